@@ -1,0 +1,9 @@
+//! What the compiler writes and the VM reads: instructions, programs, and the check between them.
+
+mod instruction;
+mod member;
+mod program;
+
+pub use instruction::{Address, BinaryOperator, Instruction, Register, Source, Step, Variable};
+pub use member::{Member, MemberId, MemberKind, Scalar, ScalarType};
+pub use program::{Constant, ConstantId, FunctionNames, LineEntry, Program};
