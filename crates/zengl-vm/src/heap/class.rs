@@ -1,0 +1,71 @@
+//! Size classes. All cells of a block have one kind and one size, so objects need no header for either.
+
+/// What a cell holds, which tells the collector how to trace it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub(crate) enum Kind {
+    Array,
+    Str,
+    Reference,
+    Pointer,
+    Allocation,
+    Object,
+    /// Bytes that their owner traces: slots, a string's buffer, raw memory.
+    Raw,
+}
+
+pub(crate) const GRANULE: usize = 16;
+/// Anything larger comes from the system's allocator.
+pub(crate) const MAX_CELL: usize = 2048;
+/// Eight steps of 16 bytes, and then four for each doubling.
+const SIZES: usize = 24;
+
+/// A kind and a size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Class {
+    pub kind: Kind,
+    step: u8,
+}
+
+impl Class {
+    pub const COUNT: usize = (Kind::Raw as usize + 1) * SIZES;
+
+    /// The smallest class with room for `bytes`, which are from 1 to [`MAX_CELL`].
+    #[inline(always)]
+    pub const fn of(kind: Kind, bytes: usize) -> Self {
+        let last = bytes - 1;
+        let step = if last < 128 {
+            last / GRANULE
+        } else {
+            let power = last.ilog2() as usize;
+            (power - 6) * 4 + (last >> (power - 2))
+        };
+        Self { kind, step: step as u8 }
+    }
+
+    #[inline(always)]
+    pub const fn size(self) -> usize {
+        let step = self.step as usize;
+        if step < 8 { (step + 1) * GRANULE } else { (step % 4 + 5) << (step / 4 + 3) }
+    }
+
+    #[inline(always)]
+    pub const fn index(self) -> usize {
+        self.kind as usize * SIZES + self.step as usize
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_size_gets_the_smallest_cell_that_fits() {
+        for bytes in 1..=MAX_CELL {
+            let class = Class::of(Kind::Raw, bytes);
+            assert!(class.size() >= bytes && class.size().is_multiple_of(GRANULE));
+            assert!(class.step == 0 || Class { step: class.step - 1, ..class }.size() < bytes);
+            assert!(class.index() < Class::COUNT);
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! The zengl virtual machine.
+//!
+//! This is the interface that modules and the JIT are written against. It hands out bare handles to
+//! collected memory, under the rule stated on [`Value`]. To embed zengl, use the `zengl` crate, which
+//! wraps them.
+#![allow(dead_code)]
+
+mod fault;
+mod heap;
+mod limits;
+pub mod module;
+pub mod semantics;
+mod streams;
+mod value;
+mod vm;
+
+pub use fault::{Fault, FaultKind, Frame, Result};
+pub use heap::Root;
+pub use limits::{DEFAULT_MAX_DEPTH, Interrupter, Limits};
+pub use module::{Body, Effects, Intrinsic, Module, ModuleFunction};
+pub use value::{Array, MAX_BYTES, MAX_SLOTS, Object, Pointer, Reference, Str, Tag, Value, View};
+pub use vm::Vm;

@@ -1,0 +1,199 @@
+//! Modules: what `use` loads.
+//!
+//! A host adds modules to a VM, `USE` makes the functions of one callable, and `CALL` finds a function
+//! by its name the first time that it runs.
+
+use std::any::{Any, TypeId};
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use crate::{Result, Value, Vm, fault};
+
+/// A named set of functions. A standard module is a constant, so it costs nothing until it is used.
+#[derive(Clone)]
+pub struct Module {
+    /// What follows `use`.
+    pub name: Cow<'static, str>,
+    /// Its documentation, in Markdown.
+    pub doc: &'static str,
+    /// Its functions.
+    pub functions: Cow<'static, [ModuleFunction]>,
+}
+
+/// A function that scripts can call, with all that is known about it.
+#[derive(Clone)]
+pub struct ModuleFunction {
+    /// The name that scripts call.
+    pub name: Cow<'static, str>,
+    /// Its parameters as the manual shows them: `s, &out[, n]`.
+    pub parameters: &'static str,
+    /// Its documentation, in Markdown.
+    pub doc: &'static str,
+    /// The fewest arguments that it takes. The body checks this; it is here for tools.
+    pub min_arguments: usize,
+    /// The most, if there is a limit.
+    pub max_arguments: Option<usize>,
+    /// What the VM may do in place of calling it.
+    pub intrinsic: Option<Intrinsic>,
+    /// What it may change.
+    pub effects: Effects,
+    /// What it does.
+    pub body: Body,
+}
+
+/// The code of a module function. Its arguments may be references; its result is a plain value. The VM
+/// puts the function's name before the message of an error.
+#[derive(Clone)]
+pub enum Body {
+    /// A function.
+    Plain(fn(&mut Vm, &[Value]) -> Result<Value>),
+    /// A closure.
+    Closure(Rc<Closure>),
+}
+
+/// The type of [`Body::Closure`].
+pub type Closure = dyn Fn(&mut Vm, &[Value]) -> Result<Value>;
+
+/// What a module function may do to the script's data. Native code relies on this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effects {
+    /// It changes no array, referenced place or raw memory that existed before the call. It may
+    /// allocate, and do input and output.
+    Reads,
+    /// It may change whatever its arguments reach.
+    Writes,
+    /// It may also call script functions and read or set globals, which the VM refuses to all others.
+    Reenters,
+}
+
+/// Functions whose common cases the VM does itself. The body must agree with what is said here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Intrinsic {
+    /// `array(v, ...)`: [`Vm::new_list`].
+    NewArray,
+    /// `bltCount(v)`: the set slots of an array, or the bytes of a string.
+    Count,
+    /// `bltStrLen(s)`.
+    StringLength,
+    /// `strByte(s, n)`, for an offset inside the string.
+    StringByte,
+    /// `bltInt(x)`, `bltConvToInt(x)`: an integer itself; a float cut toward zero, saturating.
+    ToInt,
+    /// `bltFloat(x)`, for a number.
+    ToFloat,
+    /// `listPush(arr, v)`, for an array without holes: appends and gives the new length.
+    Push,
+    /// `listPop(arr)`, for an array without holes or keys.
+    Pop,
+    /// `intdiv(n1, n2)`.
+    IntDivide,
+    /// `abs(x)`.
+    Abs,
+    /// `min(x, y)`, for two of one kind.
+    Min,
+    /// `max(x, y)`, for two of one kind.
+    Max,
+    /// `floor(x)`: an integer, where it fits.
+    Floor,
+    /// `ceil(x)`: likewise.
+    Ceil,
+    /// `trunc(x)`: likewise.
+    Trunc,
+    /// `sqrt(x)`.
+    Sqrt,
+    /// `sin(x)`: [`f64::sin`].
+    Sin,
+    /// `cos(x)`: [`f64::cos`].
+    Cos,
+    /// `exp(x)`: [`f64::exp`].
+    Exp,
+    /// `log(x)`: [`f64::ln`].
+    Log,
+    /// `pow(x, y)`: [`f64::powf`].
+    Pow,
+}
+
+/// Runs when the top level has ended, however it has, and may change the outcome.
+pub type Finisher = fn(&mut Vm, Result<()>) -> Result<()>;
+
+#[derive(Default)]
+pub(crate) struct Registry {
+    available: Vec<Module>,
+    /// Indexes into `available`, in order of `use`.
+    loaded: Vec<usize>,
+    states: Vec<(TypeId, Box<dyn Any>)>,
+    pub finishers: Vec<Finisher>,
+}
+
+impl Vm {
+    /// Makes a module available to `use`. It hides an earlier one of that name that is not in use yet.
+    pub fn add_module(&mut self, module: Module) {
+        self.registry.available.push(module);
+    }
+
+    /// The modules that are available.
+    pub fn modules(&self) -> &[Module] {
+        &self.registry.available
+    }
+
+    /// Does what `use` does.
+    pub fn use_module(&mut self, name: &[u8]) -> Result<()> {
+        let registry = &mut self.registry;
+        let Some(index) = registry.available.iter().rposition(|module| module.name.as_bytes() == name) else {
+            let known: Vec<&str> = registry.available.iter().map(|module| &*module.name).collect();
+            let name = String::from_utf8_lossy(name);
+            return Err(fault!("there is no module named `{name}`; there are: {}", known.join(", ")));
+        };
+        if !registry.loaded.contains(&index) {
+            registry.loaded.push(index);
+        }
+        Ok(())
+    }
+
+    /// The function of that name in the first module in use that has one.
+    pub fn module_function(&self, name: &[u8]) -> Result<&ModuleFunction> {
+        let Registry { available, loaded, .. } = &self.registry;
+        let is_wanted = |function: &&ModuleFunction| function.name.as_bytes() == name;
+        loaded.iter().find_map(|&index| available[index].functions.iter().find(is_wanted)).ok_or_else(|| {
+            let name = String::from_utf8_lossy(name);
+            match available.iter().find(|module| module.functions.iter().any(|function| is_wanted(&function)))
+            {
+                Some(module) => fault!("`{name}` cannot be called before `use {};` has run", module.name),
+                None => fault!("there is no function named `{name}`"),
+            }
+        })
+    }
+
+    /// Calls a module function.
+    #[inline(always)]
+    pub fn call_module_function(&mut self, function: &ModuleFunction, arguments: &[Value]) -> Result<Value> {
+        let outer = (self.may_collect, self.may_reenter);
+        (self.may_collect, self.may_reenter) =
+            (false, self.may_reenter && function.effects == Effects::Reenters);
+        let result = match &function.body {
+            Body::Plain(body) => body(self, arguments),
+            Body::Closure(body) => body(self, arguments),
+        };
+        (self.may_collect, self.may_reenter) = outer;
+        result.and_then(Value::read).map_err(|fault| fault.in_function(&function.name))
+    }
+
+    /// What a module keeps between calls: one value of each type, made when it is first asked for. It is
+    /// shared so that it can be held while the VM is used.
+    #[inline]
+    pub fn state<T: Default + 'static>(&mut self) -> Rc<T> {
+        let states = &mut self.registry.states;
+        let known = states.iter().find(|(id, _)| *id == TypeId::of::<T>());
+        known.and_then(|(_, state)| state.downcast_ref().cloned()).unwrap_or_else(|| {
+            let state = Rc::<T>::default();
+            states.push((TypeId::of::<T>(), Box::new(state.clone())));
+            state
+        })
+    }
+
+    /// Has `finisher` run once when the top level ends, after those that were added before it. It may call
+    /// script functions and add more finishers.
+    pub fn at_finish(&mut self, finisher: Finisher) {
+        self.registry.finishers.push(finisher);
+    }
+}

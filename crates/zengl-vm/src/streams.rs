@@ -1,0 +1,169 @@
+//! A VM's standard streams.
+//!
+//! Output is buffered. It is flushed before input is awaited, before a write to the error stream, and
+//! however a run ends.
+
+use std::io::{self, IsTerminal, Read, Write};
+
+use crate::semantics::write_printed;
+use crate::{Fault, Result, Value, Vm, fault};
+
+const BUFFER_SIZE: usize = 1 << 16;
+
+/// `None` stands for the process's own stream.
+#[derive(Default)]
+pub(crate) struct Streams {
+    output: Option<Box<dyn Write>>,
+    errors: Option<Box<dyn Write>>,
+    input: Option<Box<dyn Read>>,
+    unwritten: Vec<u8>,
+    /// The output is flushed when more than this is waiting. It is 0 until the first write decides it.
+    flush_above: usize,
+    is_immediate: bool,
+    received: Vec<u8>,
+    unread: std::ops::Range<usize>,
+}
+
+impl Vm {
+    /// Sends what the script prints to `output`.
+    pub fn set_output(&mut self, output: Box<dyn Write>) {
+        self.streams.output = Some(output);
+        self.streams.flush_above = 0;
+    }
+
+    /// Sends what the script writes to `stderr()` to `errors`.
+    pub fn set_errors(&mut self, errors: Box<dyn Write>) {
+        self.streams.errors = Some(errors);
+    }
+
+    /// Makes the script read from `input`.
+    pub fn set_input(&mut self, input: Box<dyn Read>) {
+        self.streams.input = Some(input);
+        self.streams.unread = 0..0;
+    }
+
+    /// Whether the output is flushed after every write.
+    pub fn set_immediate_output(&mut self, is_immediate: bool) {
+        self.streams.is_immediate = is_immediate;
+        self.streams.flush_above = 0;
+    }
+
+    /// Writes to the output.
+    #[inline]
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        if bytes.len() >= BUFFER_SIZE {
+            self.flush()?;
+            return self.streams.send(bytes);
+        }
+        self.write_with(|out| {
+            out.extend_from_slice(bytes);
+            Ok(())
+        })
+    }
+
+    /// Lets `append` add to the output's buffer.
+    #[inline]
+    pub fn write_with<T>(&mut self, append: impl FnOnce(&mut Vec<u8>) -> Result<T>) -> Result<T> {
+        let result = append(&mut self.streams.unwritten)?;
+        if self.streams.unwritten.len() > self.streams.flush_above {
+            self.flush_when_due()?;
+        }
+        Ok(result)
+    }
+
+    /// The `print` statement, on a line that is `parts` joined.
+    #[inline]
+    pub(crate) fn print(&mut self, parts: &[Value]) -> Result<()> {
+        for &part in parts {
+            match part.as_str() {
+                Some(text) if text.len() >= BUFFER_SIZE => self.write(text.bytes())?,
+                _ => write_printed(part, &mut self.streams.unwritten)?,
+            }
+        }
+        self.write(b"\n")
+    }
+
+    #[cold]
+    fn flush_when_due(&mut self) -> Result<()> {
+        let streams = &mut self.streams;
+        if streams.flush_above == 0 && !streams.is_immediate {
+            // Someone who watches a terminal wants each line as it comes.
+            streams.is_immediate = streams.output.is_none() && io::stdout().is_terminal();
+            streams.flush_above = if streams.is_immediate { 0 } else { BUFFER_SIZE };
+        }
+        if streams.unwritten.len() > streams.flush_above { self.flush() } else { Ok(()) }
+    }
+
+    /// Writes out all buffered output.
+    #[inline]
+    pub fn flush(&mut self) -> Result<()> {
+        if self.streams.unwritten.is_empty() {
+            return Ok(());
+        }
+        let mut unwritten = std::mem::take(&mut self.streams.unwritten);
+        let result = self.streams.send(&unwritten);
+        unwritten.clear();
+        self.streams.unwritten = unwritten;
+        result
+    }
+
+    /// Writes to the error stream, which has no buffer.
+    pub fn write_error(&mut self, bytes: &[u8]) -> Result<()> {
+        self.flush()?;
+        match &mut self.streams.errors {
+            Some(errors) => errors.write_all(bytes),
+            None => io::stderr().write_all(bytes),
+        }
+        .map_err(|error| fault!("cannot write to standard error: {error}"))
+    }
+
+    /// The input that has arrived and is unread. If there is none, this waits for some; at the end of the
+    /// input the result is empty.
+    #[inline]
+    pub fn peek_input(&mut self) -> Result<&[u8]> {
+        if self.streams.unread.is_empty() {
+            self.await_input()?;
+        }
+        Ok(&self.streams.received[self.streams.unread.clone()])
+    }
+
+    /// Marks `count` bytes of [`Self::peek_input`] as read.
+    #[inline]
+    pub fn consume_input(&mut self, count: usize) {
+        let unread = &mut self.streams.unread;
+        unread.start = unread.end.min(unread.start + count);
+    }
+
+    #[cold]
+    fn await_input(&mut self) -> Result<()> {
+        self.flush()?;
+        self.streams.received.resize(BUFFER_SIZE, 0);
+        loop {
+            self.poll()?;
+            let streams = &mut self.streams;
+            let result = match &mut streams.input {
+                Some(input) => input.read(&mut streams.received),
+                None => io::stdin().read(&mut streams.received),
+            };
+            match result {
+                Ok(count) => {
+                    streams.unread = 0..count;
+                    return Ok(());
+                }
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(fault!("cannot read the input: {error}")),
+            }
+        }
+    }
+}
+
+impl Streams {
+    fn send(&mut self, bytes: &[u8]) -> Result<()> {
+        let send = |output: &mut dyn Write| output.write_all(bytes).and_then(|()| output.flush());
+        match &mut self.output {
+            Some(output) => send(output),
+            None => send(&mut io::stdout().lock()),
+        }
+        .map_err(Fault::output)
+    }
+}

@@ -1,0 +1,212 @@
+//! What a variable can hold.
+//!
+//! A [`Value`] is a tag and 64 bits, and is copied freely. Strings, arrays, pointers, references and
+//! host objects are handles to memory that the collector owns. A handle belongs to the [`Vm`](crate::Vm)
+//! that made it, and stays good until that VM next runs script code. Across that it stays good only if
+//! the script can reach it, it is an argument of the running module function, or it is held by a
+//! [`Root`](crate::Root).
+
+pub(crate) mod array;
+mod array_edit;
+mod array_keys;
+pub(crate) mod keys;
+pub(crate) mod object;
+pub(crate) mod pointer;
+pub(crate) mod reference;
+pub(crate) mod string;
+mod string_concat;
+
+use std::fmt;
+use std::ptr::NonNull;
+
+pub use array::{Array, MAX_SLOTS};
+pub use object::Object;
+pub use pointer::Pointer;
+pub use reference::Reference;
+pub use string::{MAX_BYTES, Str};
+
+/// The kind of a value. The first three read as integers, which makes that test one comparison.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(u8)]
+pub enum Tag {
+    /// A place that has never been assigned or unset.
+    Vacant,
+    /// A place that has been unset.
+    Unset,
+    /// A 64-bit integer.
+    Int,
+    /// A double.
+    Float,
+    /// A byte string.
+    Str,
+    /// An array.
+    Array,
+    /// A pointer into raw memory.
+    Pointer,
+    /// A reference to a place.
+    Reference,
+    /// Something of the host's.
+    Object,
+    /// Not a value: what native code and its helpers return when there is an error.
+    Failed,
+}
+
+/// A zengl value.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Value {
+    pub(crate) tag: Tag,
+    /// Zero when the tag is `Vacant` or `Unset`, so that these are the integer 0 as they stand.
+    pub(crate) bits: u64,
+}
+
+/// A [`Value`] taken apart, for matching.
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs, reason = "as in `Tag`")]
+pub enum View {
+    Int(i64),
+    Float(f64),
+    Str(Str),
+    Array(Array),
+    Pointer(Pointer),
+    Reference(Reference),
+    Object(Object),
+}
+
+impl Value {
+    /// The integer 0, which is also the result of a function that has none.
+    pub const ZERO: Self = Self::int(0);
+    pub(crate) const VACANT: Self = Self { tag: Tag::Vacant, bits: 0 };
+    pub(crate) const UNSET: Self = Self { tag: Tag::Unset, bits: 0 };
+
+    /// An integer.
+    #[inline(always)]
+    pub const fn int(n: i64) -> Self {
+        Self { tag: Tag::Int, bits: n as u64 }
+    }
+
+    /// A float.
+    #[inline(always)]
+    pub const fn float(x: f64) -> Self {
+        Self { tag: Tag::Float, bits: x.to_bits() }
+    }
+
+    /// Its kind.
+    #[inline(always)]
+    pub fn tag(self) -> Tag {
+        self.tag
+    }
+
+    /// The number or address that it holds. Two live handles are the same object if these are equal.
+    #[inline(always)]
+    pub fn bits(self) -> u64 {
+        self.bits
+    }
+
+    /// Takes it apart.
+    #[inline(always)]
+    pub fn view(self) -> View {
+        match self.tag {
+            Tag::Vacant | Tag::Unset | Tag::Int | Tag::Failed => View::Int(self.bits as i64),
+            Tag::Float => View::Float(f64::from_bits(self.bits)),
+            Tag::Str => View::Str(Str(self.handle())),
+            Tag::Array => View::Array(Array(self.handle())),
+            Tag::Pointer => View::Pointer(Pointer(self.handle())),
+            Tag::Reference => View::Reference(Reference(self.handle())),
+            Tag::Object => View::Object(Object(self.handle())),
+        }
+    }
+
+    /// The integer, if it is one.
+    #[inline(always)]
+    pub fn as_int(self) -> Option<i64> {
+        (self.tag == Tag::Int).then_some(self.bits as i64)
+    }
+
+    /// The float, if it is one.
+    #[inline(always)]
+    pub fn as_float(self) -> Option<f64> {
+        (self.tag == Tag::Float).then_some(f64::from_bits(self.bits))
+    }
+
+    /// Its kind with an article, for messages: "an array".
+    pub fn describe(self) -> &'static str {
+        match self.view() {
+            View::Int(_) => "an integer",
+            View::Float(_) => "a float",
+            View::Str(_) => "a string",
+            View::Array(_) => "an array",
+            View::Pointer(_) => "a pointer",
+            View::Reference(_) => "a reference",
+            View::Object(_) => "a host object",
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_set(self) -> bool {
+        self.tag > Tag::Unset
+    }
+
+    #[inline(always)]
+    fn handle<T>(self) -> NonNull<T> {
+        // SAFETY: callers have matched a handle's tag, and such values are made only from handles.
+        unsafe { NonNull::new_unchecked(self.bits as *mut T) }
+    }
+}
+
+macro_rules! handles {
+    ($($kind:ident $getter:ident),*) => {$(
+        impl From<$kind> for Value {
+            #[inline(always)]
+            fn from(handle: $kind) -> Self {
+                Self { tag: Tag::$kind, bits: handle.0.as_ptr() as u64 }
+            }
+        }
+
+        impl Value {
+            #[doc = concat!("The [`", stringify!($kind), "`], if it is one.")]
+            #[inline(always)]
+            pub fn $getter(self) -> Option<$kind> {
+                (self.tag == Tag::$kind).then(|| $kind(self.handle()))
+            }
+        }
+    )*};
+}
+handles!(Str as_str, Array as_array, Pointer as_pointer, Reference as_reference, Object as_object);
+
+impl From<i64> for Value {
+    #[inline(always)]
+    fn from(n: i64) -> Self {
+        Self::int(n)
+    }
+}
+
+impl From<f64> for Value {
+    #[inline(always)]
+    fn from(x: f64) -> Self {
+        Self::float(x)
+    }
+}
+
+impl From<bool> for Value {
+    #[inline(always)]
+    fn from(truth: bool) -> Self {
+        Self::int(truth.into())
+    }
+}
+
+/// As a trace or a listing shows it: strings are quoted, and what has no text is named.
+impl fmt::Debug for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.view() {
+            _ if !self.is_set() => f.write_str("unset"),
+            View::Int(n) => write!(f, "{n}"),
+            View::Float(x) => write!(f, "{x:?}"),
+            View::Str(text) => write!(f, "{text:?}"),
+            View::Array(array) => write!(f, "[array of {}]", array.count()),
+            View::Pointer(_) => f.write_str("[pointer]"),
+            View::Reference(_) => f.write_str("[reference]"),
+            View::Object(_) => f.write_str("[object]"),
+        }
+    }
+}

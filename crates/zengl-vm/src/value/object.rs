@@ -1,0 +1,31 @@
+//! Things of the host's that a script can hold and pass on, but not look into.
+
+use std::any::Any;
+use std::ptr::NonNull;
+use std::rc::Rc;
+
+use crate::heap::{Class, Kind};
+use crate::{Result, Vm};
+
+/// A handle to a host object. Like an array, it is true and equals only itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Object(pub(crate) NonNull<Rc<dyn Any>>);
+
+impl Object {
+    /// What the host put in.
+    pub fn contents(self) -> Rc<dyn Any> {
+        // SAFETY: a handle points to a live cell, which is dropped only when it is collected.
+        unsafe { self.0.as_ref() }.clone()
+    }
+}
+
+impl Vm {
+    /// An object that holds `contents` until the script has no more use for it.
+    pub fn new_object(&mut self, contents: Rc<dyn Any>) -> Result<Object> {
+        let class = Class::of(Kind::Object, size_of::<Rc<dyn Any>>());
+        let object = Object(self.allocate_object(class, contents)?);
+        self.heap.adopt_object(object);
+        Ok(object)
+    }
+}

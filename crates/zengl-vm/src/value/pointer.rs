@@ -1,0 +1,216 @@
+//! Pointers into raw memory. A pointer is an allocation, an offset and bounds; every access is checked.
+
+use std::ptr::NonNull;
+
+use zengl_bytecode::{Scalar, ScalarType};
+
+use super::MAX_BYTES;
+use crate::heap::{Class, Kind};
+use crate::{Fault, Result, Value, View, Vm, fault};
+
+/// A handle to a pointer. Pointers never change: moving one makes another.
+#[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
+pub struct Pointer(pub(crate) NonNull<Header>);
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Header {
+    /// Wide enough that no number of moves wraps it.
+    pub offset: i128,
+    pub allocation: NonNull<Allocation>,
+    /// The bytes from `offset` to `high`; 0 if the offset is outside the bounds.
+    pub ahead: u64,
+    low: u64,
+    high: u64,
+}
+
+#[repr(C)]
+pub(crate) struct Allocation {
+    /// `None` once it is freed.
+    pub bytes: Option<NonNull<u8>>,
+    pub size: usize,
+}
+
+impl Pointer {
+    #[inline(always)]
+    pub(crate) fn header(self) -> Header {
+        // SAFETY: a handle points to a live header.
+        unsafe { self.0.read() }
+    }
+
+    /// The distance from the start of its allocation.
+    pub fn offset(self) -> i128 {
+        self.header().offset
+    }
+
+    /// Whether both point into one allocation.
+    pub fn shares_allocation(self, other: Self) -> bool {
+        self.header().allocation == other.header().allocation
+    }
+
+    /// The number of bytes from here to the end of the bounds.
+    pub fn remaining(self) -> Result<usize> {
+        self.span(0, 0).map(|_| self.header().ahead as usize)
+    }
+
+    /// Lends the next `len` bytes.
+    #[inline]
+    pub fn with_bytes<T>(self, len: usize, visit: impl FnOnce(&mut [u8]) -> T) -> Result<T> {
+        // SAFETY: the span is within a live allocation. Callers do not nest two loans of it.
+        Ok(visit(unsafe { std::slice::from_raw_parts_mut(self.span(0, len)?, len) }))
+    }
+
+    /// Copies `len` bytes from `source` to here. The two may overlap.
+    pub fn copy_from(self, source: Self, len: usize) -> Result<()> {
+        // SAFETY: both spans are within live allocations.
+        unsafe { self.span(0, len)?.copy_from(source.span(0, len)?, len) };
+        Ok(())
+    }
+
+    /// Compares the next `len` bytes of the two.
+    pub fn compare(self, other: Self, len: usize) -> Result<std::cmp::Ordering> {
+        let (ours, theirs) = (self.span(0, len)?, other.span(0, len)?);
+        // SAFETY: both spans are within live allocations, and are only read.
+        Ok(unsafe { std::slice::from_raw_parts(ours, len).cmp(std::slice::from_raw_parts(theirs, len)) })
+    }
+
+    /// The size of the allocation, if this pointer may free it.
+    pub fn owned_size(self) -> Result<usize> {
+        // SAFETY: a pointer keeps its allocation's record alive.
+        let allocation = unsafe { self.header().allocation.as_ref() };
+        if allocation.bytes.is_none() {
+            Err(fault!("this memory has been freed already"))
+        } else if self.offset() != 0 {
+            Err(fault!("the pointer is at offset {}, not at the start of its memory", self.offset()))
+        } else {
+            Ok(allocation.size)
+        }
+    }
+
+    /// Ends the allocation.
+    pub fn free(self, vm: &mut Vm) -> Result<()> {
+        let size = self.owned_size()?;
+        // SAFETY: the record is alive, and after this nothing points to the bytes.
+        unsafe {
+            if let Some(bytes) = self.header().allocation.as_mut().bytes.take() {
+                vm.heap.release_raw(bytes, size);
+            }
+        }
+        Ok(())
+    }
+
+    /// The pointer `distance` bytes on.
+    pub fn moved(self, vm: &mut Vm, distance: i128) -> Result<Self> {
+        let Header { allocation, offset, low, high, .. } = self.header();
+        vm.new_pointer(allocation, offset.saturating_add(distance), low, high)
+    }
+
+    /// The pointer `distance` bytes on, with bounds of at most `size` bytes from there.
+    pub(crate) fn narrowed(self, vm: &mut Vm, distance: i128, size: u64) -> Result<Self> {
+        let Header { allocation, offset, low, high, .. } = self.header();
+        let start = offset.saturating_add(distance);
+        let within = |at: i128| at.clamp(low.into(), high.into()) as u64;
+        vm.new_pointer(allocation, start, within(start), within(start.saturating_add(size.into())))
+    }
+
+    #[inline]
+    pub(crate) fn load(self, distance: i128, scalar: Scalar) -> Result<Value> {
+        let from = self.span(distance, scalar.of.size())?;
+        macro_rules! read {
+            ($type:ty) => {{
+                // SAFETY: the span has the size of this type.
+                let bytes = unsafe { from.cast::<[u8; size_of::<$type>()]>().read() };
+                if scalar.big_endian { <$type>::from_be_bytes(bytes) } else { <$type>::from_le_bytes(bytes) }
+            }};
+        }
+        Ok(match scalar.of {
+            ScalarType::I8 => Value::int(read!(i8).into()),
+            ScalarType::U8 => Value::int(read!(u8).into()),
+            ScalarType::I16 => Value::int(read!(i16).into()),
+            ScalarType::U16 => Value::int(read!(u16).into()),
+            ScalarType::I32 => Value::int(read!(i32).into()),
+            ScalarType::U32 => Value::int(read!(u32).into()),
+            ScalarType::I64 => Value::int(read!(i64)),
+            ScalarType::F32 => Value::float(read!(f32).into()),
+            ScalarType::F64 => Value::float(read!(f64)),
+        })
+    }
+
+    /// Stores `value`, converted as C does, and gives what the place then holds.
+    #[inline]
+    pub(crate) fn store(self, distance: i128, scalar: Scalar, value: Value) -> Result<Value> {
+        let value = value.read()?;
+        let bits = match (scalar.of, value.view()) {
+            (ScalarType::F32, View::Int(n)) => (n as f32).to_bits().into(),
+            (ScalarType::F32, View::Float(x)) => (x as f32).to_bits().into(),
+            (ScalarType::F64, View::Int(n)) => (n as f64).to_bits(),
+            (ScalarType::F64, View::Float(_)) | (_, View::Int(_)) => value.bits,
+            (_, View::Float(x)) => crate::semantics::number::truncate_exactly(x)
+                .ok_or_else(|| fault!("{value:?} does not fit in an integer"))?
+                as u64,
+            _ => return Err(fault!("raw memory holds only numbers, and this is {}", value.describe())),
+        };
+        let size = scalar.of.size();
+        let to = self.span(distance, size)?;
+        let bytes =
+            if scalar.big_endian { (bits << (64 - size * 8)).to_be_bytes() } else { bits.to_le_bytes() };
+        // SAFETY: the span is `size` bytes. Each arm has a constant size, so none calls `memcpy`.
+        unsafe {
+            match size {
+                1 => to.copy_from_nonoverlapping(bytes.as_ptr(), 1),
+                2 => to.copy_from_nonoverlapping(bytes.as_ptr(), 2),
+                4 => to.copy_from_nonoverlapping(bytes.as_ptr(), 4),
+                _ => to.copy_from_nonoverlapping(bytes.as_ptr(), 8),
+            }
+        }
+        self.load(distance, scalar)
+    }
+
+    /// The address of `len` bytes at `distance`, if all of them may be used.
+    #[inline(always)]
+    fn span(self, distance: i128, len: usize) -> Result<*mut u8> {
+        let header = self.header();
+        let start = header.offset.saturating_add(distance);
+        // SAFETY: a pointer keeps its allocation's record alive.
+        match unsafe { header.allocation.as_ref().bytes } {
+            Some(bytes) if start >= header.low.into() && start <= i128::from(header.high) - len as i128 => {
+                Ok(bytes.as_ptr().wrapping_add(start as usize))
+            }
+            Some(_) => {
+                Err(out_of_bounds(start.saturating_sub(header.low.into()), len, header.high - header.low))
+            }
+            None => Err(fault!("this memory has been freed")),
+        }
+    }
+}
+
+#[cold]
+fn out_of_bounds(offset: i128, len: usize, size: u64) -> Fault {
+    fault!("out of bounds: an access of size {len} at offset {offset}, in memory of size {size}")
+}
+
+impl Vm {
+    /// A pointer to `size` new zero bytes.
+    pub fn malloc(&mut self, size: usize) -> Result<Pointer> {
+        if size > MAX_BYTES {
+            return Err(fault!("an allocation cannot be larger than 4 GiB"));
+        }
+        let record = Allocation { bytes: Some(self.allocate_raw(size, true)?), size };
+        let allocation =
+            self.allocate_object(Class::of(Kind::Allocation, size_of::<Allocation>()), record)?;
+        self.new_pointer(allocation, 0, 0, size as u64)
+    }
+
+    fn new_pointer(
+        &mut self,
+        allocation: NonNull<Allocation>,
+        offset: i128,
+        low: u64,
+        high: u64,
+    ) -> Result<Pointer> {
+        let ahead = if (low.into()..=high.into()).contains(&offset) { high - offset as u64 } else { 0 };
+        let header = Header { offset, allocation, ahead, low, high };
+        self.allocate_object(Class::of(Kind::Pointer, size_of::<Header>()), header).map(Pointer)
+    }
+}

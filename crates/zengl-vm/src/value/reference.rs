@@ -1,0 +1,184 @@
+//! References, and what reading and storing mean for a place that holds one.
+//!
+//! A reference names a slot of an array, or a scalar in raw memory. A variable whose address is taken
+//! lives in an array of one slot, its *cell*, so variables need no third form.
+
+use std::ptr::NonNull;
+
+use zengl_bytecode::Scalar;
+
+use crate::heap::{Class, Kind};
+use crate::{Array, Pointer, Result, Tag, Value, Vm, fault};
+
+/// A handle to a reference.
+#[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
+pub struct Reference(pub(crate) NonNull<Header>);
+
+#[repr(C)]
+pub(crate) struct Header {
+    /// An array, or a pointer if there is a `scalar`.
+    pub owner: NonNull<u8>,
+    /// [`NO_SLOT`] for raw memory.
+    pub index: u32,
+    pub scalar: Option<Scalar>,
+}
+
+pub(crate) const NO_SLOT: u32 = u32::MAX;
+
+/// What a reference names.
+#[derive(Clone, Copy)]
+pub(crate) enum Place {
+    Slot(Array, usize),
+    Memory(Pointer, Scalar),
+}
+
+impl Place {
+    /// The reference that the place holds.
+    #[inline(always)]
+    fn link(self) -> Option<Reference> {
+        match self {
+            Self::Slot(array, index) => array.raw(index).as_reference(),
+            Self::Memory(..) => None,
+        }
+    }
+
+    /// The places of the chain that starts here. No chain passes a place twice unless a list function
+    /// has moved slots; Brent's method ends such a chain.
+    fn chain(self) -> impl Iterator<Item = Self> {
+        let (mut mark, mut steps) = (None, 0usize);
+        std::iter::successors(Some(self), move |place| {
+            let link = place.link().filter(|link| mark != Some(link.0))?;
+            steps += 1;
+            if steps.is_power_of_two() {
+                mark = Some(link.0);
+            }
+            Some(link.place())
+        })
+    }
+
+    /// The place at the end of the chain.
+    #[inline(always)]
+    pub fn end(self) -> Self {
+        #[inline(never)]
+        fn follow(place: Place) -> Place {
+            place.chain().last().unwrap_or(place)
+        }
+        if self.link().is_none() { self } else { follow(self) }
+    }
+}
+
+impl Reference {
+    #[inline(always)]
+    pub(crate) fn place(self) -> Place {
+        // SAFETY: a handle points to a live header.
+        let header = unsafe { self.0.as_ref() };
+        match header.scalar {
+            None => Place::Slot(Array(header.owner.cast()), header.index as usize),
+            Some(scalar) => Place::Memory(Pointer(header.owner.cast()), scalar),
+        }
+    }
+
+    /// The value at the end of the chain of references, or `None` if that place is unset.
+    #[inline]
+    pub fn get(self) -> Result<Option<Value>> {
+        match self.place().end() {
+            Place::Slot(array, index) => Ok(array.slot(index).filter(|value| value.tag != Tag::Reference)),
+            Place::Memory(pointer, scalar) => pointer.load(0, scalar).map(Some),
+        }
+    }
+
+    /// Stores `value` as `=` does, and gives what the place then holds.
+    #[inline]
+    pub fn set(self, vm: &mut Vm, value: Value) -> Result<Value> {
+        match self.place() {
+            Place::Slot(array, index) => array.set_and_get(vm, index, value),
+            Place::Memory(pointer, scalar) => pointer.store(0, scalar, value),
+        }
+    }
+
+    /// Makes the place itself unset, which cuts the link if it holds a reference.
+    pub fn unset(self, vm: &mut Vm) -> Result<()> {
+        match self.place() {
+            Place::Slot(array, index) => array.unset(vm, index),
+            Place::Memory(..) => Err(fault!("raw memory cannot be unset")),
+        }
+    }
+}
+
+impl Value {
+    /// The plain value: a reference is followed, and what is unset is 0.
+    #[inline(always)]
+    pub fn read(self) -> Result<Self> {
+        #[inline(never)]
+        fn follow(reference: Reference) -> Result<Value> {
+            Ok(reference.get()?.unwrap_or(Value::ZERO))
+        }
+        match self.as_reference() {
+            Some(reference) => follow(reference),
+            None => Ok(self.or_zero()),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn or_zero(self) -> Self {
+        if self.is_set() { self } else { Self::ZERO }
+    }
+}
+
+impl Array {
+    /// Stores `value` as `=` does, and gives what the place then holds.
+    #[inline(always)]
+    pub(crate) fn set_and_get(self, vm: &mut Vm, index: usize, value: Value) -> Result<Value> {
+        if value.tag != Tag::Reference && self.try_put(index, value) {
+            return Ok(value);
+        }
+        self.assign(vm, index, value)
+    }
+
+    /// The whole of `=`: a reference rebinds the slot, and any other value goes to the end of its chain.
+    #[inline(never)]
+    pub(crate) fn assign(self, vm: &mut Vm, index: usize, value: Value) -> Result<Value> {
+        let mut place = Place::Slot(self, index);
+        match value.as_reference() {
+            Some(reference) => {
+                let is_here = |place| matches!(place, Place::Slot(array, at) if array == self && at == index);
+                if reference.place().chain().any(is_here) {
+                    return Err(fault!("this reference would lead back to its own place"));
+                }
+            }
+            None => place = place.end(),
+        }
+        match place {
+            Place::Memory(pointer, scalar) => return pointer.store(0, scalar, value),
+            Place::Slot(array, index) if index == array.len() => {
+                array.grow(vm, index, false)?;
+                array.try_put(index, value);
+            }
+            Place::Slot(array, index) => {
+                array.reach(vm, index)?;
+                array.overwrite(index, value);
+            }
+        }
+        Ok(value)
+    }
+}
+
+impl Vm {
+    /// A reference to a new unset place, for a module function that needs one to pass on.
+    pub fn new_cell(&mut self) -> Result<Reference> {
+        let cell = self.new_array(1)?;
+        self.new_reference(Place::Slot(cell, 0))
+    }
+
+    #[inline(always)]
+    pub(crate) fn new_reference(&mut self, place: Place) -> Result<Reference> {
+        let header = match place {
+            Place::Slot(array, index) => Header { owner: array.0.cast(), index: index as u32, scalar: None },
+            Place::Memory(pointer, of) => {
+                Header { owner: pointer.0.cast(), index: NO_SLOT, scalar: Some(of) }
+            }
+        };
+        self.allocate_object(Class::of(Kind::Reference, size_of::<Header>()), header).map(Reference)
+    }
+}

@@ -1,0 +1,239 @@
+//! Immutable byte strings.
+//!
+//! A string of up to [`INLINE`] bytes follows its header in one allocation. One of up to [`SHORT`]
+//! bytes is also padded with zeros to that size, so it is joined, compared and hashed as one 128-bit
+//! number. A longer string is a prefix of a shared [`Buffer`], which `+` extends in place.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::BuildHasher;
+use std::ptr::NonNull;
+use std::sync::LazyLock;
+
+use foldhash::fast::RandomState;
+
+use crate::heap::{Class, Kind};
+use crate::{Result, Vm, fault};
+
+/// The size of the largest string or `malloc`.
+pub const MAX_BYTES: usize = 1 << 32;
+pub(crate) const SHORT: usize = 16;
+pub(crate) const INLINE: usize = 112;
+
+/// Random for each process, so that no set of keys is known to collide.
+static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+
+/// A handle to a string.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Str(pub(crate) NonNull<Header>);
+
+/// Followed by the bytes, or by the address of their [`Buffer`].
+#[repr(C)]
+pub(crate) struct Header {
+    pub len: usize,
+    /// Zero until it is first needed.
+    pub hash: u64,
+}
+
+/// Followed by `capacity` bytes, of which the first `used` never change.
+#[repr(C)]
+pub(crate) struct Buffer {
+    pub used: usize,
+    pub capacity: usize,
+}
+
+impl Str {
+    /// The length in bytes.
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        // SAFETY: a handle points to a live header.
+        unsafe { self.0.as_ref().len }
+    }
+
+    /// Whether it is `''`.
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// The bytes, which last as long as the handle does.
+    #[inline(always)]
+    pub fn bytes<'a>(self) -> &'a [u8] {
+        // SAFETY: `len` bytes follow the header or the buffer's header, and never change.
+        unsafe {
+            let start = self.buffer().map_or(self.0.add(1).cast(), |buffer| buffer.add(1).cast::<u8>());
+            std::slice::from_raw_parts(start.as_ptr(), self.len())
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn buffer(self) -> Option<NonNull<Buffer>> {
+        // SAFETY: the address of its buffer follows the header of a long string.
+        (self.len() > INLINE).then(|| unsafe { self.0.add(1).cast().read() })
+    }
+
+    /// The bytes of a short string as a little-endian number.
+    #[inline(always)]
+    pub(crate) fn packed(self) -> Option<u128> {
+        // SAFETY: a short string is padded to 16 bytes.
+        (self.len() <= SHORT).then(|| u128::from_le(unsafe { self.0.add(1).cast().read() }))
+    }
+
+    #[inline(always)]
+    pub(crate) fn hash(self) -> u64 {
+        // SAFETY: the header is live, and no reference to it outlasts a method.
+        let cached = unsafe { &mut (*self.0.as_ptr()).hash };
+        if *cached == 0 {
+            *cached = match self.packed() {
+                Some(packed) => hash_packed(packed, self.len()),
+                None => hash_bytes(self.bytes()),
+            };
+        }
+        *cached
+    }
+}
+
+#[inline(always)]
+fn hash_packed(packed: u128, len: usize) -> u64 {
+    HASHER.hash_one(packed).wrapping_add(len as u64) | 1 << 32
+}
+
+pub(crate) fn hash_bytes(bytes: &[u8]) -> u64 {
+    if bytes.len() <= SHORT {
+        hash_packed(pack(bytes), bytes.len())
+    } else {
+        HASHER.hash_one(bytes) | 1 << 32
+    }
+}
+
+/// Up to 16 bytes as a little-endian number. Overlapping reads avoid a call of `memcpy`.
+#[inline(always)]
+pub(crate) fn pack(bytes: &[u8]) -> u128 {
+    let len = bytes.len();
+    if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        u128::from(u64::from_le_bytes(first)) | u128::from(u64::from_le_bytes(last)) << ((len - 8) * 8)
+    } else if let (Some(&first), Some(&last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        (u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << ((len - 4) * 8)).into()
+    } else if len > 0 {
+        let byte = |at: usize| u64::from(bytes[at]) << (at * 8);
+        (byte(0) | byte(len / 2) | byte(len - 1)).into()
+    } else {
+        0
+    }
+}
+
+impl PartialEq for Str {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.len() == other.len()
+            && match self.packed() {
+                Some(packed) => Some(packed) == other.packed(),
+                None => self.0 == other.0 || self.bytes() == other.bytes(),
+            }
+    }
+}
+
+impl Eq for Str {}
+
+impl Ord for Str {
+    #[inline(always)]
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self.packed(), other.packed()) {
+            (Some(a), Some(b)) if a != b => a.swap_bytes().cmp(&b.swap_bytes()),
+            (Some(_), Some(_)) => self.len().cmp(&other.len()),
+            _ => self.bytes().cmp(other.bytes()),
+        }
+    }
+}
+
+impl PartialOrd for Str {
+    #[inline(always)]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Debug for Str {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        String::from_utf8_lossy(self.bytes()).fmt(f)
+    }
+}
+
+impl Vm {
+    /// A string with a copy of `bytes`.
+    #[inline]
+    pub fn new_string(&mut self, bytes: &[u8]) -> Result<Str> {
+        if bytes.len() <= SHORT {
+            return self.new_short_string(pack(bytes), bytes.len());
+        }
+        self.new_joined_string(bytes, &[], bytes.len())
+    }
+
+    /// A string of `len` bytes that `fill` writes, for results whose size is known beforehand.
+    pub fn new_string_with(&mut self, len: usize, fill: impl FnOnce(&mut [u8])) -> Result<Str> {
+        let (string, start) = self.allocate_string(len, len)?;
+        // SAFETY: the string has room for `len` bytes, and nothing else has seen it.
+        fill(unsafe {
+            start.write_bytes(0, len);
+            std::slice::from_raw_parts_mut(start, len)
+        });
+        Ok(string)
+    }
+
+    #[inline(always)]
+    pub(crate) fn new_short_string(&mut self, packed: u128, len: usize) -> Result<Str> {
+        let string = self.allocate_header(len, SHORT)?;
+        // SAFETY: 16 bytes follow the header.
+        unsafe { string.0.add(1).cast().write(packed.to_le()) };
+        Ok(string)
+    }
+
+    /// `head` and then `tail`, with room to grow to `capacity` bytes if it is a long string.
+    pub(crate) fn new_joined_string(&mut self, head: &[u8], tail: &[u8], capacity: usize) -> Result<Str> {
+        let (string, start) = self.allocate_string(head.len() + tail.len(), capacity)?;
+        // SAFETY: the string is new and has room for both.
+        unsafe {
+            start.copy_from_nonoverlapping(head.as_ptr(), head.len());
+            start.add(head.len()).copy_from_nonoverlapping(tail.as_ptr(), tail.len());
+        }
+        Ok(string)
+    }
+
+    /// The first `len` bytes of `buffer`, which are more than [`INLINE`].
+    #[inline(always)]
+    pub(crate) fn new_prefix_string(&mut self, buffer: NonNull<Buffer>, len: usize) -> Result<Str> {
+        let string = self.allocate_header(len, size_of::<usize>())?;
+        // SAFETY: there is room for the address after the header.
+        unsafe { string.0.add(1).cast().write(buffer) };
+        Ok(string)
+    }
+
+    /// A string whose bytes are still to be written, and where they go.
+    fn allocate_string(&mut self, len: usize, capacity: usize) -> Result<(Str, *mut u8)> {
+        if len <= INLINE {
+            let string =
+                if len <= SHORT { self.new_short_string(0, len) } else { self.allocate_header(len, len) }?;
+            // SAFETY: the bytes follow the header.
+            return Ok((string, unsafe { string.0.add(1).cast().as_ptr() }));
+        }
+        if len > MAX_BYTES {
+            return Err(fault!("a string cannot be longer than 4 GiB"));
+        }
+        let capacity = capacity.clamp(len, MAX_BYTES);
+        let buffer = self.allocate_raw(size_of::<Buffer>() + capacity, false)?.cast();
+        // SAFETY: the allocation has room for the header and `capacity` bytes.
+        unsafe {
+            buffer.write(Buffer { used: len, capacity });
+            Ok((self.new_prefix_string(buffer, len)?, buffer.add(1).cast().as_ptr()))
+        }
+    }
+
+    #[inline(always)]
+    fn allocate_header(&mut self, len: usize, following: usize) -> Result<Str> {
+        let header = self.allocate(Class::of(Kind::Str, size_of::<Header>() + following))?.cast();
+        // SAFETY: the cell is at least as large as a header.
+        unsafe { header.write(Header { len, hash: 0 }) };
+        Ok(Str(header))
+    }
+}

@@ -1,0 +1,39 @@
+//! The state of one running script.
+
+use crate::heap::{Heap, RootTable};
+use crate::module::Registry;
+use crate::streams::Streams;
+use crate::{Interrupter, Limits};
+
+/// A virtual machine: a heap, globals, modules and streams.
+pub struct Vm {
+    pub(crate) heap: Heap,
+    pub(crate) roots: RootTable,
+    pub(crate) registry: Registry,
+    pub(crate) streams: Streams,
+    pub(crate) limits: Limits,
+    pub(crate) interrupter: Interrupter,
+    /// Whether script code is running, rather than the host or a module function.
+    pub(crate) may_collect: bool,
+    /// False inside a module function that has promised not to reenter.
+    pub(crate) may_reenter: bool,
+    /// Where texts are joined.
+    pub(crate) scratch: Vec<u8>,
+}
+
+impl Vm {
+    /// A VM with no program and no modules, in a sandbox. It is boxed because native code holds its address.
+    pub fn new() -> Box<Self> {
+        Box::new(Self {
+            heap: Heap::new(),
+            roots: RootTable::default(),
+            registry: Registry::default(),
+            streams: Streams::default(),
+            limits: Limits::default(),
+            interrupter: Interrupter::default(),
+            may_collect: false,
+            may_reenter: true,
+            scratch: Vec::new(),
+        })
+    }
+}
