@@ -21,7 +21,7 @@ const MAX_COMPUTED_LAYOUTS: usize = 256;
 
 #[derive(Clone, Default)]
 pub(crate) struct Keys {
-    slots: HashTable<(Str, u32)>,
+    pub slots: HashTable<(Str, u32)>,
     pub by_slot: Vec<Option<Str>>,
     /// Whether this is a layout. A layout's keys name the slots from 0 on, without a gap.
     pub is_shared: bool,
