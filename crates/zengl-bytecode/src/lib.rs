@@ -2,10 +2,12 @@
 
 mod instruction;
 mod member;
+mod pool;
 mod program;
 mod verify;
 
 pub use instruction::{Address, BinaryOperator, Instruction, Register, Source, Step, Variable};
 pub use member::{Member, MemberId, MemberKind, Scalar, ScalarType};
+pub use pool::PoolBuilder;
 pub use program::{Constant, ConstantId, FunctionNames, LineEntry, Program};
 pub use verify::{Entry, Function, FunctionId, Shape, ShapeId, Verified, VerifyError, verify};

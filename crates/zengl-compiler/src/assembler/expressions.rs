@@ -1,0 +1,210 @@
+//! Operators, conditions and calls.
+
+use zengl_bytecode::{BinaryOperator, Instruction, Register, Source};
+
+use super::{Assembler, Label, Task};
+use crate::symbols::{Meaning, Type};
+use crate::{NodeId, NodeKind, TokenKind};
+
+pub(super) const PUSH_AX: Instruction = Instruction::Push(Register::Ax);
+
+impl Assembler<'_> {
+    /// The operand that gives the node's value, if it needs no code of its own.
+    #[inline]
+    pub fn direct_source(&mut self, node: NodeId) -> Option<Source> {
+        let node = self.tree.ungrouped(node);
+        let this = self.tree[node];
+        Some(Source::Constant(match this.kind {
+            NodeKind::Variable => return Some(Source::Variable(self.variable(node))),
+            NodeKind::Literal => {
+                let token = self.tokens[this.token];
+                *self.literals[token.literal().0 as usize]
+                    .get_or_insert_with(|| self.pool.constant(self.tokens.value(token)))
+            }
+            NodeKind::Negate
+                if this.last_token == this.token + 1
+                    && matches!(
+                        self.tokens[this.last_token].kind,
+                        TokenKind::Number | TokenKind::MinMagnitude
+                    ) =>
+            {
+                self.pool.constant(&crate::constant_value(self.tokens, self.tree, node))
+            }
+            NodeKind::SizeOf | NodeKind::OffsetOf => {
+                let Meaning::Size(index) = self.symbols.meaning(node) else {
+                    unreachable!("the scan works it out")
+                };
+                self.pool.integer(self.symbols.sizes[index as usize] as i64)
+            }
+            _ => return None,
+        }))
+    }
+
+    /// Schedules all but the first operand, and goes on with that one at once.
+    pub fn value(&mut self, mut node: NodeId) {
+        loop {
+            node = self.tree.ungrouped(node);
+            self.origin = node;
+            if let Some(source) = self.direct_source(node) {
+                return self.emit(Instruction::Load(Register::Ax, source));
+            }
+            match self.first_operand(node) {
+                Some(operand) => node = operand,
+                None => return,
+            }
+        }
+    }
+
+    /// Starts on `node`, and gives the operand whose value must come next, if any.
+    #[inline]
+    fn first_operand(&mut self, node: NodeId) -> Option<NodeId> {
+        let this = self.tree[node];
+        if matches!(this.kind, NodeKind::Call | NodeKind::MethodCall) {
+            self.start_call(node);
+            return None;
+        }
+        let first = this.child?;
+        match (this.kind, self.tree[first].next) {
+            (NodeKind::Binary(operator @ (BinaryOperator::And | BinaryOperator::Or)), Some(right)) => {
+                let end = self.new_labels(1);
+                let skip = conditional_jump(operator == BinaryOperator::Or, end);
+                let combine = Task::Emit(Instruction::Binary(operator), node);
+                self.walker.schedule([
+                    Task::Emit(skip, node),
+                    Task::RightOperand(right),
+                    combine,
+                    Task::Bind(end),
+                ]);
+                if self.may_give_reference(first) {
+                    self.walker.schedule([Task::Emit(Instruction::Read, node)]);
+                }
+            }
+            (NodeKind::Binary(_), Some(right)) => {
+                self.walker.schedule([Task::RightOperand(right), Task::Finish(node)])
+            }
+            (NodeKind::Comma, Some(right)) => self.walker.schedule([Task::Value(right)]),
+            (NodeKind::Not | NodeKind::BitNot, _) => self.walker.schedule([Task::Finish(node)]),
+            (NodeKind::Negate, _) => {
+                let zero = Source::Constant(self.pool.integer(0));
+                self.emit(Instruction::Load(Register::Ax, zero));
+                self.walker.schedule([Task::RightOperand(first), Task::Finish(node)]);
+                return None;
+            }
+            (NodeKind::Conditional, _) => {
+                let [condition, then, otherwise] = self.tree.parts(node);
+                let other = self.new_labels(2);
+                self.walker.schedule([
+                    Task::JumpIf(false, condition, other),
+                    Task::Value(then),
+                    Task::Jump(other + 1, node),
+                    Task::Bind(other),
+                    Task::Value(otherwise),
+                    Task::Bind(other + 1),
+                ]);
+                return None;
+            }
+            _ => return self.start_access(node),
+        }
+        Some(first)
+    }
+
+    fn may_give_reference(&self, node: NodeId) -> bool {
+        use NodeKind::*;
+        matches!(
+            self.tree[self.tree.ungrouped(node)].kind,
+            Call | MethodCall | Address | Conditional | Assign | Comma
+        )
+    }
+
+    pub fn right_operand(&mut self, node: NodeId) {
+        self.origin = node;
+        if let Some(source) = self.direct_source(node) {
+            return self.emit(Instruction::Load(Register::Bx, source));
+        }
+        self.emit(PUSH_AX);
+        let to_bx = Instruction::Load(Register::Bx, Source::Register(Register::Ax));
+        self.walker.schedule([Task::Emit(to_bx, node), Task::Emit(Instruction::Pop(Register::Ax), node)]);
+        self.value(node);
+    }
+
+    /// In a condition, `&&`, `||` and `!` only steer jumps.
+    pub fn jump_if(&mut self, mut truth: bool, mut node: NodeId, mut target: Label) {
+        loop {
+            match self.tree[node].kind {
+                NodeKind::Group => {}
+                NodeKind::Not => truth = !truth,
+                NodeKind::Binary(operator @ (BinaryOperator::And | BinaryOperator::Or)) => {
+                    let [_, right] = self.tree.parts(node);
+                    let decisive = operator == BinaryOperator::Or;
+                    let second = Task::JumpIf(truth, right, target);
+                    if truth != decisive {
+                        (truth, target) = (decisive, self.new_labels(1));
+                        self.walker.schedule([Task::Bind(target)]);
+                    }
+                    self.walker.schedule([second]);
+                }
+                NodeKind::Empty if truth => return self.walker.schedule([Task::Jump(target, node)]),
+                NodeKind::Empty => return,
+                _ => {
+                    self.walker.schedule([Task::Emit(conditional_jump(truth, target), node)]);
+                    return self.value(node);
+                }
+            }
+            [node] = self.tree.parts(node);
+        }
+    }
+
+    pub fn finish(&mut self, node: NodeId) {
+        self.origin = node;
+        match self.tree[node].kind {
+            NodeKind::Binary(operator) => self.emit_marked(Instruction::Binary(operator)),
+            NodeKind::Negate => self.emit_marked(Instruction::Binary(BinaryOperator::Subtract)),
+            NodeKind::Not => self.emit(Instruction::Not),
+            NodeKind::BitNot => self.emit_marked(Instruction::BitNot),
+            NodeKind::Call | NodeKind::MethodCall => self.finish_call(node),
+            NodeKind::Print => self.print_accumulator(),
+            _ => self.finish_access(node),
+        }
+    }
+
+    fn start_call(&mut self, call: NodeId) {
+        self.emit(Instruction::Push(Register::Arg));
+        self.emit(Instruction::Push(Register::Loc));
+        self.emit(Instruction::Reset(Register::ArgTmp));
+        self.walker.schedule([Task::Finish(call)]);
+        if let Some(first) = self.tree.children(call).find(|&child| self.tree[child].kind != NodeKind::Word) {
+            self.walker.schedule([Task::Arguments(first)]);
+        }
+    }
+
+    pub fn arguments(&mut self, argument: NodeId) {
+        if let Some(next) = self.tree[argument].next {
+            self.walker.schedule([Task::Arguments(next)]);
+        }
+        self.walker.schedule([Task::Emit(PUSH_AX, argument)]);
+        self.value(argument);
+    }
+
+    fn finish_call(&mut self, call: NodeId) {
+        const LENGTH_OF_ENDING: i32 = 4;
+        self.emit(Instruction::PushInteger(self.here() as i32 + LENGTH_OF_ENDING));
+        self.emit(Instruction::Load(Register::Arg, Source::Register(Register::ArgTmp)));
+        self.emit(Instruction::Reset(Register::Loc));
+        if let Meaning::Function(entry) = self.symbols.meaning(call) {
+            return self.emit_marked(Instruction::Jump(entry));
+        }
+        let name = self.name_of(call);
+        let name = match self.tree[call].child.map(|first| self.symbols.meaning(first)) {
+            Some(Meaning::Type(class @ Type::Class(_))) => {
+                let class = &self.tokens.names[self.symbols.type_name(class)];
+                self.pool.string(format!("{class}.{name}").as_bytes())
+            }
+            _ => self.pool.string(name.as_bytes()),
+        };
+        self.emit_marked(Instruction::Call(name));
+    }
+}
+
+fn conditional_jump(truth: bool, target: Label) -> Instruction {
+    if truth { Instruction::JumpIfTrue(target) } else { Instruction::JumpIfFalse(target) }
+}

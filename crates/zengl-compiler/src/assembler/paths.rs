@@ -1,0 +1,135 @@
+//! Reading, changing and referring to variables and elements.
+
+use zengl_bytecode::{Instruction, Register, Source};
+
+use super::expressions::PUSH_AX;
+use super::{Assembler, Task};
+use crate::symbols::Meaning;
+use crate::{NodeId, NodeKind};
+
+impl Assembler<'_> {
+    /// Starts on a path, or on an operator that takes a place. Gives the operand whose value must come next.
+    pub fn start_access(&mut self, node: NodeId) -> Option<NodeId> {
+        let [first] = self.tree.parts(node);
+        let kind = self.tree[node].kind;
+        self.walker.schedule([Task::Finish(node)]);
+        if kind == NodeKind::Path {
+            if self.tree[first].kind == NodeKind::Variable {
+                self.start_path(node);
+                return None;
+            }
+            self.walker.schedule([Task::Emit(PUSH_AX, node), Task::StartPath(node)]);
+            return Some(first);
+        }
+        let Some(place) = self.tree.place(first) else { return Some(first) };
+        let is_element = self.tree[place].kind == NodeKind::Path;
+        match (kind, self.tree[first].next) {
+            (NodeKind::Assign, value) => {
+                if is_element {
+                    self.walker.schedule([Task::Emit(PUSH_AX, node), Task::StartPath(place)]);
+                }
+                return value;
+            }
+            (_, Some(value)) if is_element => {
+                let peek = Instruction::PeekElement(self.variable(self.tree.parts::<1>(place)[0]));
+                let position = Task::Mark(self.tree[place].token);
+                self.walker.schedule([position, Task::Emit(peek, place), Task::RightOperand(value)]);
+            }
+            (_, Some(value)) => {
+                self.origin = place;
+                self.emit(Instruction::Load(Register::Ax, Source::Variable(self.variable(place))));
+                self.walker.schedule([Task::RightOperand(value)]);
+            }
+            (_, None) => {}
+        }
+        if is_element {
+            self.start_path(place);
+        }
+        None
+    }
+
+    pub fn start_path(&mut self, path: NodeId) {
+        self.origin = path;
+        self.emit(Instruction::Push(Register::ArrayItem));
+        self.emit(Instruction::Reset(Register::ArrayItem));
+        if let Meaning::MemberPath(_) = self.symbols.meaning(path) {
+            self.walker.schedule([Task::PushMember(path)]);
+        }
+        let [_, first] = self.tree.parts(path);
+        let step = self.tree[first];
+        let is_lone_append = step.kind == NodeKind::Index && step.child.is_none() && step.next.is_none();
+        if !is_lone_append {
+            self.walker.schedule([Task::Steps(first)]);
+        }
+    }
+
+    pub fn steps(&mut self, step: NodeId) {
+        self.origin = step;
+        if let Some(next) = self.tree[step].next {
+            self.walker.schedule([Task::Steps(next)]);
+        }
+        match (self.symbols.meaning(step), self.tree[step].child) {
+            (Meaning::Field { slot, .. }, _) => self.emit(Instruction::PushInteger(slot as i32)),
+            (Meaning::Member { .. }, _) => {}
+            (Meaning::Stride(_), Some(index)) => {
+                self.walker.schedule([Task::Value(index), Task::Finish(step)])
+            }
+            (_, Some(index)) => {
+                self.walker.schedule([Task::Emit(PUSH_AX, step)]);
+                self.value(index);
+            }
+            (_, None) => self.emit(Instruction::PushNext),
+        }
+    }
+
+    /// The instructions that end what [`Self::start_access`] began.
+    pub fn finish_access(&mut self, node: NodeId) {
+        let kind = self.tree[node].kind;
+        if let Meaning::Stride(index) = self.symbols.meaning(node) {
+            let (size, length) = self.symbols.strides[index as usize];
+            let (size, length) = (self.pool.integer(size as i64), self.pool.integer(length as i64));
+            return self.emit_marked(Instruction::PushStride { size, length });
+        }
+        let operand = if kind == NodeKind::Path { node } else { self.tree.parts::<1>(node)[0] };
+        let Some(place) = self.tree.place(operand) else {
+            return self.emit_marked(match kind {
+                NodeKind::Step(step) if step.amount() > 0 => Instruction::AddOne,
+                NodeKind::Step(_) => Instruction::SubtractOne,
+                _ => Instruction::GetItem,
+            });
+        };
+        let head = self.tree[place].child;
+        let variable = self.variable(head.unwrap_or(place));
+        if let NodeKind::Update(operator) = kind {
+            self.emit_marked(Instruction::Binary(operator));
+            return self.emit(if head.is_some() {
+                Instruction::PutElement(variable)
+            } else {
+                Instruction::Store(variable)
+            });
+        }
+        if head.is_none() {
+            return self.emit_marked(match kind {
+                NodeKind::Step(step) => Instruction::StepVariable(step, variable),
+                NodeKind::Address => Instruction::Address(variable),
+                _ => Instruction::Store(variable),
+            });
+        }
+        self.mark(self.tree[place].token);
+        self.emit(match kind {
+            NodeKind::Step(step) => Instruction::StepElement(step, variable),
+            NodeKind::Address => Instruction::ElementAddress(variable),
+            NodeKind::Assign => Instruction::SetElement(variable),
+            _ => Instruction::GetElement(variable),
+        });
+    }
+
+    pub fn push_member(&mut self, path: NodeId) {
+        self.origin = path;
+        let Meaning::MemberPath(index) = self.symbols.meaning(path) else {
+            unreachable!("only struct paths end so")
+        };
+        let member = self.pool.member(&self.symbols.members[index as usize]);
+        self.emit(Instruction::PushMember(member));
+    }
+}

@@ -1,0 +1,257 @@
+//! Cuts one file into tokens.
+
+use unicode_ident::{is_xid_continue, is_xid_start};
+use zengl_bytecode::BinaryOperator as Operator;
+
+use super::Tokens;
+use crate::{Diagnostic, Diagnostics, SourceFile, Span, Token, TokenKind};
+
+pub(super) struct Scanner<'a> {
+    pub text: &'a str,
+    base: u32,
+    /// An index into `text`, always on a character boundary.
+    pub at: usize,
+    pub tokens: &'a mut Tokens,
+    pub diagnostics: &'a mut Diagnostics,
+}
+
+/// Whether `text` has the form of a name. Keywords have it too.
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|first| first == '_' || is_xid_start(first)) && text.chars().all(is_xid_continue)
+}
+
+const IN_ASCII_NAME: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
+impl<'a> Scanner<'a> {
+    pub fn new(
+        file: &'a SourceFile,
+        at: usize,
+        tokens: &'a mut Tokens,
+        diagnostics: &'a mut Diagnostics,
+    ) -> Self {
+        let mut scanner = Self { text: &file.text, base: file.start, at, tokens, diagnostics };
+        if at == 0 && file.text.starts_with("#!") {
+            scanner.line_comment();
+        }
+        scanner
+    }
+
+    /// Adds tokens to the list until a `def`, an `inc` or the end of the file, and gives that.
+    pub fn scan_plain_tokens(&mut self) -> Token {
+        loop {
+            let token = self.next();
+            if matches!(token.kind, TokenKind::Def | TokenKind::Inc | TokenKind::End) {
+                return token;
+            }
+            let token = self.tokens.expand(token);
+            self.tokens.list.push(token);
+        }
+    }
+
+    #[inline]
+    pub fn next(&mut self) -> Token {
+        loop {
+            while matches!(self.byte(0), b' ' | b'\t' | b'\r' | b'\n') {
+                self.at += 1;
+            }
+            let start = self.at;
+            let (kind, value) = match self.byte(0) {
+                b'a'..=b'z' | b'A'..=b'Z' | b'_' => self.name(),
+                b'0'..=b'9' => self.number(),
+                quote @ (b'\'' | b'"') => self.string(quote),
+                b'/' if self.byte(1) == b'/' => {
+                    self.line_comment();
+                    continue;
+                }
+                b'/' if self.byte(1) == b'*' => {
+                    self.block_comment();
+                    continue;
+                }
+                first => match punctuation(first, self.byte(1), self.byte(2)) {
+                    Some((kind, length)) => {
+                        self.at += length;
+                        (kind, 0)
+                    }
+                    None => match self.unusual() {
+                        Some(token) => token,
+                        None => continue,
+                    },
+                },
+            };
+            return Token { kind, span: self.span_from(start), value };
+        }
+    }
+
+    /// The byte `ahead` of the current one, or 0 past the end.
+    #[inline]
+    pub fn byte(&self, ahead: usize) -> u8 {
+        self.text.as_bytes().get(self.at + ahead).copied().unwrap_or(0)
+    }
+
+    pub fn span(&self, start: usize, end: usize) -> Span {
+        Span { start: self.base + start as u32, end: self.base + end as u32 }
+    }
+
+    pub fn span_from(&self, start: usize) -> Span {
+        self.span(start, self.at)
+    }
+
+    /// Goes back to just before `token`.
+    pub fn put_back(&mut self, token: Token) {
+        self.at = (token.span.start - self.base) as usize;
+    }
+
+    #[inline]
+    fn name(&mut self) -> (TokenKind, u32) {
+        let start = self.at;
+        while IN_ASCII_NAME[self.byte(0) as usize] {
+            self.at += 1;
+        }
+        if !self.byte(0).is_ascii() {
+            let rest = &self.text[self.at..];
+            self.at += rest.find(|character| !is_xid_continue(character)).unwrap_or(rest.len());
+        }
+        let name = self.tokens.names.intern(&self.text[start..self.at]);
+        (name.token_kind(), name.0)
+    }
+
+    fn line_comment(&mut self) {
+        let rest = &self.text[self.at..];
+        let line = &rest[..memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())];
+        self.comment(line.trim_end_matches('\r').len());
+    }
+
+    fn block_comment(&mut self) {
+        let rest = &self.text[self.at..];
+        let length = rest[2..].find("*/").map(|inside| inside + 4).unwrap_or_else(|| {
+            let error = Diagnostic::error(self.span(self.at, self.at + 2), "this comment is never closed");
+            self.diagnostics.push(error.help("end it with `*/`"));
+            rest.len()
+        });
+        self.comment(length);
+    }
+
+    fn comment(&mut self, length: usize) {
+        let span = self.span(self.at, self.at + length);
+        self.tokens.comments.push(Token { kind: TokenKind::Comment, span, value: 0 });
+        self.at += length;
+    }
+
+    /// The end, a name outside ASCII, or a stray character. `None` for one that stands for a space.
+    #[cold]
+    fn unusual(&mut self) -> Option<(TokenKind, u32)> {
+        let start = self.at;
+        let Some(character) = self.text[start..].chars().next() else { return Some((TokenKind::End, 0)) };
+        if is_xid_start(character) {
+            return Some(self.name());
+        }
+        self.at += character.len_utf8();
+        let shown = match character.escape_debug().next() {
+            Some('\\') if character != '\\' => format!("U+{:04X}", character as u32),
+            _ => format!("`{character}`"),
+        };
+        let error = Diagnostic::error(self.span_from(start), format!("unexpected character {shown}"));
+        // Going on as if the ASCII form had been typed keeps one slip from causing more errors.
+        let (help, token) = match ascii_form(character) {
+            Some(b' ') => ("use an ordinary space".to_owned(), None),
+            Some(quote @ (b'"' | b'\'')) => {
+                let rest = &self.text[self.at..];
+                let ends =
+                    |other| other == '\n' || other == quote as char || ascii_form(other) == Some(quote);
+                let end = rest.char_indices().find(|&(_, other)| ends(other));
+                self.at += end.map_or(rest.len(), |(index, other)| index + other.len_utf8());
+                let string = (TokenKind::String, self.tokens.literals.string(b"").0);
+                (format!("use the ASCII `{}` at both ends", quote as char), Some(string))
+            }
+            Some(ascii) => {
+                let kind = punctuation(ascii, 0, 0).map_or(TokenKind::Invalid, |(kind, _)| kind);
+                (format!("use the ASCII `{}`", ascii as char), Some((kind, 0)))
+            }
+            None => (help_for(character).to_owned(), Some((TokenKind::Invalid, 0))),
+        };
+        self.diagnostics.push(error.help(help));
+        token
+    }
+}
+
+/// The longest operator that starts with these bytes, and its length.
+#[inline]
+fn punctuation(first: u8, second: u8, third: u8) -> Option<(TokenKind, usize)> {
+    let updatable = |operator, length, next| match next {
+        b'=' => (TokenKind::Update(operator), length + 1),
+        _ => (TokenKind::Operator(operator), length),
+    };
+    Some(match (first, second) {
+        (b'(', _) => (TokenKind::OpenParen, 1),
+        (b')', _) => (TokenKind::CloseParen, 1),
+        (b'[', _) => (TokenKind::OpenBracket, 1),
+        (b']', _) => (TokenKind::CloseBracket, 1),
+        (b';', _) => (TokenKind::Semicolon, 1),
+        (b',', _) => (TokenKind::Comma, 1),
+        (b'.', _) => (TokenKind::Dot, 1),
+        (b'?', _) => (TokenKind::Question, 1),
+        (b':', _) => (TokenKind::Colon, 1),
+        (b'~', _) => (TokenKind::BitNot, 1),
+        (b'+', b'+') => (TokenKind::Increment, 2),
+        (b'-', b'-') => (TokenKind::Decrement, 2),
+        (b'-', b'>') => (TokenKind::Arrow, 2),
+        (b'&', b'&') => (TokenKind::Operator(Operator::And), 2),
+        (b'|', b'|') => (TokenKind::Operator(Operator::Or), 2),
+        (b'=', b'=') => (TokenKind::Operator(Operator::Equal), 2),
+        (b'!', b'=') => (TokenKind::Operator(Operator::NotEqual), 2),
+        (b'<', b'=') => (TokenKind::Operator(Operator::LessEqual), 2),
+        (b'>', b'=') => (TokenKind::Operator(Operator::GreaterEqual), 2),
+        (b'<', b'<') => updatable(Operator::ShiftLeft, 2, third),
+        (b'>', b'>') => updatable(Operator::ShiftRight, 2, third),
+        (b'<', _) => (TokenKind::Operator(Operator::Less), 1),
+        (b'>', _) => (TokenKind::Operator(Operator::Greater), 1),
+        (b'=', _) => (TokenKind::Assign, 1),
+        (b'!', _) => (TokenKind::Not, 1),
+        (b'+', _) => updatable(Operator::Add, 1, second),
+        (b'-', _) => updatable(Operator::Subtract, 1, second),
+        (b'*', _) => updatable(Operator::Multiply, 1, second),
+        (b'/', _) => updatable(Operator::Divide, 1, second),
+        (b'%', _) => updatable(Operator::Remainder, 1, second),
+        (b'&', _) => updatable(Operator::BitAnd, 1, second),
+        (b'|', _) => updatable(Operator::BitOr, 1, second),
+        (b'^', _) => updatable(Operator::BitXor, 1, second),
+        _ => return None,
+    })
+}
+
+/// What an input method or a word processor turned into `character`.
+fn ascii_form(character: char) -> Option<u8> {
+    Some(match character {
+        '\u{ff01}'..='\u{ff5e}' => (character as u32 - 0xfee0) as u8,
+        '“' | '”' => b'"',
+        '‘' | '’' => b'\'',
+        '。' => b'.',
+        '、' => b',',
+        '【' => b'[',
+        '】' => b']',
+        '《' => b'<',
+        '》' => b'>',
+        '−' | '–' | '—' => b'-',
+        '\u{feff}' | '\u{200b}' => b' ',
+        _ if character.is_whitespace() => b' ',
+        _ => return None,
+    })
+}
+
+fn help_for(character: char) -> &'static str {
+    match character {
+        '{' | '}' => "blocks have no braces: they end in `endif`, `endfor`, `endfun` and so on",
+        '#' => "comments start with `//`",
+        '$' => "variables have no `$`",
+        '\0' => "if the file is UTF-16 without a byte-order mark, pass `--encoding utf-16le`",
+        _ => "remove it, or put it in a string",
+    }
+}

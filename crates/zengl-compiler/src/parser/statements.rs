@@ -1,0 +1,158 @@
+//! Tells statements apart, and parses those that end in `;`.
+
+use super::{Parsed, Parser};
+use crate::{Diagnostic, KEYWORDS, Name, NodeKind, TokenKind, did_you_mean};
+
+impl Parser<'_> {
+    /// Parses one statement, or one header or end of a block. It passes at least one token.
+    pub(super) fn statement(&mut self) {
+        let start = self.at;
+        if self.kind() != TokenKind::Name
+            && self.ahead(1).kind == TokenKind::Assign
+            && self.kind().is_keyword()
+        {
+            self.unexpected("a name");
+            self.advance();
+            return self.skip_statement();
+        }
+        if self.eat(TokenKind::Semicolon) || self.block_keyword() {
+            return;
+        }
+        match self.simple_statement() {
+            Ok(statement) => self.tree.append(&mut self.block, statement),
+            Err(_) => {
+                self.at = self.at.max(start + 1);
+                self.skip_statement();
+            }
+        }
+    }
+
+    fn simple_statement(&mut self) -> Parsed {
+        let (first, owner) = (self.at, self.open.innermost());
+        let is_declaration = self.kind() == TokenKind::Name && self.ahead(1).kind == TokenKind::Name;
+        if is_declaration && self.token().is(Name::STRUCT) && owner != Some(NodeKind::Class) {
+            if !matches!(self.ahead(2).kind, TokenKind::Semicolon | TokenKind::Comma) {
+                return self.struct_definition();
+            }
+        } else if owner == Some(NodeKind::Class) {
+            return self.field();
+        }
+        if owner == Some(NodeKind::Switch) && !self.open.has_case() {
+            return Err(self.unexpected("`case`, `default` or `endswitch`"));
+        }
+        let statement = match self.kind() {
+            TokenKind::Print => {
+                self.advance();
+                let value = self.expression()?;
+                self.node(NodeKind::Print, first, [value])
+            }
+            TokenKind::Return => self.return_statement()?,
+            TokenKind::Break => {
+                self.require(self.open.can_break(), "`break` is outside any loop or `switch`", "remove it");
+                self.leaf(NodeKind::Break)
+            }
+            TokenKind::Continue => {
+                self.require(self.open.can_continue(), "`continue` is outside any loop", "remove it");
+                self.leaf(NodeKind::Continue)
+            }
+            TokenKind::Use => {
+                let help = "move it to the top of the script";
+                self.require(owner.is_none(), "`use` must stand outside functions and blocks", help);
+                self.name_list(NodeKind::Use, NodeKind::Word)?
+            }
+            TokenKind::Global => {
+                let help = if self.open.in_function() {
+                    "move it out of the block, to the start of the function"
+                } else {
+                    "remove it: at the top level every variable is global"
+                };
+                self.require(
+                    owner == Some(NodeKind::Function),
+                    "`global` must stand directly in a function",
+                    help,
+                );
+                self.name_list(NodeKind::Global, NodeKind::Variable)?
+            }
+            _ if is_declaration && self.misspelt_keyword().is_none() => {
+                self.name_list(NodeKind::Declare, NodeKind::Variable)?
+            }
+            _ => {
+                let value = self.expression()?;
+                self.node(NodeKind::Evaluate, first, [value])
+            }
+        };
+        self.semicolon(first)?;
+        Ok(statement)
+    }
+
+    /// A would-be declaration that goes on as no declaration can, such as `pritn a + 1`.
+    fn misspelt_keyword(&self) -> Option<String> {
+        let may_be_declaration = matches!(self.ahead(2).kind, TokenKind::Semicolon | TokenKind::Comma);
+        if may_be_declaration { None } else { self.keyword_like(self.at) }
+    }
+
+    fn keyword_like(&self, token: u32) -> Option<String> {
+        let token = self.tokens[token as usize];
+        match (token.kind, self.sources.text(token.span)) {
+            (TokenKind::Name, "function" | "func" | "fn") => Some("a function starts with `fun`".into()),
+            (TokenKind::Name, "var" | "let") => {
+                Some("a variable needs no declaration: just assign to it".into())
+            }
+            (TokenKind::Name, "echo") => Some("did you mean `print`?".into()),
+            (TokenKind::Name, "elseif" | "elsif") => Some("did you mean `elif`?".into()),
+            (TokenKind::Name, text) => did_you_mean(text, KEYWORDS.map(|keyword| keyword.0)),
+            _ => None,
+        }
+    }
+
+    fn return_statement(&mut self) -> Parsed {
+        self.require(self.open.in_function(), "`return` is outside any function", "remove it");
+        let keyword = self.advance();
+        if self.kind() == TokenKind::Semicolon {
+            return Ok(self.node(NodeKind::Return, keyword, []));
+        }
+        let value = self.expression()?;
+        Ok(self.node(NodeKind::Return, keyword, [value]))
+    }
+
+    /// Reports the current token unless it is `allowed` here. Parsing goes on either way.
+    pub(super) fn require(&mut self, allowed: bool, message: &str, help: &str) {
+        if !allowed {
+            self.error(message, help);
+        }
+    }
+
+    /// The current token, then names separated by commas.
+    pub(super) fn name_list(&mut self, kind: NodeKind, each: NodeKind) -> Parsed {
+        let mut list = self.tree.open(kind, self.at);
+        self.advance();
+        loop {
+            let name = self.name(each)?;
+            self.tree.append(&mut list, name);
+            if !self.eat(TokenKind::Comma) {
+                return Ok(self.finish(list));
+            }
+        }
+    }
+
+    /// Ends the statement that starts at `first`. If only the `;` is missing, the statement is kept.
+    pub(super) fn semicolon(&mut self, first: u32) -> Parsed<()> {
+        if self.eat(TokenKind::Semicolon) {
+            return Ok(());
+        }
+        if self.kind() == TokenKind::Invalid {
+            return Err(super::Reported);
+        }
+        let at_line_start = self.starts_a_line();
+        let mut error: Diagnostic = self.expectation("`;`");
+        if at_line_start {
+            error = error.related(self.tokens[self.at as usize - 1].span.after(), "add `;` here");
+        }
+        error.help.get_or_insert_with(|| "a statement ends in `;`".to_owned());
+        let is_short = self.at == first + 1 || self.tokens[first as usize + 1].kind == TokenKind::Name;
+        let is_header = self.tokens[self.at as usize - 1].kind == TokenKind::CloseParen;
+        let misspelt = (is_short || is_header).then(|| self.keyword_like(first)).flatten();
+        self.diagnostics.push(error.maybe_help(misspelt));
+        if at_line_start { Ok(()) } else { Err(super::Reported) }
+    }
+}
