@@ -1,11 +1,16 @@
 //! What the compiler writes and the VM reads: instructions, programs, and the check between them.
 
+pub mod file;
+mod forms;
 mod instruction;
+pub mod listing;
 mod member;
+mod operand;
 mod pool;
 mod program;
 mod verify;
 
+pub use forms::{FORMS, Form};
 pub use instruction::{Address, BinaryOperator, Instruction, Register, Source, Step, Variable};
 pub use member::{Member, MemberId, MemberKind, Scalar, ScalarType};
 pub use pool::PoolBuilder;

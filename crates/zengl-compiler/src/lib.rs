@@ -12,6 +12,7 @@
 
 mod assembler;
 mod diagnostic;
+mod dump;
 mod encoding;
 mod lexer;
 mod names;
@@ -29,6 +30,7 @@ use zengl_bytecode::Program;
 
 pub use assembler::Origins;
 pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity, did_you_mean};
+pub use dump::SymbolRow;
 pub use encoding::{Decoded, Encoding, decode};
 pub use lexer::{Definition, Tokens, is_name};
 pub use names::{KEYWORDS, Name, Names};

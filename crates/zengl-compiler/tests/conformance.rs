@@ -1,8 +1,11 @@
-//! Each conformance case either fails to compile at its line, or gives code that verifies.
+//! Each conformance case either fails to compile at its line, or gives code that verifies and survives
+//! a listing and a file.
 
 use std::fs;
 use std::path::Path;
 
+use zengl_bytecode::file;
+use zengl_bytecode::listing::{self, Listing};
 use zengl_compiler::{Disk, Files, Options, Severity, compile, host_value};
 
 #[test]
@@ -28,7 +31,9 @@ fn cases_compile_or_fail_where_expected() {
             assert_eq!(compiled.diagnostics.count(Severity::Error), 1, "{name}: {messages}");
         } else {
             let program = compiled.program.unwrap_or_else(|| panic!("{messages}"));
-            zengl_bytecode::verify(program).unwrap_or_else(|error| panic!("{name}: {error:?}"));
+            let reread = listing::assemble(&Listing::new(&program).to_string());
+            assert_eq!(reread.unwrap_or_else(|error| panic!("{name}: {error}")).program(), &program);
+            assert_eq!(file::decode(&file::encode(&program)), Ok(program));
         }
         checked += 1;
     }

@@ -1,0 +1,158 @@
+//! The one table of the instruction set. Listings, the `.zlc` file, the manual and the explorer all read it.
+//!
+//! The numbers are the opcodes of the file format, so an existing one never changes.
+
+use crate::file::{Packer, Unpacker};
+use crate::listing::{Words, Writer};
+use crate::operand::*;
+use crate::{Address, BinaryOperator as Operator, Instruction, PoolBuilder, Step};
+
+/// One way to write an instruction.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Form {
+    /// As a listing spells it. `MOV` and `PUSH` have two forms each.
+    pub mnemonic: &'static str,
+    /// What each operand is.
+    pub operands: &'static [&'static str],
+    /// What it does, in a sentence.
+    pub explanation: &'static str,
+}
+
+impl Form {
+    /// The mnemonic with its operands, as in `MOV reg source`.
+    pub fn usage(&self) -> String {
+        [&[self.mnemonic], self.operands].concat().join(" ")
+    }
+}
+
+macro_rules! instruction_set {
+    ($($opcode:literal $mnemonic:literal ($($name:ident: $kind:ident),*) [$($value:tt)*] $explanation:literal;)*) => {
+        /// Every form, by opcode.
+        pub const FORMS: &[Form] = &[
+            $(Form { mnemonic: $mnemonic, operands: &[$($kind::NAME),*], explanation: $explanation }),*
+        ];
+
+        impl Instruction {
+            /// Its entry in the table.
+            #[expect(unused_variables, reason = "the patterns name the operands")]
+            pub fn form(self) -> &'static Form {
+                match self {
+                    $(Self::$($value)* => &FORMS[$opcode],)*
+                }
+            }
+
+            #[inline]
+            pub(crate) fn pack(self, here: Address, out: &mut Packer) {
+                match self {
+                    $(Self::$($value)* => {
+                        out.byte($opcode);
+                        $(out.number($kind::pack($name, here));)*
+                    })*
+                }
+            }
+
+            #[inline(always)]
+            pub(crate) fn unpack(here: Address, input: &mut Unpacker) -> Option<Self> {
+                match input.byte()? {
+                    $($opcode => {
+                        $(let $name = $kind::unpack(input.number()?, here)?;)*
+                        Some(Self::$($value)*)
+                    })*
+                    _ => None,
+                }
+            }
+
+            pub(crate) fn write_operands(self, out: &mut Writer) {
+                match self {
+                    $(Self::$($value)* => { $($kind::write($name, out);)* })*
+                }
+            }
+
+            /// Reads the operands of the form with this opcode.
+            pub(crate) fn read(opcode: usize, words: &mut Words, pool: &mut PoolBuilder) -> Option<Self> {
+                match opcode {
+                    $($opcode => {
+                        $(let $name = $kind::read(words, pool)?;)*
+                        Some(Self::$($value)*)
+                    })*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+instruction_set! {
+    0 "MOV" (register: Reg, source: Src) [Load(register, source)] "Loads a register from a register, variable or constant. A variable is read through references, and gives 0 if unset.";
+    1 "MOV" (variable: VarFromAx) [Store(variable)] "Assigns AX. A reference rebinds the variable; any other value is stored through it.";
+    2 "PUSH" (register: Reg) [Push(register)] "Pushes a register.";
+    3 "PUSH" (value: Integer) [PushInteger(value)] "Pushes a field number or a return address.";
+    4 "POP" (register: Reg) [Pop(register)] "Pops into a register.";
+    5 "RESET" (register: Reg) [Reset(register)] "Sets the register to the height of the stack.";
+    6 "ADDR" (variable: Var) [Address(variable)] "AX = a reference to the variable.";
+    7 "READ" () [Read] "If AX is a reference, AX = the value that it reads.";
+
+    8 "PLUS" () [Binary(Operator::Add)] "AX = AX + BX, which joins the texts if either is a string.";
+    9 "MINIS" () [Binary(Operator::Subtract)] "AX = AX - BX. Negation has 0 in AX.";
+    10 "TIMES" () [Binary(Operator::Multiply)] "AX = AX * BX.";
+    11 "DIVIDE" () [Binary(Operator::Divide)] "AX = AX / BX, always a float.";
+    12 "MOD" () [Binary(Operator::Remainder)] "AX = AX % BX, always an integer.";
+    13 "BIT_AND" () [Binary(Operator::BitAnd)] "AX = the bits set in both AX and BX.";
+    14 "BIT_OR" () [Binary(Operator::BitOr)] "AX = the bits set in AX or BX.";
+    15 "BIT_XOR" () [Binary(Operator::BitXor)] "AX = the bits set in just one of AX and BX.";
+    16 "BIT_LEFT" () [Binary(Operator::ShiftLeft)] "AX = AX shifted left by BX bits.";
+    17 "BIT_RIGHT" () [Binary(Operator::ShiftRight)] "AX = AX shifted right by BX bits, keeping its sign.";
+    18 "EQUAL" () [Binary(Operator::Equal)] "AX = 1 if AX equals BX, else 0.";
+    19 "NOT_EQ" () [Binary(Operator::NotEqual)] "AX = 1 if AX differs from BX, else 0.";
+    20 "LESS" () [Binary(Operator::Less)] "AX = 1 if AX is less than BX, else 0.";
+    21 "LESS_EQ" () [Binary(Operator::LessEqual)] "AX = 1 if AX is at most BX, else 0.";
+    22 "GREAT" () [Binary(Operator::Greater)] "AX = 1 if AX is greater than BX, else 0.";
+    23 "GREAT_EQ" () [Binary(Operator::GreaterEqual)] "AX = 1 if AX is at least BX, else 0.";
+    24 "AND" () [Binary(Operator::And)] "AX = 1 if AX and BX are both true, else 0. A JE before the right side does the skipping.";
+    25 "OR" () [Binary(Operator::Or)] "AX = 1 if AX or BX is true, else 0. A JNE before the right side does the skipping.";
+    26 "REVERSE" () [Not] "AX = 1 if AX is false, else 0.";
+    27 "BIT_REVERSE" () [BitNot] "AX = AX with every bit flipped.";
+
+    28 "ADDGET" (variable: Var) [StepVariable(Step::PreIncrement, variable)] "Adds 1 to the variable; AX = its new value.";
+    29 "MINIS_GET" (variable: Var) [StepVariable(Step::PreDecrement, variable)] "Takes 1 from the variable; AX = its new value.";
+    30 "GETADD" (variable: Var) [StepVariable(Step::PostIncrement, variable)] "Adds 1 to the variable; AX = its old value.";
+    31 "GET_MINIS" (variable: Var) [StepVariable(Step::PostDecrement, variable)] "Takes 1 from the variable; AX = its old value.";
+    32 "ADDONE" () [AddOne] "Adds 1 to the value in AX, as ++ does.";
+    33 "MINIS_ONE" () [SubtractOne] "Takes 1 from the value in AX, as -- does.";
+
+    34 "JMP" (target: Target) [Jump(target)] "Jumps. A jump to a FUNARG ends a call sequence, and calls that function.";
+    35 "JE" (target: Target) [JumpIfFalse(target)] "Jumps if AX is false. AX is kept.";
+    36 "JNE" (target: Target) [JumpIfTrue(target)] "Jumps if AX is true. AX is kept.";
+    37 "SWITCH" (table: Target, otherwise: Target) [Switch { table, otherwise }] "Looks up the integer value of AX in the table at the first address and jumps to its case, or else to the second address.";
+    38 "SWITCH_TEXT" (table: Target, otherwise: Target) [SwitchText { table, otherwise }] "As SWITCH, by the text of AX.";
+    39 "LONG" (first: Const, second: Const) [Long(first, second)] "Data for a switch: the count of cases, their range, or one case's address and value. It never runs.";
+    40 "ITER_START" () [IterStart] "Pushes an iteration over AX.";
+    41 "ITER_NEXT" (target: Target) [IterNext(target)] "Moves the iteration on top of the stack to its next element, or jumps if there is none.";
+    42 "ITER_KEY" () [IterKey] "AX = the key of the iteration's element, or its index if it has none.";
+    43 "ITER_VALUE" () [IterValue] "AX = the value of the iteration's element.";
+    44 "ITER_END" () [IterEnd] "Pops the iteration.";
+
+    45 "print" (source: Src) [Print(source)] "Writes AX, a variable or a constant, and a line end.";
+    46 "USE" (name: Const) [Use(name)] "Loads the module of that name.";
+    47 "CALL" (name: Const) [Call(name)] "Runs the module function of that name on the current frame, leaves its result in AX, and returns.";
+    48 "FUNARG" (count: Count) [FunctionEntry(count)] "Starts a function of n parameters. Missing arguments are added, unset.";
+    49 "ARG_SET" (parameter: Parameter, value: Const) [DefaultArgument(parameter, value)] "Stores the default if the parameter, read through references, is unset.";
+    50 "PUSH_LOC" () [PushLocal] "Pushes one unset local.";
+    51 "RETURN" () [Return] "Drops the frame and returns AX.";
+    52 "RET" () [ReturnZero] "Drops the frame and returns 0.";
+
+    53 "PUSH_NEXT" () [PushNext] "Pushes the index [], in a path that has other indexes too.";
+    54 "PUSH_STRIDE" (size: Const, length: Const) [PushStride { size, length }] "Pushes the distance to item AX in a row of items of the given size. AX must be below the given length, unless that is 0.";
+    55 "PUSH_MEMBER" (member: StructMember) [PushMember(member)] "Ends a path of strides: the element is this member of the memory that the variable points to.";
+    56 "GET_ARRAY" (variable: Var) [GetElement(variable)] "Pops the indexes; AX = that element of the variable.";
+    57 "GET_ITEM" () [GetItem] "As GET_ARRAY, on the value pushed before the access, which it pops too.";
+    58 "SET_ARRAY" (variable: Var) [SetElement(variable)] "Pops the indexes and the value pushed before them, and assigns it to that element; AX = the value.";
+    59 "PEEK_ARRAY" (variable: Var) [PeekElement(variable)] "As GET_ARRAY, but the indexes stay on the stack.";
+    60 "PUT_ARRAY" (variable: Var) [PutElement(variable)] "Pops the indexes and assigns AX to that element.";
+    61 "GET_ARRAY_ADDR" (variable: Var) [ElementAddress(variable)] "Pops the indexes; AX = a reference to that element.";
+    62 "ADDGET_ARRAY" (variable: Var) [StepElement(Step::PreIncrement, variable)] "Pops the indexes and adds 1 to that element; AX = its new value.";
+    63 "MINISGET_ARRAY" (variable: Var) [StepElement(Step::PreDecrement, variable)] "Pops the indexes and takes 1 from that element; AX = its new value.";
+    64 "GETADD_ARRAY" (variable: Var) [StepElement(Step::PostIncrement, variable)] "Pops the indexes and adds 1 to that element; AX = its old value.";
+    65 "GETMINIS_ARRAY" (variable: Var) [StepElement(Step::PostDecrement, variable)] "Pops the indexes and takes 1 from that element; AX = its old value.";
+    66 "END" () [End] "Ends the program.";
+}
