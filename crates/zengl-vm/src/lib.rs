@@ -3,13 +3,20 @@
 //! This is the interface that modules and the JIT are written against. It hands out bare handles to
 //! collected memory, under the rule stated on [`Value`]. To embed zengl, use the `zengl` crate, which
 //! wraps them.
-#![allow(dead_code)]
 
+pub mod code;
 mod fault;
 mod heap;
+mod interpreter;
 mod limits;
+mod loaded;
+mod lower;
 pub mod module;
+pub mod native;
+mod run;
 pub mod semantics;
+mod stacks;
+mod stepper;
 mod streams;
 mod value;
 mod vm;
@@ -18,5 +25,6 @@ pub use fault::{Fault, FaultKind, Frame, Result};
 pub use heap::Root;
 pub use limits::{DEFAULT_MAX_DEPTH, Interrupter, Limits};
 pub use module::{Body, Effects, Intrinsic, Module, ModuleFunction};
+pub use stepper::{Observer, Registers};
 pub use value::{Array, MAX_BYTES, MAX_SLOTS, Object, Pointer, Reference, Str, Tag, Value, View};
 pub use vm::Vm;

@@ -1,12 +1,20 @@
 //! The state of one running script.
 
 use crate::heap::{Heap, RootTable};
+use crate::interpreter::Frames;
+use crate::loaded::Loaded;
 use crate::module::Registry;
+use crate::native::Native;
+use crate::stepper::Stepper;
 use crate::streams::Streams;
 use crate::{Interrupter, Limits};
 
 /// A virtual machine: a heap, globals, modules and streams.
 pub struct Vm {
+    pub(crate) frames: Frames,
+    pub(crate) loaded: Loaded,
+    pub(crate) stepper: Stepper,
+    pub(crate) native: Native,
     pub(crate) heap: Heap,
     pub(crate) roots: RootTable,
     pub(crate) registry: Registry,
@@ -25,6 +33,10 @@ impl Vm {
     /// A VM with no program and no modules, in a sandbox. It is boxed because native code holds its address.
     pub fn new() -> Box<Self> {
         Box::new(Self {
+            frames: Frames::new(),
+            loaded: Loaded::default(),
+            stepper: Stepper::default(),
+            native: Native::default(),
             heap: Heap::new(),
             roots: RootTable::default(),
             registry: Registry::default(),

@@ -124,6 +124,11 @@ impl Verified {
         id.is_known().then(|| self.shape(id))
     }
 
+    /// The most slots that any stack takes.
+    pub fn max_depth(&self) -> u32 {
+        self.shapes.max_depth()
+    }
+
     /// One shape of the stack.
     pub fn shape(&self, id: ShapeId) -> &Shape {
         &self.shapes[id]

@@ -92,6 +92,10 @@ impl Shapes {
         Self { nodes: vec![empty; 2], children: HashMap::default() }
     }
 
+    pub fn max_depth(&self) -> u32 {
+        self.nodes.iter().map(|shape| shape.depth).max().unwrap_or(0)
+    }
+
     #[inline]
     pub fn push(&mut self, below: ShapeId, top: Entry) -> ShapeId {
         let known = match top {

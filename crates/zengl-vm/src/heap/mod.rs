@@ -11,6 +11,7 @@ mod block;
 mod chunks;
 mod class;
 mod large;
+mod machine_stack;
 mod mark;
 mod roots;
 

@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-pub(crate) use super::mark::Marker;
+use super::machine_stack;
+use super::mark::Marker;
 use crate::{Value, Vm};
 
 /// Keeps a value alive while script code runs, until it is dropped or its VM is.
@@ -51,6 +52,18 @@ impl Vm {
     /// Marks the roots, and gives the size of the stacks among them.
     pub(super) fn mark_roots(&self, marker: &mut Marker) -> usize {
         self.roots.0.borrow().values.iter().for_each(|&value| marker.value(value));
-        0
+        self.loaded.lasting.iter().for_each(|&value| marker.value(value));
+        self.stepper.values().for_each(|value| marker.value(value));
+        // A register that is not in use may hold a handle that has long been collected.
+        let mut register_bytes = 0;
+        for registers in [self.loaded.top_level_frame(), self.frames.in_use()] {
+            for register in registers {
+                let mut bits = register.bits;
+                machine_stack::declare_defined(&mut bits);
+                marker.word(bits as usize);
+            }
+            register_bytes += size_of_val(registers);
+        }
+        register_bytes + machine_stack::scan(self.frames.machine.end, |word| marker.word(word))
     }
 }

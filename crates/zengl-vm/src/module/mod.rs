@@ -178,6 +178,19 @@ impl Vm {
         result.and_then(Value::read).map_err(|fault| fault.in_function(&function.name))
     }
 
+    /// Calls a module function, and then catches up on what had to wait for it.
+    #[inline(always)]
+    pub(crate) fn call_from_script(
+        &mut self,
+        function: &ModuleFunction,
+        arguments: &[Value],
+    ) -> Result<Value> {
+        let result = self.call_module_function(function, arguments)?;
+        self.poll()?;
+        self.collect_if_due()?;
+        Ok(result)
+    }
+
     /// What a module keeps between calls: one value of each type, made when it is first asked for. It is
     /// shared so that it can be held while the VM is used.
     #[inline]

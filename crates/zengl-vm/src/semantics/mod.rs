@@ -7,6 +7,8 @@ mod convert;
 pub mod number;
 mod operators;
 pub(crate) mod path;
+pub(crate) mod variable;
 
 pub use convert::{is_true, to_float, to_int, to_number, write_printed, write_text};
 pub use operators::{binary, bit_not, compare, fold, step};
+pub(crate) use operators::{on_floats, on_integers};

@@ -28,46 +28,73 @@ pub fn binary(vm: &mut Vm, operator: BinaryOperator, left: Value, right: Value) 
 /// The part of [`binary`] that allocates nothing: all but joining strings and moving pointers.
 #[inline]
 pub fn fold(operator: BinaryOperator, left: Value, right: Value) -> Result<Value> {
-    let integers = |apply: fn(i64, i64) -> i64| Ok(Value::int(apply(to_int(left)?, to_int(right)?)));
+    let by_zero = || fault!("division by zero");
     match operator {
-        Add => arithmetic(left, right, i64::wrapping_add, |x, y| x + y),
-        Subtract => arithmetic(left, right, i64::wrapping_sub, |x, y| x - y),
-        Multiply => arithmetic(left, right, i64::wrapping_mul, |x, y| x * y),
-        Divide => match (to_float(left)?, to_float(right)?) {
-            (_, 0.0) => Err(fault!("division by zero")),
-            (x, y) => Ok(Value::float(x / y)),
-        },
-        Remainder => match (to_int(left)?, to_int(right)?) {
-            (_, 0) => Err(fault!("remainder of a division by zero")),
-            (a, b) => Ok(Value::int(a.wrapping_rem(b))),
-        },
-        BitAnd => integers(|a, b| a & b),
-        BitOr => integers(|a, b| a | b),
-        BitXor => integers(|a, b| a ^ b),
-        ShiftLeft => integers(|a, b| a.wrapping_shl(b as u32)),
-        ShiftRight => integers(|a, b| a.wrapping_shr(b as u32)),
+        Add | Subtract | Multiply | Divide => {
+            let (left, right) = (to_number(left)?, to_number(right)?);
+            match (left.as_int(), right.as_int()) {
+                (Some(a), Some(b)) => on_integers(operator, a, b),
+                _ => on_floats(operator, to_float(left)?, to_float(right)?),
+            }
+            .ok_or_else(by_zero)
+        }
+        Remainder | BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight => {
+            on_integers(operator, to_int(left)?, to_int(right)?).ok_or_else(by_zero)
+        }
         Equal => equals(left, right).map(Value::from),
         NotEqual => equals(left, right).map(|equal| (!equal).into()),
-        Less => Ok(compare(left, right)?.is_some_and(Ordering::is_lt).into()),
-        LessEqual => Ok(compare(left, right)?.is_some_and(Ordering::is_le).into()),
-        Greater => Ok(compare(left, right)?.is_some_and(Ordering::is_gt).into()),
-        GreaterEqual => Ok(compare(left, right)?.is_some_and(Ordering::is_ge).into()),
+        Less | LessEqual | Greater | GreaterEqual => Ok(compare(left, right)?
+            .map_or(Value::ZERO, |order| holds_between(operator, order, Ordering::Equal))),
         And => Ok((is_true(left)? & is_true(right)?).into()),
         Or => Ok((is_true(left)? | is_true(right)?).into()),
     }
 }
 
+/// An operator on two integers; `None` for a division by zero.
 #[inline(always)]
-fn arithmetic(
-    left: Value,
-    right: Value,
-    on_integers: fn(i64, i64) -> i64,
-    on_floats: fn(f64, f64) -> f64,
-) -> Result<Value> {
-    let (left, right) = (to_number(left)?, to_number(right)?);
-    Ok(match (left.as_int(), right.as_int()) {
-        (Some(a), Some(b)) => Value::int(on_integers(a, b)),
-        _ => Value::float(on_floats(to_float(left)?, to_float(right)?)),
+pub(crate) fn on_integers(operator: BinaryOperator, a: i64, b: i64) -> Option<Value> {
+    Some(Value::int(match operator {
+        Add => a.wrapping_add(b),
+        Subtract => a.wrapping_sub(b),
+        Multiply => a.wrapping_mul(b),
+        Divide => return on_floats(Divide, a as f64, b as f64),
+        Remainder if b == 0 => return None,
+        Remainder => a.wrapping_rem(b),
+        BitAnd => a & b,
+        BitOr => a | b,
+        BitXor => a ^ b,
+        ShiftLeft => a.wrapping_shl(b as u32),
+        ShiftRight => a.wrapping_shr(b as u32),
+        And => (a != 0 && b != 0).into(),
+        Or => (a != 0 || b != 0).into(),
+        _ => return Some(holds_between(operator, a, b)),
+    }))
+}
+
+/// An operator that works on floats as they are; `None` for a division by zero, and for other operators.
+#[inline(always)]
+pub(crate) fn on_floats(operator: BinaryOperator, x: f64, y: f64) -> Option<Value> {
+    Some(Value::float(match operator {
+        Add => x + y,
+        Subtract => x - y,
+        Multiply => x * y,
+        Divide if y != 0.0 => x / y,
+        Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual => {
+            return Some(holds_between(operator, x, y));
+        }
+        _ => return None,
+    }))
+}
+
+#[inline(always)]
+fn holds_between<T: PartialOrd>(comparison: BinaryOperator, a: T, b: T) -> Value {
+    Value::from(match comparison {
+        Less => a < b,
+        LessEqual => a <= b,
+        Greater => a > b,
+        GreaterEqual => a >= b,
+        Equal => a == b,
+        _ => a != b,
     })
 }
 

@@ -211,3 +211,19 @@ pub(crate) fn member_address(vm: &mut Vm, head: Value, strides: Value, member: &
     let pointer = pointer_of(head)?.moved(vm, member_distance(strides, member))?;
     vm.new_reference(Place::Memory(pointer, scalar_of(member))).map(Value::from)
 }
+
+/// The position of the element after `position`, in what [`iterated`] gave.
+#[inline(always)]
+pub(crate) fn iteration_next(subject: Value, position: Value) -> Option<Value> {
+    let next = subject.as_array()?.next_set(position.bits.wrapping_add(1) as usize)?;
+    Some(Value::int(next as i64))
+}
+
+pub(crate) fn iteration_key(subject: Value, position: Value) -> Value {
+    subject.as_array().map_or(position, |array| array.name_of(position.bits as usize))
+}
+
+#[inline(always)]
+pub(crate) fn iteration_value(subject: Value, position: Value) -> Result<Value> {
+    subject.as_array().map_or(Ok(Value::ZERO), |array| array.get(position.bits as usize))
+}

@@ -1,0 +1,165 @@
+//! Lowered code as text, for people.
+
+use std::fmt::Write;
+
+use zengl_bytecode::{BinaryOperator, Constant, FunctionId, Verified};
+
+use super::{Code, Home, Op, OpIndex, Operand, Reg, Var};
+use crate::Frame;
+
+impl Code {
+    /// The function's name, or `(top level)`.
+    pub fn name<'a>(&self, program: &'a Verified) -> &'a str {
+        Frame::new(program, self.id, 0).function.unwrap_or("(top level)")
+    }
+
+    /// Each op as a line of text. Variables have their names, and other registers are `t0`, `t1` and so on.
+    pub fn describe(&self, program: &Verified) -> Vec<String> {
+        let variables = match program.program().function_at(program.function(self.id).entry) {
+            _ if self.id == FunctionId::TOP_LEVEL => {
+                program.program().globals.iter().map(|name| &**name).collect()
+            }
+            Some(names) => names.variables.split(' ').collect(),
+            None => Vec::new(),
+        };
+        let names = Names { code: self, program, variables };
+        self.ops.iter().map(|&op| names.op(op)).collect()
+    }
+}
+
+struct Names<'a> {
+    code: &'a Code,
+    program: &'a Verified,
+    variables: Vec<&'a str>,
+}
+
+impl Names<'_> {
+    fn op(&self, op: Op) -> String {
+        let [a, b, c] =
+            op.operands().map(|operand| operand.map_or(String::new(), |operand| self.operand(operand)));
+        let branch = |when: bool, test: String, target: OpIndex| {
+            format!("{} {test} goto {target}", if when { "if" } else { "unless" })
+        };
+        let member = |id: zengl_bytecode::MemberId| {
+            let member = &self.program.program().members[id.0 as usize];
+            format!("({a} + {b})->{}@{}", member.name.escape_debug(), member.offset)
+        };
+        let arguments = |first: Reg, count: u32| {
+            (first..first + count).map(|at| self.register(at)).collect::<Vec<_>>().join(", ")
+        };
+        let effect = match op {
+            Op::Enter { count: 0, .. } => "enter".into(),
+            Op::Enter { first, count } => format!("enter, clearing {}", arguments(first, count)),
+            Op::Default { value, .. } => format!("default {a} = {value:?}"),
+            Op::Box { variable, .. } => format!("box {}", self.register(variable)),
+            Op::Move { .. } => a,
+            Op::Load { variable, .. } => format!("load {}", self.variable(variable)),
+            Op::Store { variable, .. } => format!("store {} = {b}", self.variable(variable)),
+            Op::Container { variable, .. } => format!("container {}", self.variable(variable)),
+            Op::Address { home, .. } => format!("&{}", self.home(home)),
+            Op::Binary { operator, .. } => format!("{a} {} {b}", symbol(operator)),
+            Op::Not { .. } => format!("!{a}"),
+            Op::BitNot { .. } => format!("~{a}"),
+            Op::Step { amount, .. } => format!("step {a} by {amount}"),
+            Op::Jump { target } => format!("goto {target}"),
+            Op::JumpIf { when, target, .. } => branch(when, a, target),
+            Op::JumpIfCompare { operator, when, target, .. } => {
+                branch(when, format!("{a} {} {b}", symbol(operator)), target)
+            }
+            Op::Switch { table, .. } => {
+                let table = &self.code.switches[table as usize];
+                let mut text = format!("switch {a}: ");
+                table.cases.iter().for_each(|(value, target)| _ = write!(text, "{value:?} goto {target}, "));
+                format!("{text}else goto {}", table.otherwise)
+            }
+            Op::IterStart { state, .. } => format!("{} = iterate {a}", self.register(state)),
+            Op::IterNext { when, target, .. } => branch(when, format!("next {a}"), target),
+            Op::IterKey { .. } => format!("key {a}"),
+            Op::IterValue { .. } => format!("value {a}"),
+            Op::Get { .. } => format!("{a}[{b}]"),
+            Op::Descend { .. } => format!("container {a}[{b}]"),
+            Op::Set { .. } => format!("{a}[{b}] = {c}"),
+            Op::ElementAddress { .. } => format!("&{a}[{b}]"),
+            Op::Stride { size, length: 0, .. } => format!("stride {a} * {size}"),
+            Op::Stride { size, length, .. } => format!("stride {a} * {size}, below {length}"),
+            Op::AddStrides { .. } => format!("stride {a} + {b}"),
+            Op::GetMember { member: id, .. } => member(id),
+            Op::SetMember { member: id, .. } => format!("{} = {c}", member(id)),
+            Op::MemberAddress { member: id, .. } => format!("&{}", member(id)),
+            Op::Call { function, first, count, .. } => {
+                let name = Frame::new(self.program, function, 0).function.unwrap_or_default();
+                format!("{}({})", name.escape_debug(), arguments(first, count))
+            }
+            Op::CallModule { name, first, count, .. } => match self.program.constant(name) {
+                Constant::String(name) => format!("{}({})", name.escape_ascii(), arguments(first, count)),
+                _ => unreachable!("the verifier allows only a string"),
+            },
+            Op::Return { .. } => format!("return {a}"),
+            Op::Print { .. } => format!("print {a}"),
+            Op::Use { name } => format!("use {name:?}"),
+            Op::End => "end".into(),
+        };
+        match op.result() {
+            Some(to) => format!("{} = {effect}", self.register(to)),
+            None => effect,
+        }
+    }
+
+    fn operand(&self, operand: Operand) -> String {
+        match operand {
+            Operand::Reg(register) => self.register(register),
+            Operand::Const(value) => format!("{value:?}"),
+        }
+    }
+
+    fn register(&self, register: Reg) -> String {
+        match register.checked_sub(self.code.variables) {
+            Some(0) => "AX".into(),
+            Some(1) => "BX".into(),
+            Some(temporary) => format!("t{}", temporary - 2),
+            None => named(self.variables.get(register as usize).copied(), register),
+        }
+    }
+
+    fn variable(&self, variable: Var) -> String {
+        self.home(variable.home)
+    }
+
+    fn home(&self, home: Home) -> String {
+        match home {
+            Home::Reg(register) => self.register(register),
+            Home::Global(n) => {
+                format!("global {}", named(Some(&self.program.program().globals[n as usize]), n))
+            }
+        }
+    }
+}
+
+fn named(name: Option<&str>, number: u32) -> String {
+    name.filter(|name| !name.is_empty())
+        .map_or_else(|| format!("({number})"), |name| name.escape_debug().to_string())
+}
+
+fn symbol(operator: BinaryOperator) -> &'static str {
+    use BinaryOperator::*;
+    match operator {
+        Add => "+",
+        Subtract => "-",
+        Multiply => "*",
+        Divide => "/",
+        Remainder => "%",
+        BitAnd => "&",
+        BitOr => "|",
+        BitXor => "^",
+        ShiftLeft => "<<",
+        ShiftRight => ">>",
+        Equal => "==",
+        NotEqual => "!=",
+        Less => "<",
+        LessEqual => "<=",
+        Greater => ">",
+        GreaterEqual => ">=",
+        And => "&&",
+        Or => "||",
+    }
+}

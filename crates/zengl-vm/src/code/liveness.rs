@@ -1,0 +1,61 @@
+//! Which registers hold a value that will still be read.
+
+use super::{Op, OpIndex, Reg, SwitchTable};
+
+/// Registers beyond these are taken to be always live, which keeps the analysis linear.
+const TEMPORARIES: u32 = 32;
+const VARIABLES: u32 = u128::BITS - TEMPORARIES;
+/// Each pass settles one more level of loops.
+const MAX_PASSES: usize = 16;
+
+/// The live registers before each op.
+pub struct Liveness {
+    before: Vec<u128>,
+    variables: u32,
+    /// Globals are always live.
+    tracked_variables: u32,
+}
+
+impl Liveness {
+    /// Analyses code whose first `variables` registers are variables, and globals if it `is_top_level`.
+    pub fn new(ops: &[Op], switches: &[SwitchTable], variables: u32, is_top_level: bool) -> Self {
+        let tracked_variables = if is_top_level { 0 } else { VARIABLES };
+        let mut liveness = Self { before: vec![0; ops.len() + 1], variables, tracked_variables };
+        if (0..MAX_PASSES).all(|_| liveness.pass(ops, switches)) {
+            liveness.before.fill(u128::MAX);
+        }
+        liveness
+    }
+
+    /// Tells whether another pass is needed.
+    fn pass(&mut self, ops: &[Op], switches: &[SwitchTable]) -> bool {
+        let (mut changed, mut has_loops) = (false, false);
+        for (index, &op) in ops.iter().enumerate().rev() {
+            let mut live = if op.falls_through() { self.before[index + 1] } else { 0 };
+            for target in op.targets(switches) {
+                live |= self.before[target as usize];
+                has_loops |= target as usize <= index;
+            }
+            live &= !self.bits(op.writes());
+            live |= self.bits(op.reads());
+            changed |= std::mem::replace(&mut self.before[index], live) != live;
+        }
+        changed && has_loops
+    }
+
+    fn bits(&self, registers: impl Iterator<Item = Reg>) -> u128 {
+        registers.filter_map(|register| self.bit(register)).fold(0, |all, bit| all | bit)
+    }
+
+    fn bit(&self, register: Reg) -> Option<u128> {
+        match register.checked_sub(self.variables) {
+            Some(temporary) => (temporary < TEMPORARIES).then(|| 1 << temporary),
+            None => (register < self.tracked_variables).then(|| 1 << (TEMPORARIES + register)),
+        }
+    }
+
+    /// Whether the value that `register` has before `op` may be read.
+    pub fn is_live(&self, op: OpIndex, register: Reg) -> bool {
+        self.bit(register).is_none_or(|bit| self.before[op as usize] & bit != 0)
+    }
+}

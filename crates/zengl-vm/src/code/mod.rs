@@ -1,0 +1,89 @@
+//! Lowered code: what the interpreter runs and the JIT compiles.
+//!
+//! A call's frame is a row of registers: parameters, locals, homes for AX and BX, and then one register
+//! for each slot of the accumulator machine's stack. The top level's variables are the globals, so its
+//! loops are as quick as a function's.
+
+mod display;
+mod feedback;
+mod liveness;
+mod op;
+
+use std::cell::Cell;
+use std::ops::Range;
+
+pub use feedback::{Events, Feedback, TagSet};
+pub use liveness::Liveness;
+pub use op::{Home, Op, OpIndex, Operand, Reg, SwitchTable, Var, VarKind};
+use zengl_bytecode::{Address, FunctionId};
+
+use crate::Value;
+use crate::interpreter::Thread;
+
+/// One function, or the top level, after lowering.
+pub struct Code {
+    /// Which function it is.
+    pub id: FunctionId,
+    /// The first is always [`Op::Enter`].
+    pub ops: Vec<Op>,
+    /// For each op, the instruction that it comes from.
+    pub origins: Vec<Address>,
+    /// For each op, what the interpreter has seen of it.
+    pub feedback: Vec<Cell<Feedback>>,
+    /// The tables of its [`Op::Switch`]es.
+    pub switches: Vec<SwitchTable>,
+    /// In order of their first ops. `None` if hand-written jumps make loops that do not nest.
+    pub loops: Option<Vec<Loop>>,
+    /// The number of parameters.
+    pub parameters: u32,
+    /// The number of registers that are variables.
+    pub variables: u32,
+    /// The number of registers.
+    pub registers: u32,
+    /// What a parameter gets when its argument is missing, if that is not 0. In order of parameter.
+    pub missing: Vec<(Reg, Value)>,
+    pub(crate) heat: Heat,
+    pub(crate) thread: Thread,
+}
+
+/// A stretch of ops that is entered only at its first, and ends with a jump back to that.
+pub struct Loop {
+    /// Its ops.
+    pub ops: Range<OpIndex>,
+    /// The loop around it.
+    pub parent: Option<usize>,
+    pub(crate) heat: Heat,
+}
+
+/// How close a function or loop is to being compiled.
+#[derive(Default)]
+pub(crate) struct Heat {
+    pub level: Cell<i32>,
+    pub is_native: Cell<bool>,
+}
+
+impl Code {
+    /// What the parameter gets when its argument is missing.
+    pub fn missing_argument(&self, parameter: Reg) -> Value {
+        let found = self.missing.binary_search_by_key(&parameter, |&(register, _)| register);
+        found.map_or(Value::ZERO, |index| self.missing[index].1)
+    }
+
+    /// The loops, or none if they do not nest.
+    pub fn nested_loops(&self) -> &[Loop] {
+        self.loops.as_deref().unwrap_or_default()
+    }
+
+    /// The loop that starts at `op`.
+    pub fn loop_at(&self, op: OpIndex) -> Option<usize> {
+        self.nested_loops().binary_search_by_key(&op, |found| found.ops.start).ok()
+    }
+
+    /// The innermost loop that has `op`.
+    pub fn loop_around(&self, op: OpIndex) -> Option<usize> {
+        let loops = self.nested_loops();
+        let last_begun = loops.partition_point(|found| found.ops.start <= op).checked_sub(1);
+        std::iter::successors(last_begun, |&index| loops[index].parent)
+            .find(|&index| loops[index].ops.contains(&op))
+    }
+}

@@ -1,0 +1,59 @@
+//! The interpreter.
+//!
+//! Every op starts with the [general](general::general) handler, which runs any op on any values and
+//! records what it sees. After a few runs the op gets a quick handler for what was seen, where possible
+//! one that also runs the next op. A quick handler that meets anything else changes nothing and hands
+//! its op back to the general one, so all the semantics stay in one place.
+
+mod frames;
+mod general;
+mod observe;
+mod select;
+mod steps;
+mod thread;
+
+pub(crate) use frames::Frames;
+pub(crate) use select::choose_handler;
+pub use thread::Cursor;
+pub(crate) use thread::Thread;
+use zengl_bytecode::FunctionId;
+
+use crate::{Result, Value, Vm};
+
+/// The heat that a call from outside the interpreter adds: it costs about as much as this many jumps.
+const OUTSIDE_CALL_HEAT: i32 = 16;
+
+impl Vm {
+    /// Runs a function, or the top level, to its end.
+    #[inline]
+    pub(crate) fn interpret_call(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value> {
+        if function == FunctionId::TOP_LEVEL {
+            let start =
+                Cursor { instr: self.code(function)?.thread.start.get(), frame: self.loaded.globals() };
+            return self.interpret(start).map(|()| Value::ZERO);
+        }
+        let code = self.code(function)?;
+        self.with_frames(|vm| {
+            let start = vm.descend_from_outside(code, arguments)?;
+            vm.frames.mark_top(start, code);
+            vm.collect_if_due()?;
+            vm.add_heat(code, None, OUTSIDE_CALL_HEAT);
+            vm.interpret(start)
+        })
+    }
+
+    /// Goes on from an op that native code has given up on, until a frame returns to the outside.
+    pub fn resume(&mut self, at: Cursor) -> Result<()> {
+        let next = self.execute(at);
+        self.interpret(next)
+    }
+
+    #[inline]
+    fn interpret(&mut self, mut at: Cursor) -> Result<()> {
+        while !at.instr.is_null() {
+            // SAFETY: the handler is the one that was chosen for this cell.
+            at = unsafe { (at.instr().handler)(at, self, self.frames.fuel) };
+        }
+        self.frames.fault.take().map_or(Ok(()), Err)
+    }
+}

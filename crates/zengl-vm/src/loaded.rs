@@ -1,0 +1,229 @@
+//! The program that a VM has loaded, with its globals and what has been made of it so far.
+
+use std::cell::{OnceCell, UnsafeCell};
+use std::ptr::NonNull;
+use std::sync::{Arc, LazyLock};
+
+use foldhash::HashMap;
+use zengl_bytecode::{Constant, ConstantId, FunctionId, Instruction, Program, Variable, Verified, verify};
+
+use crate::code::{Code, VarKind};
+use crate::lower::{VarKinds, lower};
+use crate::semantics::variable;
+use crate::{Effects, ModuleFunction, Result, Value, Vm, fault};
+
+/// Registers above the deepest stack, which lowering uses within one access.
+const SCRATCH_REGISTERS: usize = 8;
+
+static NO_PROGRAM: LazyLock<Arc<Verified>> = LazyLock::new(|| {
+    Arc::new(
+        verify(Program { code: vec![Instruction::End], ..Program::default() }).expect("END is a program"),
+    )
+});
+
+pub(crate) struct Loaded {
+    pub program: Arc<Verified>,
+    pub kinds: VarKinds,
+    pub max_depth: u32,
+    /// The globals, and after them the other registers of the top level.
+    top_level_frame: Box<[UnsafeCell<Value>]>,
+    /// Boxed, and never dropped before this is, because handlers and native code point into them.
+    functions: Vec<Option<Box<Code>>>,
+    imports: HashMap<ConstantId, Box<ModuleFunction>>,
+    strings: HashMap<ConstantId, Value>,
+    /// The strings that code mentions.
+    pub lasting: Vec<Value>,
+    names: OnceCell<Names>,
+}
+
+struct Names {
+    globals: HashMap<Box<str>, u32>,
+    functions: HashMap<Box<str>, FunctionId>,
+}
+
+impl Default for Loaded {
+    fn default() -> Self {
+        Self::new(NO_PROGRAM.clone())
+    }
+}
+
+impl Loaded {
+    fn new(program: Arc<Verified>) -> Self {
+        let max_depth = program.max_depth();
+        let registers = program.program().globals.len() + max_depth as usize + SCRATCH_REGISTERS;
+        Self {
+            kinds: VarKinds::of(&program),
+            max_depth,
+            top_level_frame: (0..registers).map(|_| Value::ZERO.into()).collect(),
+            functions: program.functions().iter().map(|_| None).collect(),
+            imports: HashMap::default(),
+            strings: HashMap::default(),
+            lasting: Vec::new(),
+            names: OnceCell::new(),
+            program,
+        }
+    }
+
+    pub fn globals(&self) -> *mut Value {
+        UnsafeCell::raw_get(self.top_level_frame.as_ptr())
+    }
+
+    pub fn top_level_frame(&self) -> &[Value] {
+        // SAFETY: nothing writes a register while the result is in use.
+        unsafe { std::slice::from_raw_parts(self.globals(), self.top_level_frame.len()) }
+    }
+
+    pub fn global(&self, global: u32) -> Value {
+        self.top_level_frame()[global as usize]
+    }
+
+    pub fn put_global(&mut self, global: u32, held: Value) {
+        *self.top_level_frame[global as usize].get_mut() = held;
+    }
+
+    pub fn global_kind(&self, global: u32) -> VarKind {
+        self.kinds.get(FunctionId::TOP_LEVEL, Variable::Global(global))
+    }
+
+    /// The code of a function that has been lowered. It lasts until another program is loaded.
+    #[inline(always)]
+    pub fn lowered<'a>(&self, function: FunctionId) -> Option<&'a Code> {
+        // SAFETY: the box is never moved or dropped while the program is loaded.
+        self.functions[function.0 as usize].as_deref().map(|code| unsafe { NonNull::from(code).as_ref() })
+    }
+
+    fn names(&self) -> &Names {
+        self.names.get_or_init(|| {
+            let program = self.program.program();
+            let named = program.functions.iter();
+            Names {
+                globals: (0..).zip(&program.globals).map(|(n, name)| (name.as_str().into(), n)).collect(),
+                functions: named
+                    .filter_map(|f| Some((f.name.as_str().into(), self.program.function_at(f.entry)?)))
+                    .collect(),
+            }
+        })
+    }
+}
+
+impl Vm {
+    /// Makes `program` the one that [`Self::run`] runs. A global keeps the value that the last program's
+    /// global of its name had, and modules stay in use.
+    pub fn load(&mut self, program: Arc<Verified>) -> Result<()> {
+        if self.frames.is_running() {
+            return Err(fault!("a program cannot be loaded while one is running"));
+        }
+        self.forget_native_code();
+        self.replace_program(program).map(drop)
+    }
+
+    /// Gives the program that was loaded.
+    pub(crate) fn replace_program(&mut self, program: Arc<Verified>) -> Result<Loaded> {
+        let mut new = Loaded::new(program.clone());
+        let has_old = !self.program().program().globals.is_empty();
+        for (global, name) in (0..).zip(&program.program().globals) {
+            let old = (has_old && !name.is_empty()).then(|| self.find_global(name)).flatten();
+            let (held, kind) = old.map_or((Value::VACANT, VarKind::Plain), |old| {
+                (self.loaded.global(old), self.loaded.global_kind(old))
+            });
+            if kind != VarKind::Plain {
+                new.kinds.raise(FunctionId::TOP_LEVEL, Variable::Global(global), kind);
+            }
+            let needs_cell = new.global_kind(global) == VarKind::Boxed && kind != VarKind::Boxed;
+            new.put_global(global, if needs_cell { variable::boxed(self, held)? } else { held.or_zero() });
+        }
+        Ok(std::mem::replace(&mut self.loaded, new))
+    }
+
+    /// The program that is loaded.
+    pub fn program(&self) -> &Arc<Verified> {
+        &self.loaded.program
+    }
+
+    /// The function called `name`, or `Class.name`.
+    pub fn find_function(&self, name: &str) -> Option<FunctionId> {
+        self.loaded.names().functions.get(name).copied()
+    }
+
+    /// The number of the global called `name`.
+    pub fn find_global(&self, name: &str) -> Option<u32> {
+        self.loaded.names().globals.get(name).copied()
+    }
+
+    /// What reading a global gives.
+    pub fn global(&self, global: u32) -> Result<Value> {
+        self.check_global(global)?;
+        self.loaded.global(global).read()
+    }
+
+    /// Assigns a plain value to a global.
+    pub fn set_global(&mut self, global: u32, value: Value) -> Result<()> {
+        self.check_global(global)?;
+        let (held, _) = variable::assign(self, self.loaded.global(global), false, value.read()?)?;
+        self.loaded.put_global(global, held);
+        Ok(())
+    }
+
+    fn check_global(&self, global: u32) -> Result<()> {
+        if global as usize >= self.program().program().globals.len() {
+            return Err(fault!("there is no global ({global})"));
+        }
+        self.check_reentry()
+    }
+
+    #[inline]
+    pub(crate) fn check_reentry(&self) -> Result<()> {
+        if self.may_reenter {
+            Ok(())
+        } else {
+            Err(fault!("only a function declared as {:?} may reach the script", Effects::Reenters))
+        }
+    }
+
+    /// The lowered code of a function. It lasts until another program is loaded.
+    pub fn code<'a>(&mut self, function: FunctionId) -> Result<&'a Code> {
+        if self.loaded.lowered(function).is_none() {
+            // The arguments of a call from outside are in no frame yet.
+            let outer = std::mem::replace(&mut self.may_collect, false);
+            let code = lower(self, function);
+            self.may_collect = outer;
+            let code = Box::new(code?);
+            self.welcome(&code);
+            self.loaded.functions[function.0 as usize] = Some(code);
+        }
+        Ok(self.loaded.lowered(function).expect("it has just been lowered"))
+    }
+
+    /// The module function that `CALL name` calls. It lasts until another program is loaded.
+    #[inline]
+    pub fn import<'a>(&mut self, name: ConstantId) -> Result<&'a ModuleFunction> {
+        if !self.loaded.imports.contains_key(&name) {
+            let Constant::String(text) = self.loaded.program.constant(name) else {
+                unreachable!("the verifier allows only a string")
+            };
+            let function = Box::new(self.module_function(text)?.clone());
+            self.loaded.imports.insert(name, function);
+        }
+        // SAFETY: the box is never moved or dropped while the program is loaded.
+        Ok(unsafe { NonNull::from(&*self.loaded.imports[&name]).as_ref() })
+    }
+
+    pub(crate) fn constant(&mut self, id: ConstantId) -> Result<Value> {
+        match *self.loaded.program.constant(id) {
+            Constant::Integer(n) => Ok(Value::int(n)),
+            Constant::Float(x) => Ok(Value::float(x)),
+            Constant::String(_) if self.loaded.strings.contains_key(&id) => Ok(self.loaded.strings[&id]),
+            Constant::String(ref text) => {
+                let string = self.lasting_string(&text.clone())?;
+                self.loaded.strings.insert(id, string);
+                Ok(string)
+            }
+        }
+    }
+
+    pub(crate) fn lasting_string(&mut self, text: &[u8]) -> Result<Value> {
+        let string = self.new_string(text)?.into();
+        self.loaded.lasting.push(string);
+        Ok(string)
+    }
+}

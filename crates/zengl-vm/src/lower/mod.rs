@@ -1,0 +1,262 @@
+//! Turns a function's accumulator code into register code, at its first call.
+//!
+//! The verifier has fixed the depth of the stack at every instruction, so each slot can be a register.
+//! One pass over the instructions then runs them on a [`Machine`] that holds descriptions of values in
+//! place of values: `MOV AX loc(0); MOV BX 1; PLUS; MOV loc(0) AX` becomes one addition.
+
+mod accumulators;
+mod capacity;
+mod control;
+mod loops;
+mod machine;
+mod paths;
+mod references;
+mod variables;
+
+use std::cell::Cell;
+
+use accumulators::{Live, number};
+use foldhash::HashMap;
+use machine::{AX, BX, Machine};
+pub(crate) use references::VarKinds;
+use zengl_bytecode::{Address, ConstantId, FunctionId, Instruction as I, Register, Shape, Source, Verified};
+
+use crate::code::{Code, Feedback, Op, OpIndex, Operand, SwitchTable};
+use crate::interpreter::Thread;
+use crate::{Result, Value, Vm, fault};
+
+/// Keeps the byte offset of every register inside 32 bits.
+pub(crate) const MAX_REGISTERS: u64 = 1 << 27;
+
+struct Lowering<'a> {
+    vm: &'a mut Vm,
+    program: &'a Verified,
+    function: FunctionId,
+    machine: Machine,
+    /// For each address that is jumped to, its position among the function's instructions. That is also
+    /// its label: jumps hold labels until all ops have their places.
+    labels: HashMap<Address, u32>,
+    label_places: Vec<Option<OpIndex>>,
+    live: Vec<Live>,
+    /// The position of the instruction being lowered.
+    position: usize,
+    switches: Vec<SwitchTable>,
+}
+
+/// The instructions of a function's body that can be reached; a sequence counts as its first.
+fn addresses(program: &Verified, function: FunctionId) -> impl Iterator<Item = Address> {
+    program.body(function).iter().flat_map(Clone::clone).filter(|&at| program.shape_at(at).is_some())
+}
+
+pub(crate) fn lower(vm: &mut Vm, function: FunctionId) -> Result<Code> {
+    let program = &*vm.program().clone();
+    let declared = program.function(function);
+    let variables = match function {
+        FunctionId::TOP_LEVEL => program.program().globals.len() as u32,
+        _ => declared.parameters + declared.locals,
+    };
+    if u64::from(variables) + u64::from(vm.loaded.max_depth) > MAX_REGISTERS {
+        return Err(fault!("this function has more than {MAX_REGISTERS} variables and pending values"));
+    }
+    let addresses: Vec<Address> = addresses(program, function).collect();
+    let mut labels = HashMap::default();
+    for &at in &addresses {
+        program.jumps(at, |target| {
+            _ = labels.insert(target, addresses.partition_point(|&at| at < target) as u32)
+        });
+    }
+    let mut lowering = Lowering {
+        vm,
+        program,
+        function,
+        machine: Machine::new(variables, declared.entry),
+        live: accumulators::liveness(program, &addresses, &labels),
+        labels,
+        label_places: vec![None; addresses.len()],
+        position: 0,
+        switches: Vec::new(),
+    };
+    let missing = lowering.prologue()?;
+    lowering.body(&addresses)?;
+    lowering.resolve_labels();
+
+    let Lowering { machine: Machine { mut ops, origins, registers, .. }, switches, vm, .. } = lowering;
+    variables::clear_locals(&mut ops, &switches, declared);
+    capacity::guess(&mut ops);
+    Ok(Code {
+        id: function,
+        feedback: vec![Cell::new(Feedback { watch: vm.first_watch(), ..Feedback::default() }); ops.len()],
+        loops: loops::find(&ops, &switches),
+        thread: Thread::new(function, &ops, &switches),
+        ops,
+        origins,
+        switches,
+        parameters: declared.parameters,
+        variables,
+        registers,
+        missing,
+        heat: Default::default(),
+    })
+}
+
+impl Lowering<'_> {
+    fn body(&mut self, addresses: &[Address]) -> Result<()> {
+        let mut is_reached = true;
+        let start = self.program.function(self.function).body;
+        if addresses[0] != start {
+            // Hand-written code may put part of a function before its FUNARG.
+            self.labels.insert(start, addresses.partition_point(|&at| at < start) as u32);
+            self.jump(start);
+            is_reached = false;
+        }
+        for (position, &at) in addresses.iter().enumerate() {
+            self.position = position;
+            if self.labels.contains_key(&at) {
+                if is_reached {
+                    self.machine.settle(self.live[position]);
+                }
+                self.machine.arrive();
+                self.label_places[position] = Some(self.machine.ops.len() as OpIndex);
+            }
+            self.machine.origin = at;
+            self.machine.forget(self.live[position]);
+            self.instruction(at)?;
+            is_reached = self.program.jumps(at, drop);
+        }
+        Ok(())
+    }
+
+    fn instruction(&mut self, at: Address) -> Result<()> {
+        let shape = self.shape();
+        let depth = shape.depth;
+        let instruction = self.program.program().code[at as usize];
+        match instruction {
+            I::Load(to, source) => {
+                let to = number(to);
+                let value = self.source(source, to)?;
+                value.into_iter().for_each(|value| self.machine.set(to, value));
+            }
+            I::Print(source) => {
+                let value = self.read_only(source, depth)?;
+                self.machine.emit(Op::Print { value });
+            }
+            I::Push(from @ (Register::Ax | Register::Bx)) => {
+                self.machine.push(depth, self.machine.get(number(from)))
+            }
+            I::PushInteger(_) if self.program.width(at) > 1 => self.call(at + 3),
+            I::PushInteger(n) => self.machine.push(depth, Operand::Const(Value::int(n.into()))),
+            I::Pop(to) => {
+                let value = self.machine.peek(depth - 1);
+                self.machine.truncate(depth - 1);
+                self.machine.set(number(to), value);
+            }
+            I::Store(variable) => self.store(variable),
+            I::StepVariable(step, variable) => self.step_variable(step, variable),
+            I::Address(variable) => {
+                let home = self.variable(variable).home;
+                self.machine.compute(depth, |to| Op::Address { to, home });
+            }
+            I::Read => self.read(),
+            I::Binary(operator) => {
+                let (left, right) = (self.machine.get(AX), self.machine.get(BX));
+                self.machine.forget(self.live_after());
+                self.machine.compute(depth, |to| Op::Binary { to, operator, left, right });
+            }
+            I::Not | I::BitNot | I::AddOne | I::SubtractOne => {
+                let from = self.machine.get(AX);
+                self.machine.compute(depth, |to| match instruction {
+                    I::Not => Op::Not { to, from },
+                    I::BitNot => Op::BitNot { to, from },
+                    _ => Op::Step { to, from, amount: if instruction == I::AddOne { 1 } else { -1 } },
+                });
+            }
+            I::Jump(target) => self.jump(target),
+            I::JumpIfFalse(target) => self.branch(false, target),
+            I::JumpIfTrue(target) => self.branch(true, target),
+            I::Switch { otherwise, .. } => self.switch(otherwise, false)?,
+            I::SwitchText { otherwise, .. } => self.switch(otherwise, true)?,
+            I::IterStart => {
+                let subject = self.machine.get(AX);
+                self.machine.forget(self.live_after());
+                self.machine.claim_slot(depth + 1);
+                let state = self.machine.claim_slot(depth);
+                self.machine.emit(Op::IterStart { state, subject });
+            }
+            I::IterNext(exit) => self.iterate(exit),
+            I::IterKey | I::IterValue => {
+                let state = self.machine.slot(depth - 2);
+                self.machine.compute(depth, |to| match instruction {
+                    I::IterKey => Op::IterKey { to, state },
+                    _ => Op::IterValue { to, state },
+                });
+            }
+            I::Use(name) => {
+                let name = self.vm.constant(name)?.as_str().expect("the verifier allows only a string");
+                self.machine.emit(Op::Use { name });
+            }
+            I::Return => self.machine.emit(Op::Return { value: self.machine.get(AX) }),
+            I::ReturnZero => self.machine.emit(Op::Return { value: Operand::Const(Value::ZERO) }),
+            I::End => self.machine.emit(Op::End),
+            I::PushStride { size, length } => self.stride(size, length)?,
+            I::GetElement(_) | I::GetItem | I::PeekElement(_) => self.get_element(instruction),
+            I::SetElement(variable) | I::PutElement(variable) => self.set_element(instruction, variable),
+            I::StepElement(step, variable) => self.step_element(step, variable),
+            I::ElementAddress(variable) => self.element_address(variable),
+            // These only change the shape of the stack, which the verifier has recorded.
+            I::Push(_) | I::IterEnd | I::PushNext | I::PushMember(_) => {}
+            I::Reset(_)
+            | I::Call(_)
+            | I::Long(..)
+            | I::FunctionEntry(_)
+            | I::DefaultArgument(..)
+            | I::PushLocal => {
+                unreachable!("the verifier allows this only within a sequence")
+            }
+        }
+        Ok(())
+    }
+
+    /// The end of a call sequence, whose `CALL` or `JMP` is at `at`.
+    fn call(&mut self, at: Address) {
+        let opened_at = self.program.shape(self.shape().opening).depth;
+        let count = self.shape().depth - opened_at;
+        self.machine.spill_from(opened_at);
+        if self.function == FunctionId::TOP_LEVEL {
+            // The callee may change any global.
+            let globals = self.machine.variables;
+            self.machine.evict(|register| register < globals);
+        }
+        let first = self.machine.slot(opened_at);
+        let program = self.program;
+        self.machine.origin = at;
+        self.machine.compute(opened_at - 1, |to| match program.program().code[at as usize] {
+            I::Call(name) => Op::CallModule { to, name, first, count, capacity: 0 },
+            I::Jump(entry) => {
+                let function = program.function_at(entry).expect("the verifier has found the callee");
+                Op::Call { to, function, first, count }
+            }
+            _ => unreachable!("the verifier allows no other end of a call"),
+        });
+    }
+
+    fn constant(&mut self, id: ConstantId) -> Result<Operand> {
+        self.vm.constant(id).map(Operand::Const)
+    }
+
+    /// A source as an operand. A variable that is not a register is loaded into the free slot `slot`.
+    fn read_only(&mut self, source: Source, slot: u32) -> Result<Operand> {
+        Ok(match source {
+            Source::Register(from) => self.machine.get(number(from)),
+            Source::Constant(id) => self.constant(id)?,
+            Source::Variable(variable) => self.load(variable, slot),
+        })
+    }
+
+    fn shape(&self) -> Shape {
+        *self.program.shape_at(self.machine.origin).expect("only reached instructions are lowered")
+    }
+
+    fn live_after(&self) -> Live {
+        self.live[self.position + 1]
+    }
+}

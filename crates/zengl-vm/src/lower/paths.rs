@@ -1,0 +1,161 @@
+//! Lowers element and member access to one op for each index.
+
+use zengl_bytecode::{ConstantId, Entry, Instruction as I, MemberId, Step, Variable};
+
+use super::Lowering;
+use super::machine::AX;
+use crate::code::{Op, Operand, Reg};
+use crate::{Result, Value};
+
+/// The indexes of an access, taken from the stack.
+struct Path {
+    /// All but the last index.
+    leading: Vec<Option<Operand>>,
+    last: Last,
+    /// The depth of the stack without the indexes.
+    base: u32,
+    /// The first of four free slots above them.
+    scratch: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Last {
+    Index(Option<Operand>),
+    Member { strides: Operand, member: MemberId },
+}
+
+impl Last {
+    fn get(self, to: Reg, from: Operand) -> Op {
+        match self {
+            Self::Index(index) => Op::Get { to, from, index },
+            Self::Member { strides, member } => Op::GetMember { to, head: from, strides, member },
+        }
+    }
+
+    fn set(self, container: Reg, value: Operand, result: Option<Reg>) -> Op {
+        match self {
+            Self::Index(index) => Op::Set { container, index, value, result, capacity: 0 },
+            Self::Member { strides, member } => {
+                Op::SetMember { head: Operand::Reg(container), strides, member, value, result }
+            }
+        }
+    }
+}
+
+impl Lowering<'_> {
+    pub(super) fn stride(&mut self, size: ConstantId, length: ConstantId) -> Result<()> {
+        let (size, length) = (self.vm.constant(size)?.bits as i64, self.vm.constant(length)?.bits as i64);
+        let index = self.machine.get(AX);
+        self.machine.forget(self.live_after());
+        let to = self.machine.claim_slot(self.shape().depth);
+        self.machine.emit(Op::Stride { to, index, size, length });
+        Ok(())
+    }
+
+    fn path(&mut self) -> Path {
+        let top = self.shape();
+        // AX may be in the first free slot.
+        let (base, scratch) = (self.program.shape(top.opening).depth, top.depth + 1);
+        let mut indexes = Vec::new();
+        let mut shape = &top;
+        while shape.top != Entry::Element {
+            match shape.top {
+                Entry::Member(_) => {}
+                Entry::Next => indexes.push(None),
+                _ => indexes.push(Some(self.machine.peek(shape.depth - 1))),
+            }
+            shape = self.program.shape(shape.below);
+        }
+        indexes.reverse();
+        let last = match top.top {
+            Entry::Member(member) => {
+                let sum = indexes.drain(..).flatten().reduce(|left, right| {
+                    let to = self.machine.claim_slot(scratch + 3);
+                    self.machine.emit(Op::AddStrides { to, left, right });
+                    Operand::Reg(to)
+                });
+                Last::Member { strides: sum.unwrap_or(Operand::Const(Value::ZERO)), member }
+            }
+            _ => Last::Index(indexes.pop().flatten()),
+        };
+        Path { leading: indexes, last, base, scratch }
+    }
+
+    pub(super) fn get_element(&mut self, instruction: I) {
+        let path = self.path();
+        let (mut from, depth) = match instruction {
+            I::GetElement(variable) => (self.load(variable, path.scratch), path.base),
+            I::PeekElement(variable) => (self.load(variable, path.scratch), self.shape().depth),
+            _ => (self.machine.peek(path.base - 1), path.base - 1),
+        };
+        for index in path.leading {
+            let to = self.machine.claim_slot(path.scratch);
+            self.machine.emit(Op::Get { to, from, index });
+            from = Operand::Reg(to);
+        }
+        self.machine.truncate(depth);
+        self.machine.compute(depth, |to| path.last.get(to, from));
+    }
+
+    /// Makes a path exist, and gives it with the register that its last index applies to.
+    fn open_path(&mut self, name: Variable) -> (Path, Reg) {
+        let variable = self.variable(name);
+        if let Some(register) = variable.direct() {
+            // The variable may get a new array.
+            self.machine.claim(register);
+        }
+        let path = self.path();
+        let mut container = match (variable.direct(), path.last) {
+            (Some(register), _) => register,
+            (None, last) => {
+                let to = self.machine.claim_slot(path.scratch);
+                self.machine.emit(match last {
+                    Last::Index(_) => Op::Container { to, variable, capacity: 0 },
+                    Last::Member { .. } => Op::Load { to, variable },
+                });
+                to
+            }
+        };
+        for &index in &path.leading {
+            let to = self.machine.claim_slot(path.scratch);
+            self.machine.emit(Op::Descend { to, container, index, capacity: 0 });
+            container = to;
+        }
+        (path, container)
+    }
+
+    pub(super) fn set_element(&mut self, instruction: I, variable: Variable) {
+        let (path, container) = self.open_path(variable);
+        let (value, depth) = match instruction {
+            I::SetElement(_) => (self.machine.peek(path.base - 1), path.base - 1),
+            _ => (self.machine.get(AX), path.base),
+        };
+        self.machine.truncate(depth);
+        self.emit_store(depth, |result| path.last.set(container, value, result));
+    }
+
+    pub(super) fn step_element(&mut self, step: Step, variable: Variable) {
+        let (path, container) = self.open_path(variable);
+        let old = self.machine.claim_slot(path.scratch + 1);
+        if container < self.machine.variables && matches!(path.last, Last::Index(_)) {
+            // Writing makes a container of the variable, where reading alone would not.
+            self.machine.emit(Op::Container { to: old, variable: self.variable(variable), capacity: 0 });
+        }
+        self.machine.emit(path.last.get(old, Operand::Reg(container)));
+        self.machine.truncate(path.base);
+        self.step_place(step, Operand::Reg(old), path.scratch + 2, path.base, |value, result| {
+            path.last.set(container, value, result)
+        });
+    }
+
+    pub(super) fn element_address(&mut self, variable: Variable) {
+        let (path, container) = self.open_path(variable);
+        self.machine.truncate(path.base);
+        self.machine.compute(path.base, |to| match path.last {
+            Last::Index(index) => Op::ElementAddress { to, container, index },
+            Last::Member { strides, member } => {
+                Op::MemberAddress { to, head: Operand::Reg(container), strides, member }
+            }
+        });
+    }
+}

@@ -1,0 +1,133 @@
+//! Decides what to compile, and when.
+//!
+//! The interpreter takes a sample every few hundred jumps, which heats the regions around that place. The
+//! outermost of them that runs again and again is compiled, since it will soon be entered again and
+//! covers the rest; an inner one only if it stays hot all the same.
+
+use std::ops::Range;
+
+use zengl_bytecode::FunctionId;
+
+use super::{Eagerness, Region};
+use crate::Vm;
+use crate::code::{Code, Heat, OpIndex};
+use crate::interpreter::choose_handler;
+
+/// The runs of each op that are watched at first, and again shortly before it is compiled.
+const FIRST_WATCH: u8 = 8;
+const SECOND_WATCH: u8 = 48;
+/// Leaving and entering native code costs about as much as this many jumps.
+const EXIT_HEAT: i32 = 24;
+const MAX_NESTING: usize = 8;
+
+impl Code {
+    pub(crate) fn heat(&self, region: Region) -> &Heat {
+        region.map_or(&self.heat, |index| &self.nested_loops()[index].heat)
+    }
+
+    /// The ops of a region.
+    pub fn ops_of(&self, region: Region) -> Range<OpIndex> {
+        region.map_or(0..self.ops.len() as OpIndex, |index| self.nested_loops()[index].ops.clone())
+    }
+
+    /// Whether the region is to run as native code.
+    pub fn is_native(&self, region: Region) -> bool {
+        self.heat(region).is_native.get()
+    }
+
+    /// Whether the region has been seen to start again and again.
+    fn repeats(&self, region: Region) -> bool {
+        let is_seasoned = |op: OpIndex| self.feedback[op as usize].get().runs >= FIRST_WATCH;
+        match region {
+            Some(_) => is_seasoned(self.ops_of(region).end - 1),
+            None => is_seasoned(1) && self.loop_at(1).is_none(),
+        }
+    }
+}
+
+impl Vm {
+    pub(crate) fn first_watch(&self) -> u8 {
+        if self.native.tier.is_some() { FIRST_WATCH } else { 2 }
+    }
+
+    /// Takes note of code that has just been lowered.
+    pub(crate) fn welcome(&mut self, code: &Code) {
+        if self.native.tier.is_some() && self.native.eagerness == Eagerness::Always {
+            self.set_native(code, None, true);
+        }
+    }
+
+    /// The heat at which a region is compiled. Compiling takes time in proportion to its size.
+    fn threshold(&self, code: &Code, region: Region) -> i32 {
+        match self.native.eagerness {
+            Eagerness::WhenHot => 12_000 + 400 * code.ops_of(region).len().min(1 << 20) as i32,
+            Eagerness::WhenWarm | Eagerness::Always => 40,
+        }
+    }
+
+    pub(crate) fn add_exit_heat(&mut self, code: &Code, header: OpIndex) {
+        if let Some(left) = code.loop_at(header) {
+            self.add_heat(code, code.nested_loops()[left].parent, EXIT_HEAT);
+        }
+    }
+
+    /// Heats `innermost` and the regions around it.
+    #[inline]
+    pub(crate) fn add_heat(&mut self, code: &Code, innermost: Region, amount: i32) {
+        if self.native.tier.is_some() && !code.is_native(innermost) && code.loops.is_some() {
+            self.heat_regions(code, innermost, amount);
+        }
+    }
+
+    fn heat_regions(&mut self, code: &Code, innermost: Region, amount: i32) {
+        let outward = std::iter::successors(Some(innermost), |region| {
+            region.map(|index| code.nested_loops()[index].parent)
+        });
+        let regions =
+            outward.take(MAX_NESTING).filter(|region| region.is_some() || code.id != FunctionId::TOP_LEVEL);
+        let is_open = |region: Region| !code.is_native(region) && code.heat(region).level.get() > i32::MIN;
+        let favourite = regions.clone().filter(|&region| is_open(region) && code.repeats(region)).last();
+        for region in regions.filter(|&region| is_open(region)) {
+            let (heat, threshold) = (code.heat(region), self.threshold(code, region));
+            let before = heat.level.replace(heat.level.get().saturating_add(amount));
+            let wanted = if Some(region) == favourite {
+                threshold
+            } else if region == innermost {
+                threshold.saturating_mul(if favourite.is_some() { 4 } else { 1 })
+            } else {
+                continue;
+            };
+            if heat.level.get() >= wanted {
+                self.set_native(code, region, true);
+            } else if before < wanted / 2 && heat.level.get() >= wanted / 2 {
+                self.watch(code, code.ops_of(region), SECOND_WATCH);
+            }
+        }
+    }
+
+    fn set_native(&mut self, code: &Code, region: Region, is_native: bool) {
+        code.heat(region).is_native.set(is_native);
+        choose_handler(self, code, code.ops_of(region).start);
+    }
+
+    /// Gives a region back to the interpreter, to be watched and then tried again. Each of its `failures`
+    /// makes that wait longer.
+    pub fn cool(&mut self, code: &Code, region: Region, failures: u32) {
+        code.heat(region)
+            .level
+            .set(self.threshold(code, region).saturating_mul(-(failures.min(1000) as i32)) / 2);
+        self.set_native(code, region, false);
+    }
+
+    /// Leaves a region to the interpreter for good.
+    pub fn refuse(&mut self, code: &Code, region: Region) {
+        code.heat(region).level.set(i32::MIN);
+        self.set_native(code, region, false);
+    }
+
+    /// Has the ops of a region from `op` on watched again, after native code has guessed wrong there.
+    pub fn watch_from(&mut self, code: &Code, op: OpIndex) {
+        let end = code.ops.len().min(op as usize + 256) as OpIndex;
+        self.watch(code, op..end, FIRST_WATCH);
+    }
+}

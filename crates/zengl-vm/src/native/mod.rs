@@ -1,0 +1,90 @@
+//! What a compiler to native code needs of the VM, and when the VM turns to one.
+//!
+//! The VM decides which *regions* (functions and loops) are hot, and hands control to a [`Tier`] at their
+//! first ops. Native code hands it back by filling in the interpreter's frames, so it may stop at any op.
+
+mod heat;
+
+use std::rc::Rc;
+
+use crate::code::Code;
+pub use crate::interpreter::Cursor;
+use crate::{Fault, Value, Vm};
+
+/// A loop of a function, or `None` for the whole of it.
+pub type Region = Option<usize>;
+
+/// Something that runs regions faster than the interpreter does.
+pub trait Tier {
+    /// Runs a call of `code`, which the depth already counts.
+    fn call(&self, vm: &mut Vm, code: &Code, arguments: &[Value]) -> Outcome;
+
+    /// Runs a loop, or the whole top level, on the frame of `at`.
+    fn run_in_frame(&self, vm: &mut Vm, code: &Code, region: Region, at: Cursor) -> Outcome;
+
+    /// Drops all that it knows of the program, which is being replaced.
+    fn forget(&self);
+}
+
+/// How a [`Tier`] gives control back.
+pub enum Outcome {
+    /// It has run nothing.
+    Declined,
+    /// The call has returned this.
+    Returned(Value),
+    /// The call has failed, and its own frames are in the backtrace already.
+    Raised(Fault),
+    /// Control has left the region for this op.
+    Left(Cursor),
+    /// The interpreter is to run this op, which may be in a function that was inlined.
+    GaveUp(Cursor),
+    /// This op has failed.
+    Failed(Cursor, Fault),
+}
+
+/// When code is compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Eagerness {
+    /// Once interpreting it has cost a fair part of what compiling will.
+    WhenHot,
+    /// After a few dozen jumps. Short tests then reach what only hot code does otherwise.
+    WhenWarm,
+    /// At first use, knowing nothing of its values.
+    Always,
+}
+
+pub(crate) struct Native {
+    pub tier: Option<Rc<dyn Tier>>,
+    eagerness: Eagerness,
+    /// The jumps between two samples. A prime does not fall in step with a loop.
+    pub fuel: i32,
+    /// Where the VM was when its native code was made.
+    address: usize,
+}
+
+impl Default for Native {
+    fn default() -> Self {
+        Self { tier: None, eagerness: Eagerness::WhenHot, fuel: 1021, address: 0 }
+    }
+}
+
+impl Vm {
+    /// Has `tier` run the hot parts of programs that are loaded from now on.
+    pub fn set_tier(&mut self, tier: Rc<dyn Tier>, eagerness: Eagerness) {
+        let fuel = if eagerness == Eagerness::WhenHot { 251 } else { 7 };
+        self.native = Native { tier: Some(tier), eagerness, fuel, address: 0 };
+    }
+
+    pub(crate) fn forget_native_code(&mut self) {
+        self.native.tier.iter().for_each(|tier| tier.forget());
+    }
+
+    #[inline]
+    pub(crate) fn prepare_native_code(&mut self) {
+        let address = std::ptr::from_ref(self) as usize;
+        if std::mem::replace(&mut self.native.address, address) != address {
+            self.forget_native_code();
+        }
+        self.interrupter.set_stack_limit(self.frames.native_floor());
+    }
+}

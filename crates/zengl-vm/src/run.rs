@@ -1,0 +1,93 @@
+//! The ways into script code: running the top level, and calling a function.
+
+use zengl_bytecode::FunctionId;
+
+use crate::limits::Alarm;
+use crate::stacks::with_stacks;
+use crate::{FaultKind, Result, Value, Vm, fault};
+
+impl Vm {
+    /// Runs the top level of the loaded program, then the modules' finishers, and flushes the output.
+    /// A script that ends itself with status 0 has succeeded.
+    pub fn run(&mut self) -> Result<()> {
+        if self.frames.is_running() {
+            return Err(fault!("the program is running already"));
+        }
+        self.start(|vm| {
+            let mut outcome = vm.as_script(|vm| vm.enter(FunctionId::TOP_LEVEL, &[])).map(drop);
+            while !vm.registry.finishers.is_empty() {
+                let finisher = vm.registry.finishers.remove(0);
+                outcome = finisher(vm, outcome.or_else(succeed_on_zero));
+            }
+            outcome.or_else(succeed_on_zero)
+        })
+    }
+
+    /// Calls a script function, from the host or from a module function that [reenters](crate::Effects).
+    /// The arguments are read as plain values, and so is the result. The collector may run.
+    #[inline]
+    pub fn call(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value> {
+        self.check_reentry()?;
+        if !(1..self.program().functions().len()).contains(&(function.0 as usize)) {
+            return Err(fault!("there is no function number {}", function.0));
+        }
+        let call = |vm: &mut Self| vm.as_script(|vm| vm.enter(function, arguments)?.read());
+        if self.frames.is_running() { call(self) } else { self.start(call) }
+    }
+
+    #[inline]
+    fn enter(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value> {
+        if self.stepper.is_enabled {
+            self.step_through(function, arguments)
+        } else {
+            self.interpret_call(function, arguments)
+        }
+    }
+
+    #[inline]
+    pub(crate) fn as_script<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.frames.is_machine_stack_spent() {
+            return Err(self.depth_fault());
+        }
+        self.poll()?;
+        let outer = std::mem::replace(&mut self.may_collect, true);
+        let result = run(self);
+        self.may_collect = outer;
+        result
+    }
+
+    /// What surrounds each outermost entry: stacks, limits and the last flush.
+    #[inline]
+    fn start<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let alarm = self.limits.timeout.map(|timeout| Alarm::set(&self.interrupter, timeout)).transpose()?;
+        let result = with_stacks(|stacks| {
+            self.frames.begin(stacks, self.max_depth(), self.limits.max_memory);
+            self.prepare_native_code();
+            let running = Running(self);
+            run(running.0)
+        });
+        drop(alarm);
+        if result.as_ref().is_err_and(|fault| fault.kind() == FaultKind::Interrupted) {
+            self.interrupter.reset();
+        }
+        match (result, self.flush()) {
+            (Err(fault), Err(unflushed)) if matches!(fault.kind(), FaultKind::Exit(_)) => Err(unflushed),
+            (result, flushed) => result.and_then(|value| flushed.map(|()| value)),
+        }
+    }
+}
+
+/// Leaves the VM usable however a run ends, even by a host function's panic.
+struct Running<'a>(&'a mut Vm);
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        self.0.frames.end();
+        self.0.stepper.reset();
+        (self.0.may_collect, self.0.may_reenter) = (false, true);
+    }
+}
+
+fn succeed_on_zero(fault: crate::Fault) -> Result<()> {
+    if fault.kind() == FaultKind::Exit(0) { Ok(()) } else { Err(fault) }
+}

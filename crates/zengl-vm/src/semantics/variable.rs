@@ -1,0 +1,43 @@
+//! Writing to a variable. `held` is what its home holds; if it `is_boxed`, that is the reference to its
+//! cell. Reading needs nothing of its own: it is [`Value::read`] either way.
+
+use super::path;
+use crate::value::reference::Place;
+use crate::{Result, Tag, Value, Vm};
+
+/// `variable = value`. Gives what the home is to hold, and what the place then holds.
+#[inline]
+pub(crate) fn assign(vm: &mut Vm, held: Value, is_boxed: bool, value: Value) -> Result<(Value, Value)> {
+    match held.as_reference() {
+        Some(reference) if is_boxed || value.tag != Tag::Reference => Ok((held, reference.set(vm, value)?)),
+        _ => Ok((value, value)),
+    }
+}
+
+/// Makes the variable hold a container. Gives what the home is to hold, and the container.
+#[inline]
+pub(crate) fn container(vm: &mut Vm, held: Value, capacity: usize) -> Result<(Value, Value)> {
+    let value = held.read()?;
+    if path::is_container(value) {
+        return Ok((held, value));
+    }
+    let new = vm.new_array(capacity)?;
+    assign(vm, held, false, new.into())
+}
+
+/// Stores a parameter's default if it refers to an unset place.
+pub(crate) fn default_through(vm: &mut Vm, held: Value, default: Value) -> Result<()> {
+    match held.as_reference() {
+        Some(reference) if reference.get()?.is_none() => reference.set(vm, default).map(drop),
+        _ => Ok(()),
+    }
+}
+
+/// Moves what a variable holds to a new cell, and gives what its home holds from now on.
+pub(crate) fn boxed(vm: &mut Vm, held: Value) -> Result<Value> {
+    let cell = vm.new_array(1)?;
+    if held.is_set() {
+        cell.try_put(0, held);
+    }
+    vm.new_reference(Place::Slot(cell, 0)).map(Value::from)
+}

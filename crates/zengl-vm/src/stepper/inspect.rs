@@ -1,0 +1,145 @@
+//! Watching the stepper, for the trace and the debugger.
+
+use std::sync::Arc;
+
+use zengl_bytecode::{Address, FunctionId, Register, Variable, Verified};
+
+use crate::{Fault, Result, Root, Value, Vm, fault};
+
+/// Sees each step. It may use the VM freely, and sees none of the code that it runs itself.
+pub trait Observer {
+    /// The instruction at [`Registers::next`] is about to run. An error stops the script.
+    fn before_instruction(&mut self, vm: &mut Vm) -> Result<()>;
+
+    /// A fault is about to leave the calls that are active. It is seen again wherever it passes through a
+    /// module function, which may also intercept it.
+    fn on_fault(&mut self, _vm: &mut Vm, _fault: &Fault) {}
+}
+
+/// The registers of the accumulator machine.
+#[derive(Clone, Copy, Debug)]
+#[expect(missing_docs, reason = "as in `Register`")]
+pub struct Registers {
+    /// The address of the next instruction.
+    pub next: Address,
+    pub ax: Value,
+    pub bx: Value,
+    pub arg: usize,
+    pub loc: usize,
+    pub arg_tmp: usize,
+    pub array_item: usize,
+}
+
+impl Default for Registers {
+    fn default() -> Self {
+        Self { next: 0, ax: Value::ZERO, bx: Value::ZERO, arg: 0, loc: 0, arg_tmp: 0, array_item: 0 }
+    }
+}
+
+impl Registers {
+    /// What a register holds.
+    pub fn get(mut self, register: Register) -> Value {
+        match self.field(register) {
+            Ok(value) => *value,
+            Err(position) => Value::int(*position as i64),
+        }
+    }
+
+    pub(super) fn set(&mut self, register: Register, new: Value) {
+        match self.field(register) {
+            Ok(value) => *value = new,
+            Err(position) => *position = new.bits as usize,
+        }
+    }
+
+    fn field(&mut self, register: Register) -> Result<&mut Value, &mut usize> {
+        match register {
+            Register::Ax => Ok(&mut self.ax),
+            Register::Bx => Ok(&mut self.bx),
+            Register::Arg => Err(&mut self.arg),
+            Register::Loc => Err(&mut self.loc),
+            Register::ArgTmp => Err(&mut self.arg_tmp),
+            Register::ArrayItem => Err(&mut self.array_item),
+        }
+    }
+}
+
+impl Vm {
+    /// Runs later code on the stepper, watched by `observer`.
+    pub fn set_observer(&mut self, observer: Box<dyn Observer>) {
+        self.use_stepper();
+        self.stepper.observer = Some(observer);
+    }
+
+    pub(super) fn observe(&mut self) -> Result<()> {
+        self.with_observer(|observer, vm| observer.before_instruction(vm)).unwrap_or(Ok(()))
+    }
+
+    pub(super) fn report_fault(&mut self, fault: &Fault) {
+        self.with_observer(|observer, vm| observer.on_fault(vm, fault));
+    }
+
+    fn with_observer<T>(&mut self, visit: impl FnOnce(&mut dyn Observer, &mut Self) -> T) -> Option<T> {
+        let mut observer = self.stepper.observer.take()?;
+        let outer = std::mem::replace(&mut self.may_collect, false);
+        let result = visit(&mut *observer, self);
+        (self.stepper.observer, self.may_collect) = (Some(observer), outer);
+        Some(result)
+    }
+
+    /// The stepper's registers.
+    pub fn registers(&self) -> Registers {
+        self.stepper.registers
+    }
+
+    /// The stepper's stack, from the bottom.
+    pub fn stack(&self) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator {
+        self.stepper.stack.iter().map(|entry| entry.held)
+    }
+
+    /// The stepper's active calls, innermost first, each with the instruction that it is at.
+    pub fn calls(&self) -> impl ExactSizeIterator<Item = (FunctionId, Address)> {
+        self.stepper.calls.iter().rev().map(|call| (call.function, call.address))
+    }
+
+    /// What a variable of the call that is `frame` calls out from the innermost holds, if it is set.
+    pub fn variable(&self, frame: usize, variable: Variable) -> Result<Option<Value>> {
+        let call =
+            self.stepper.calls.iter().nth_back(frame).ok_or_else(|| fault!("there is no frame {frame}"))?;
+        let stacked = |position: usize| self.stepper.stack.get(position).map(|entry| entry.held);
+        let held = match variable {
+            Variable::Global(n) => self.loaded.top_level_frame().get(n as usize).copied(),
+            Variable::Argument(n) => {
+                stacked(call.arg + n as usize).filter(|_| call.arg + n as usize + 1 < call.loc)
+            }
+            Variable::Local(n) => stacked(call.loc + n as usize),
+        };
+        match held.and_then(Value::as_reference) {
+            Some(reference) => reference.get(),
+            None => Ok(held.filter(|value| value.is_set())),
+        }
+    }
+
+    /// While the stepper is stopped, calls the function `name` of another program on this one's heap. It
+    /// sees the globals by their names, and what it assigns to them stays.
+    pub fn evaluate(&mut self, program: Arc<Verified>, name: &str, arguments: &[Value]) -> Result<Value> {
+        if !self.stepper.is_enabled {
+            return Err(fault!("only a program on the stepper can be inspected"));
+        }
+        let stopped = self.replace_program(program)?;
+        let globals = &stopped.top_level_frame()[..stopped.program.program().globals.len()];
+        let _kept: Vec<Root> =
+            globals.iter().chain(&stopped.lasting).map(|&value| self.root(value)).collect();
+        let function = self.find_function(name).ok_or_else(|| fault!("there is no function named `{name}`"));
+        let result = function.and_then(|function| self.call(function, arguments));
+        let finished = std::mem::replace(&mut self.loaded, stopped);
+        for (theirs, name) in (0..).zip(&finished.program.program().globals) {
+            if let Some(ours) = self.find_global(name)
+                && self.loaded.global(ours).as_reference().is_none()
+            {
+                self.set_global(ours, finished.global(theirs))?;
+            }
+        }
+        result
+    }
+}

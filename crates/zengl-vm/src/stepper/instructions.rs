@@ -1,0 +1,170 @@
+//! What each instruction does.
+
+use zengl_bytecode::{Address, Constant, FunctionId, Instruction as I, Register, Source, Variable, Verified};
+
+use super::{Entry, TO_HOST};
+use crate::semantics::{self, path, variable};
+use crate::{Fault, Result, Value, Vm};
+
+impl Vm {
+    pub(super) fn step(&mut self, program: &Verified, at: Address) -> Result<()> {
+        let instruction = program.program().code[at as usize];
+        let (ax, bx, height) =
+            (self.stepper.registers.ax, self.stepper.registers.bx, self.stepper.stack.len());
+        let result = match instruction {
+            I::Address(variable) => self.address(variable)?,
+            I::Store(variable) => self.assign(variable, ax)?,
+            I::Read => ax.read()?,
+            I::Binary(operator) => semantics::binary(self, operator, ax, bx)?,
+            I::Not => (!semantics::is_true(ax)?).into(),
+            I::BitNot => semantics::bit_not(ax)?,
+            I::AddOne => semantics::step(self, ax, 1)?,
+            I::SubtractOne => semantics::step(self, ax, -1)?,
+            I::StepVariable(step, variable) => {
+                let old = self.held(variable).held.read()?;
+                let new = semantics::step(self, old, step.amount())?;
+                let new = self.assign(variable, new)?;
+                if step.gives_old_value() { old } else { new }
+            }
+            I::IterKey | I::IterValue => {
+                let [subject, position] = [2, 1].map(|back| self.stepper.stack[height - back].held);
+                if instruction == I::IterKey {
+                    path::iteration_key(subject, position)
+                } else {
+                    path::iteration_value(subject, position)?
+                }
+            }
+            I::GetElement(_)
+            | I::GetItem
+            | I::SetElement(_)
+            | I::PeekElement(_)
+            | I::PutElement(_)
+            | I::ElementAddress(_)
+            | I::StepElement(..) => self.access_element(program, at)?,
+            _ => return self.step_for_effect(program, at),
+        };
+        self.stepper.registers.ax = result;
+        Ok(())
+    }
+
+    fn step_for_effect(&mut self, program: &Verified, at: Address) -> Result<()> {
+        let stepper = &mut self.stepper;
+        let (ax, height) = (stepper.registers.ax, stepper.stack.len());
+        match program.program().code[at as usize] {
+            I::Load(to, source) => {
+                let value = self.source(source)?;
+                self.stepper.registers.set(to, value);
+            }
+            I::Print(source) => {
+                let value = self.source(source)?;
+                self.print(&[value])?;
+            }
+            I::Push(from) => stepper.push(stepper.registers.get(from)),
+            I::PushInteger(n) => stepper.push(Value::int(n.into())),
+            I::Pop(to) => {
+                let value = stepper.pop();
+                stepper.registers.set(to, value);
+            }
+            I::Reset(register) => {
+                if register == Register::ArgTmp {
+                    stepper.outer_arguments.push(stepper.registers.arg_tmp);
+                }
+                stepper.registers.set(register, Value::int(height as i64));
+            }
+            I::Jump(target) => match program.function_at(target) {
+                Some(function) => self.begin_call(function)?,
+                None => stepper.registers.next = target,
+            },
+            I::JumpIfFalse(target) if !semantics::is_true(ax)? => stepper.registers.next = target,
+            I::JumpIfTrue(target) if semantics::is_true(ax)? => stepper.registers.next = target,
+            I::Switch { otherwise, .. } => {
+                self.switch(program, at, &Constant::Integer(semantics::to_int(ax)?), otherwise)
+            }
+            I::SwitchText { otherwise, .. } => {
+                let mut text = Vec::new();
+                semantics::write_text(ax, &mut text)?;
+                self.switch(program, at, &Constant::String(text.into()), otherwise);
+            }
+            I::IterStart => {
+                [path::iterated(ax)?, Value::int(-1)].into_iter().for_each(|value| stepper.push(value))
+            }
+            I::IterNext(exit) => {
+                match path::iteration_next(stepper.stack[height - 2].held, stepper.stack[height - 1].held) {
+                    Some(position) => stepper.stack[height - 1].held = position,
+                    None => stepper.registers.next = exit,
+                }
+            }
+            I::IterEnd => stepper.stack.truncate(height - 2),
+            I::Use(name) => {
+                let name = self.constant(name)?.as_str().expect("the verifier allows only a string");
+                self.use_module(name.bytes())?;
+            }
+            I::Call(name) => {
+                let arguments = &stepper.stack[stepper.registers.arg..stepper.registers.loc - 1];
+                let arguments: Vec<Value> = arguments.iter().map(|entry| entry.held).collect();
+                let function = self.import(name)?;
+                self.stepper.registers.ax = self.call_from_script(function, &arguments)?;
+                self.drop_frame();
+            }
+            I::FunctionEntry(parameters) => {
+                let missing = (stepper.registers.arg + parameters as usize).saturating_sub(height - 1);
+                let unset = Entry { held: Value::VACANT, is_boxed: false };
+                stepper.stack.splice(height - 1..height - 1, std::iter::repeat_n(unset, missing));
+                stepper.registers.loc += missing;
+                stepper.calls.last_mut().expect("a call has begun").loc = stepper.registers.loc;
+            }
+            I::DefaultArgument(n, value) => {
+                let (parameter, value) = (Variable::Argument(n), self.constant(value)?);
+                match self.held(parameter).held {
+                    held if held.is_set() => variable::default_through(self, held, value)?,
+                    _ => self.hold(parameter, value),
+                }
+            }
+            I::PushLocal | I::PushNext | I::PushMember(_) => stepper.push(Value::VACANT),
+            I::PushStride { size, length } => {
+                let (size, length) = (self.constant(size)?.bits as i64, self.constant(length)?.bits as i64);
+                self.stepper.push(path::stride(ax, size, length)?);
+            }
+            I::Return => self.end_call(ax),
+            I::ReturnZero => self.end_call(Value::ZERO),
+            I::End if stepper.calls.last().is_some_and(|call| call.function == FunctionId::TOP_LEVEL) => {
+                stepper.registers.next = TO_HOST;
+            }
+            I::End => return Err(Fault::exit(0)),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn source(&mut self, source: Source) -> Result<Value> {
+        match source {
+            Source::Register(register) => Ok(self.stepper.registers.get(register)),
+            Source::Variable(variable) => self.held(variable).held.read(),
+            Source::Constant(id) => self.constant(id),
+        }
+    }
+
+    fn switch(&mut self, program: &Verified, at: Address, subject: &Constant, otherwise: Address) {
+        let found = program.cases(at).find(|&(value, _)| value == subject);
+        self.stepper.registers.next = found.map_or(otherwise, |(_, target)| target);
+    }
+
+    fn end_call(&mut self, result: Value) {
+        let stepper = &mut self.stepper;
+        let call = stepper.calls.pop().expect("the verifier lets only a function return");
+        (stepper.registers.ax, stepper.registers.array_item) = (result, call.array_item);
+        stepper.outer_arguments.truncate(call.open_calls);
+        self.frames.depth_left += 1;
+        self.drop_frame();
+    }
+
+    fn drop_frame(&mut self) {
+        let stepper = &mut self.stepper;
+        stepper.registers.next = stepper.stack[stepper.registers.loc - 1].held.bits as Address;
+        stepper.stack.truncate(stepper.registers.arg);
+        stepper.registers.loc = stepper.pop().bits as usize;
+        stepper.registers.arg = stepper.pop().bits as usize;
+        stepper.registers.arg_tmp = stepper.outer_arguments.pop().expect("the call has been opened");
+        stepper.registers.bx = Value::ZERO;
+    }
+}

@@ -1,0 +1,204 @@
+//! The stepper: runs the listed instructions one by one, exactly as `docs/instructions.md` describes them.
+//!
+//! It is slow and plain on purpose. The trace and the debugger watch it, and tests hold the interpreter
+//! and native code to its results.
+
+mod elements;
+mod inspect;
+mod instructions;
+
+pub use inspect::{Observer, Registers};
+use zengl_bytecode::{Address, FunctionId, Variable};
+
+use crate::code::VarKind;
+use crate::semantics::variable;
+use crate::{Result, Value, Vm};
+
+/// The return address of a call that the host or a module function has made.
+const TO_HOST: Address = Address::MAX;
+
+#[derive(Default)]
+pub(crate) struct Stepper {
+    pub is_enabled: bool,
+    observer: Option<Box<dyn Observer>>,
+    registers: Registers,
+    stack: Vec<Entry>,
+    /// The last is the one that is running.
+    calls: Vec<Call>,
+    /// What ARGTMP held before each call that is being prepared or is running.
+    outer_arguments: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    held: Value,
+    /// Whether this is a variable that has moved to a cell.
+    is_boxed: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Call {
+    function: FunctionId,
+    /// The instruction that it is at.
+    address: Address,
+    arg: usize,
+    loc: usize,
+    /// What a return from the middle of an element access or another call must restore.
+    array_item: usize,
+    open_calls: usize,
+}
+
+impl Stepper {
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        self.stack.iter().map(|entry| entry.held).chain([self.registers.ax, self.registers.bx])
+    }
+
+    #[inline]
+    pub fn reset(&mut self) {
+        if self.is_enabled {
+            self.registers = Registers::default();
+            self.stack.clear();
+            self.calls.clear();
+            self.outer_arguments.clear();
+        }
+    }
+
+    fn push(&mut self, held: Value) {
+        self.stack.push(Entry { held, is_boxed: false });
+    }
+
+    fn push_position(&mut self, position: usize) {
+        self.push(Value::int(position as i64));
+    }
+
+    fn pop(&mut self) -> Value {
+        self.stack.pop().expect("the verifier has checked the stack").held
+    }
+
+    fn position(&self, variable: Variable) -> Result<usize, u32> {
+        match variable {
+            Variable::Argument(n) => Ok(self.registers.arg + n as usize),
+            Variable::Local(n) => Ok(self.registers.loc + n as usize),
+            Variable::Global(n) => Err(n),
+        }
+    }
+}
+
+impl Vm {
+    /// Runs later code on the stepper, in place of the interpreter and native code.
+    pub fn use_stepper(&mut self) {
+        self.stepper.is_enabled = true;
+    }
+
+    /// Runs a function, or the top level, to its end.
+    pub(crate) fn step_through(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value> {
+        let stepper = &mut self.stepper;
+        let (outer, depth_left) = (stepper.registers, self.frames.depth_left);
+        let (height, calls, open_calls) =
+            (stepper.stack.len(), stepper.calls.len(), stepper.outer_arguments.len());
+        // The outer AX and BX wait on the stack, where the collector sees them.
+        [outer.ax, outer.bx].into_iter().for_each(|value| stepper.push(value));
+        let result = self.call_from_outside(function, arguments).and_then(|()| self.step_until_return());
+        let result = result.map_err(|mut fault| {
+            for call in self.stepper.calls[calls..].iter().rev() {
+                fault.leave(&self.loaded.program, call.function, call.address);
+            }
+            if self.stepper.calls.len() > calls {
+                self.report_fault(&fault);
+            }
+            fault
+        });
+        let stepper = &mut self.stepper;
+        (stepper.registers, self.frames.depth_left) = (outer, depth_left);
+        stepper.stack.truncate(height);
+        stepper.calls.truncate(calls);
+        stepper.outer_arguments.truncate(open_calls);
+        result
+    }
+
+    fn call_from_outside(&mut self, function: FunctionId, arguments: &[Value]) -> Result<()> {
+        let stepper = &mut self.stepper;
+        if function == FunctionId::TOP_LEVEL {
+            stepper.stack.clear();
+        } else {
+            stepper.push_position(stepper.registers.arg);
+            stepper.push_position(stepper.registers.loc);
+            stepper.outer_arguments.push(stepper.registers.arg_tmp);
+            stepper.registers.arg = stepper.stack.len();
+            for argument in arguments {
+                stepper.push(argument.read()?);
+            }
+            stepper.push_position(TO_HOST as usize);
+            stepper.registers.loc = stepper.stack.len();
+        }
+        self.begin_call(function)
+    }
+
+    fn begin_call(&mut self, function: FunctionId) -> Result<()> {
+        if function != FunctionId::TOP_LEVEL {
+            self.frames.depth_left =
+                self.frames.depth_left.checked_sub(1).ok_or_else(|| self.depth_fault())?;
+        }
+        let declared = self.loaded.program.function(function);
+        let stepper = &mut self.stepper;
+        if !self
+            .frames
+            .could_hold(stepper.stack.len() + declared.parameters as usize + declared.locals as usize)
+        {
+            return Err(self.stack_fault());
+        }
+        let Registers { arg, loc, array_item, .. } = stepper.registers;
+        let open_calls = stepper.outer_arguments.len();
+        stepper.calls.push(Call { function, address: declared.entry, arg, loc, array_item, open_calls });
+        (stepper.registers.ax, stepper.registers.bx, stepper.registers.next) =
+            (Value::ZERO, Value::ZERO, declared.entry);
+        Ok(())
+    }
+
+    fn step_until_return(&mut self) -> Result<Value> {
+        let program = self.program().clone();
+        while self.stepper.registers.next != TO_HOST {
+            let at = self.stepper.registers.next;
+            self.stepper.calls.last_mut().expect("a call is running").address = at;
+            self.poll()?;
+            self.observe()?;
+            self.stepper.registers.next = at + 1;
+            self.step(&program, at)?;
+        }
+        Ok(self.stepper.registers.ax)
+    }
+
+    fn held(&self, variable: Variable) -> Entry {
+        match self.stepper.position(variable) {
+            Ok(position) => self.stepper.stack[position],
+            Err(global) => Entry {
+                held: self.loaded.global(global),
+                is_boxed: self.loaded.global_kind(global) == VarKind::Boxed,
+            },
+        }
+    }
+
+    fn hold(&mut self, variable: Variable, held: Value) {
+        match self.stepper.position(variable) {
+            Ok(position) => self.stepper.stack[position].held = held,
+            Err(global) => self.loaded.put_global(global, held),
+        }
+    }
+
+    fn assign(&mut self, name: Variable, value: Value) -> Result<Value> {
+        let Entry { held, is_boxed } = self.held(name);
+        let (held, stored) = variable::assign(self, held, is_boxed, value)?;
+        self.hold(name, held);
+        Ok(stored)
+    }
+
+    /// `&variable`. A global has its cell from the start; any other variable gets one now.
+    fn address(&mut self, name: Variable) -> Result<Value> {
+        if let (Ok(position), Entry { held, is_boxed: false }) =
+            (self.stepper.position(name), self.held(name))
+        {
+            self.stepper.stack[position] = Entry { held: variable::boxed(self, held)?, is_boxed: true };
+        }
+        Ok(self.held(name).held)
+    }
+}
