@@ -177,3 +177,9 @@ impl fmt::Debug for Fault {
 }
 
 impl std::error::Error for Fault {}
+
+impl From<String> for Fault {
+    fn from(message: String) -> Self {
+        Self::new(FaultKind::Error, message)
+    }
+}

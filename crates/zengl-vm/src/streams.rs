@@ -6,7 +6,7 @@
 use std::io::{self, IsTerminal, Read, Write};
 
 use crate::semantics::write_printed;
-use crate::{Fault, Result, Value, Vm, fault};
+use crate::{Fault, ReadBuffer, Result, Value, Vm, fault};
 
 const BUFFER_SIZE: usize = 1 << 16;
 
@@ -20,8 +20,7 @@ pub(crate) struct Streams {
     /// The output is flushed when more than this is waiting. It is 0 until the first write decides it.
     flush_above: usize,
     is_immediate: bool,
-    received: Vec<u8>,
-    unread: std::ops::Range<usize>,
+    unread: Option<Box<ReadBuffer>>,
 }
 
 impl Vm {
@@ -39,7 +38,7 @@ impl Vm {
     /// Makes the script read from `input`.
     pub fn set_input(&mut self, input: Box<dyn Read>) {
         self.streams.input = Some(input);
-        self.streams.unread = 0..0;
+        self.streams.unread = None;
     }
 
     /// Whether the output is flushed after every write.
@@ -117,44 +116,45 @@ impl Vm {
         .map_err(|error| fault!("cannot write to standard error: {error}"))
     }
 
-    /// The input that has arrived and is unread. If there is none, this waits for some; at the end of the
-    /// input the result is empty.
+    /// Lends the buffer of the input, which all readers share. [`Self::read_input`] fills it.
     #[inline]
-    pub fn peek_input(&mut self) -> Result<&[u8]> {
-        if self.streams.unread.is_empty() {
-            self.await_input()?;
-        }
-        Ok(&self.streams.received[self.streams.unread.clone()])
+    pub fn with_input<T>(&mut self, visit: impl FnOnce(&mut Self, &mut ReadBuffer) -> T) -> T {
+        let mut buffer = self.streams.unread.take().unwrap_or_default();
+        let result = visit(self, &mut buffer);
+        self.streams.unread = Some(buffer);
+        result
     }
 
-    /// Marks `count` bytes of [`Self::peek_input`] as read.
-    #[inline]
-    pub fn consume_input(&mut self, count: usize) {
-        let unread = &mut self.streams.unread;
-        unread.start = unread.end.min(unread.start + count);
-    }
-
+    /// Waits for input, past the buffer, and gives the number of bytes read: 0 at the end.
     #[cold]
-    fn await_input(&mut self) -> Result<()> {
+    pub fn read_input(&mut self, into: &mut [u8]) -> Result<usize> {
         self.flush()?;
-        self.streams.received.resize(BUFFER_SIZE, 0);
         loop {
             self.poll()?;
-            let streams = &mut self.streams;
-            let result = match &mut streams.input {
-                Some(input) => input.read(&mut streams.received),
-                None => io::stdin().read(&mut streams.received),
+            let result = match &mut self.streams.input {
+                Some(input) => input.read(into),
+                None if !standard_input_arrives_soon() => continue,
+                None => io::stdin().read(into),
             };
             match result {
-                Ok(count) => {
-                    streams.unread = 0..count;
-                    return Ok(());
-                }
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(fault!("cannot read the input: {error}")),
+                result => return result.map_err(|error| fault!("cannot read the input: {error}")),
             }
         }
     }
+}
+
+/// Waits only briefly, so that an interrupt or the time limit also ends a wait for input.
+fn standard_input_arrives_soon() -> bool {
+    #[cfg(unix)]
+    {
+        let mut watched = libc::pollfd { fd: libc::STDIN_FILENO, events: libc::POLLIN, revents: 0 };
+        // SAFETY: the count is that of the entries passed.
+        let ready = unsafe { libc::poll(&mut watched, 1, 50) };
+        ready > 0 || (ready < 0 && io::Error::last_os_error().kind() != io::ErrorKind::Interrupted)
+    }
+    #[cfg(not(unix))]
+    true
 }
 
 impl Streams {

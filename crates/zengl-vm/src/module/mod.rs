@@ -3,6 +3,10 @@
 //! A host adds modules to a VM, `USE` makes the functions of one callable, and `CALL` finds a function
 //! by its name the first time that it runs.
 
+pub mod convert;
+pub mod declare;
+mod text;
+
 use std::any::{Any, TypeId};
 use std::borrow::Cow;
 use std::rc::Rc;

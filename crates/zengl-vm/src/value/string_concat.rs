@@ -24,7 +24,7 @@ impl Vm {
         if let (Some(head), [tail]) = (head, rest)
             && let Some(tail) = tail.as_str()
         {
-            return self.append(head, tail.bytes());
+            return self.extend_string(head, tail.bytes());
         }
         let mut tail = std::mem::take(&mut self.scratch);
         tail.clear();
@@ -33,7 +33,7 @@ impl Vm {
             write_text(part, &mut tail)?;
         }
         let result = match head {
-            Some(head) => self.append(head, &tail),
+            Some(head) => self.extend_string(head, &tail),
             None => self.new_string(&tail),
         };
         if tail.capacity() <= 1 << 16 {
@@ -43,7 +43,7 @@ impl Vm {
     }
 
     #[inline(always)]
-    fn append(&mut self, head: Str, tail: &[u8]) -> Result<Str> {
+    fn extend_string(&mut self, head: Str, tail: &[u8]) -> Result<Str> {
         let len = head.len() + tail.len();
         let mut capacity = len;
         if let Some(mut shared) = head.buffer() {

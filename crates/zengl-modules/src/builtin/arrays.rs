@@ -1,0 +1,98 @@
+//! The functions of `builtin` for arrays and variables.
+
+use zengl_vm::module::convert::{Argument, Passed, Rest};
+use zengl_vm::{Array, Reference, Result, Str, Value, View, module_functions};
+
+use super::value_if_set;
+
+module_functions! {
+    extra_arguments: Ignored;
+
+    /// A new list of the values, of which there may be none.
+    /// ```zengl
+    /// print array('a', 'b')[1]; // b
+    /// ```
+    "array" | "bltArray" [Reads, NewArray] => fn array(vm, v: Rest) -> Result<Array> { vm.new_list(v.0) }
+
+    /// Stores the values in slots 0, 1, ... of `arr`. Other slots and all keys stay.
+    /// ```zengl
+    /// row = array(1, 2, 3);
+    /// bltSetArray(row, 'a', 'b');
+    /// print strJoin(row, ''); // ab3
+    /// ```
+    "bltSetArray" [Writes] => fn set_array(vm, arr: Array, v: Rest) -> Result<()> {
+        // A value may be a reference to a slot that is about to change.
+        vm.new_list(v.0)?.slots().try_for_each(|(index, value)| arr.set(vm, index, value))
+    }
+
+    /// Makes each variable or element, given as `&place`, unset. If it holds a reference, only the reference
+    /// goes. Nothing moves, and a key keeps its slot.
+    /// ```zengl
+    /// row = array(1, 2, 3);
+    /// unset(&row[1]);
+    /// print bltCount(row) + ' ' + row[2]; // 2 3
+    /// ```
+    "unset" | "bltUnset" [Writes] => fn unset(vm, place: Rest<1>) -> Result<()> {
+        place.0.iter().try_for_each(|&place| Reference::check(place, "place")?.unset(vm))
+    }
+
+    /// Whether the variable or element, at the end of any chain of references, is unset.
+    /// ```zengl
+    /// zero = 0;
+    /// print bltIsNone(&zero) + ' ' + bltIsNone(&other); // 0 1
+    /// ```
+    "bltIsNone" [Reads] => fn is_none(_, r: Reference) -> Result<bool> { Ok(r.get()?.is_none()) }
+
+    /// The number of elements of an array, the length of a string, and else 0.
+    /// ```zengl
+    /// print bltCount(array(4, 5)) + ' ' + bltCount('abc'); // 2 3
+    /// ```
+    "bltCount" [Reads, Count] => fn count(_, v: Value) -> usize {
+        v.as_array().map(Array::count).or(v.as_str().map(Str::len)).unwrap_or(0)
+    }
+
+    /// The number of elements.
+    /// ```zengl
+    /// sparse[100] = 1;
+    /// print bltGetArrayNNCount(sparse); // 1
+    /// ```
+    "bltGetArrayNNCount" [Reads] => fn element_count(_, arr: Array) -> usize { arr.count() }
+
+    /// Finds the first element of `v` at slot `i` or later, stores its key (or else slot number) and its value,
+    /// sets `i` to the next slot and gives 1. Gives 0 when there is none. With three arguments, the third gets
+    /// the value. `for(key, value in v)` does the same.
+    /// ```zengl
+    /// ages['Li'] = 30;
+    /// for(i = 0; bltIterArray(ages, &i, &name, &age);) print name + ' ' + age; endfor // Li 30
+    /// ```
+    "bltIterArray" [Writes] => fn iterate(
+        vm, v: Value, i: Reference, key: Reference, value: Option<Reference>,
+    ) -> Result<bool> {
+        let from = i64::check(i.into(), "i")?;
+        let Some(array) = v.as_array() else { return Ok(false) };
+        let Some(index) = array.next_set(from as usize) else { return Ok(false) };
+        let element = array.get(index)?;
+        if value.is_some() {
+            key.store(vm, array.name_of(index))?;
+        }
+        value.unwrap_or(key).store(vm, element)?;
+        i.store(vm, index + 1).map(|()| true)
+    }
+
+    /// `'int'`, `'float'`, `'string'`, `'array'`, `'pointer'`, or `'object'` for something of the host's;
+    /// `'none'` for a reference to something unset.
+    /// ```zengl
+    /// print typeOf(1 / 2) + ' ' + typeOf(&nothing); // float none
+    /// ```
+    "typeOf" [Reads] => fn type_of(vm, v: Passed) -> Result<Str> {
+        vm.new_string(match value_if_set(v)?.map(Value::view) {
+            Some(View::Int(_)) => b"int",
+            Some(View::Float(_)) => b"float",
+            Some(View::Str(_)) => b"string",
+            Some(View::Array(_)) => b"array",
+            Some(View::Pointer(_)) => b"pointer",
+            Some(View::Object(_)) => b"object",
+            Some(View::Reference(_)) | None => b"none",
+        })
+    }
+}

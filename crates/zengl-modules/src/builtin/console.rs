@@ -1,0 +1,112 @@
+//! The functions of `builtin` for standard input and output.
+
+use std::cell::Cell;
+
+use zengl_vm::module::convert::{Passed, Rest};
+use zengl_vm::semantics::{number::write_int, write_printed, write_text};
+use zengl_vm::{Array, Result, Str, Vm, fault, module_functions};
+
+use super::walk::{Step, Walk};
+use super::{first_bytes, value_if_set};
+use crate::stdio::Reader;
+
+/// Whether `read` has already given `''` for the end of the input.
+#[derive(Default)]
+struct EndReported(Cell<bool>);
+
+module_functions! {
+    extra_arguments: Ignored;
+
+    /// Writes each argument, with no separator and no line end. It is not a formatter: see `sprintf`.
+    /// ```zengl
+    /// printf('total: ', 2 + 3, '\n'); // total: 5
+    /// ```
+    "printf" [Reads] => fn printf(vm, v: Rest<1>) -> Result<()> {
+        v.0.iter().try_for_each(|&value| match value.read()?.as_str() {
+            Some(text) => vm.write(text.bytes()),
+            None => vm.write_with(|out| write_text(value, out)),
+        })
+    }
+
+    /// The next line of standard input without its LF or CRLF. At the end of the input it gives `''` the first
+    /// time, and is an error after that.
+    /// ```zengl
+    /// name = read();
+    /// print 'Hello, ' + (name ? name : 'stranger'); // Hello, stranger
+    /// ```
+    "read" [Reads] => fn read(vm) -> Result<Str> {
+        match Reader::with(vm, None, |reader| reader.line())? {
+            Some(line) => Ok(line),
+            None if vm.state::<EndReported>().0.replace(true) => Err(fault!("the input has ended")),
+            None => vm.new_string(b""),
+        }
+    }
+
+    /// Writes the first `n` bytes of `s` (all when `n` is negative or too large), and gives their number.
+    /// ```zengl
+    /// bltOutputBlob('zengl', 3); // zen
+    /// ```
+    "bltOutputBlob" [Reads] => fn output_blob(vm, s: &[u8], n: i64) -> Result<usize> {
+        let bytes = first_bytes(s, n);
+        vm.write(bytes).map(|()| bytes.len())
+    }
+
+    /// Writes a line for each element, with its slot and any key. Inner arrays are indented.
+    /// ```zengl
+    /// row = array(7);
+    /// row['tags'] = array('red');
+    /// bltPrintArray(row);
+    /// // [0] 7
+    /// // [1]{tags} <array or class obj type> begin:
+    /// //   [0] red
+    /// // [1]{tags} <array or class obj type> end
+    /// ```
+    "bltPrintArray" [Reads] => fn print_array(vm, arr: Array) -> Result<()> {
+        let mut walk = Walk::new();
+        walk.enter(arr, None)?;
+        while let Some(step) = walk.step() {
+            vm.poll()?;
+            let depth = walk.depth();
+            match step {
+                Step::Element { array, index, value, .. } => {
+                    let Some(value) = value_if_set(Passed(value))? else { continue };
+                    if let Some(inner) = value.as_array() {
+                        walk.enter(inner, Some((array, index)))?;
+                        write_label(vm, depth, array, index)?;
+                        vm.write(b"<array or class obj type> begin:\n")?;
+                    } else {
+                        write_label(vm, depth, array, index)?;
+                        vm.write_with(|out| write_printed(value, out))?;
+                        vm.write(b"\n")?;
+                    }
+                }
+                Step::Leave(Some((array, index))) => {
+                    write_label(vm, depth, array, index)?;
+                    vm.write(b"<array or class obj type> end\n")?;
+                }
+                Step::Leave(None) => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// While the flag is not 0, standard output is flushed after every write.
+    /// ```zengl
+    /// bltSetImmediatePrint(1);
+    /// print 'working...'; // working...
+    /// ```
+    "bltSetImmediatePrint" [Reads] => fn set_immediate_print(vm, flag: bool) { vm.set_immediate_output(flag) }
+}
+
+fn write_label(vm: &mut Vm, depth: usize, array: Array, index: usize) -> Result<()> {
+    vm.write_with(|out| {
+        out.extend(std::iter::repeat_n(b' ', 2 * (depth - 1)).chain([b'[']));
+        write_int(index as i64, out);
+        out.push(b']');
+        if let Some(key) = array.key_at(index) {
+            out.extend([b"{", key.bytes(), b"}"].into_iter().flatten());
+        }
+        out.push(b' ');
+        Ok(())
+    })
+}

@@ -1,0 +1,146 @@
+//! The functions of `builtin` for HTML, URLs, Base64 and digests.
+
+use std::io::Write;
+
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use base64::{Engine, alphabet};
+use md5::{Digest, Md5};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, percent_encode};
+use zengl_vm::module::convert::Passed;
+use zengl_vm::{Reference, Result, Str, Value, Vm, fault, module_functions};
+
+use super::{first_bytes, give, value_if_set};
+use crate::characters::is_space;
+
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &alphabet::STANDARD,
+    GeneralPurposeConfig::new()
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent)
+        .with_decode_allow_trailing_bits(true),
+);
+
+const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'*').remove(b'_');
+
+module_functions! {
+    extra_arguments: Ignored;
+
+    /// A string with `& " ' < > /` replaced by character references. A number or an array comes back as it is,
+    /// and a reference to something unset gives `''`.
+    /// ```zengl
+    /// print bltHtmlEscape('<b>Q&A'); // &lt;b&gt;Q&amp;A
+    /// ```
+    "bltHtmlEscape" [Writes] => fn html_escape(vm, v: Passed, set: bool = false) -> Result<Value> {
+        let escaped = match value_if_set(v)? {
+            None => vm.new_string(b"")?.into(),
+            Some(value) => match value.as_str() {
+                Some(text) => vm.build_string(|vm, out| append_html(vm, out, text.bytes()))?.into(),
+                None => value,
+            },
+        };
+        give(vm, v, set, escaped)
+    }
+
+    /// `s` for a query string: ASCII letters, digits and `.-*_` stay, a space is `+`, and any other byte `%XX`.
+    /// ```zengl
+    /// print bltUrlEncode('a b&é'); // a+b%26%C3%A9
+    /// ```
+    "bltUrlEncode" [Reads] => fn url_encode(vm, s: &[u8]) -> Result<Str> {
+        vm.build_string(|vm, out| {
+            percent_encode(s, URL_ESCAPED)
+                .try_for_each(|piece| vm.append(out, if piece == "%20" { b"+" } else { piece.as_bytes() }))
+        })
+    }
+
+    /// `s` with each `+` as a space and each `%XX` as a byte. Any other `%` stays.
+    /// ```zengl
+    /// print bltUrlDecode('a+b%26%c3%a9'); // a b&é
+    /// ```
+    "bltUrlDecode" [Reads] => fn url_decode(vm, s: &[u8]) -> Result<Str> {
+        vm.build_string(|vm, out| {
+            vm.reserve(out, s.len() + 1)?;
+            s.split(|&byte| byte == b'+').for_each(|word| out.extend(percent_decode(word).chain([b' '])));
+            out.pop();
+            Ok(())
+        })
+    }
+
+    /// Standard padded Base64 of the first `n` bytes (all when `n` is negative or too large).
+    /// ```zengl
+    /// print bltBase64Encode('zengl'); // emVuZ2w=
+    /// ```
+    "bltBase64Encode" [Reads] => fn base64_encode(vm, s: &[u8], n: i64 = -1) -> Result<Str> {
+        let bytes = first_bytes(s, n);
+        vm.new_string_with(bytes.len().div_ceil(3) * 4, |out| {
+            BASE64.encode_slice(bytes, out).expect("the string has the encoded length");
+        })
+    }
+
+    /// Stores the decoded bytes in `out` and gives their number. White space is skipped and padding is optional;
+    /// anything else that is not Base64 is an error.
+    /// ```zengl
+    /// print bltBase64Decode('emVuZ2w', &text) + ' ' + text; // 5 zengl
+    /// ```
+    "bltBase64Decode" [Writes] => fn base64_decode(vm, s: &[u8], out: Reference) -> Result<usize> {
+        let decoded = vm.build_string(|vm, decoded| {
+            vm.reserve(decoded, s.len())?;
+            let letters: Vec<u8> = s.iter().copied().filter(|&byte| !is_space(byte)).collect();
+            BASE64.decode_vec(letters, decoded).map_err(|error| fault!("`s` is not Base64: {error}"))
+        })?;
+        out.store(vm, decoded).map(|()| decoded.len())
+    }
+
+    /// The MD5 digest as 32 hexadecimal digits; in upper case when `lower` is 0; only the middle 16 when `full` is 0.
+    /// ```zengl
+    /// print bltMd5('abc'); // 900150983cd24fb0d6963f7d28e17f72
+    /// ```
+    "bltMd5" [Reads] => fn md5(vm, s: &[u8], lower: bool = true, full: bool = true) -> Result<Str> {
+        let mut hasher = Md5::new();
+        s.chunks(1 << 20).try_for_each(|chunk| vm.poll().map(|()| hasher.update(chunk)))?;
+        let digest = u128::from_be_bytes(hasher.finalize().into());
+        let digits = if lower { format!("{digest:032x}") } else { format!("{digest:032X}") };
+        vm.new_string(&digits.as_bytes()[if full { 0..32 } else { 8..24 }])
+    }
+
+    /// The first `n` bytes, each followed by a space. Styles: 0 and 1 decimal, 2 hexadecimal, 3 the byte itself,
+    /// 4 octal.
+    /// ```zengl
+    /// print '[' + bltDumpPtrData('AZ', 2, 2) + ']'; // [41 5A ]
+    /// ```
+    "bltDumpPtrData" [Reads] => fn dump(vm, s: &[u8], n: i64, style: i64) -> Result<Str> {
+        if !(0..=4).contains(&style) {
+            return Err(fault!("a style is 0 to 4, not {style}"));
+        }
+        vm.build_string(|vm, out| {
+            for &byte in first_bytes(s, n.max(0)) {
+                vm.poll().and_then(|()| vm.reserve(out, 4))?;
+                _ = match style {
+                    2 => write!(out, "{byte:02X} "),
+                    3 => out.write_all(&[byte, b' ']),
+                    4 => write!(out, "{byte:03o} "),
+                    _ => write!(out, "{byte:03} "),
+                };
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Escapes as the original does, which no library matches: `'` and `/` become decimal references.
+pub fn append_html(vm: &Vm, out: &mut Vec<u8>, text: &[u8]) -> Result<()> {
+    let mut copied = 0;
+    for (index, byte) in text.iter().enumerate() {
+        let reference: &[u8] = match byte {
+            b'&' => b"&amp;",
+            b'"' => b"&quot;",
+            b'\'' => b"&#39;",
+            b'<' => b"&lt;",
+            b'>' => b"&gt;",
+            b'/' => b"&#47;",
+            _ => continue,
+        };
+        vm.append(out, &text[copied..index])?;
+        vm.append(out, reference)?;
+        copied = index + 1;
+    }
+    vm.append(out, &text[copied..])
+}

@@ -1,0 +1,99 @@
+//! The functions of `builtin` that take a whole file or folder.
+
+use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use zengl_vm::{Reference, Result, fault, module_functions};
+
+use super::first_bytes;
+use crate::system::{self, failure};
+
+pub const REPLACE_MODE: i64 = 1;
+pub const APPEND_MODE: i64 = 2;
+
+module_functions! {
+    extra_arguments: Ignored;
+
+    /// Stores the file's bytes in `content` and `data`, and their number in `size`, and gives 0. Gives -1 when
+    /// there is no such file and -2 when it cannot be read, and then stores nothing.
+    /// ```zengl
+    /// bltWriteFile('note.txt', 'hello');
+    /// if(bltReadFile('note.txt', &text) == 0) print text; endif // hello
+    /// ```
+    "bltReadFile" [Writes] => fn read_file(
+        vm, path: &[u8], content: Reference, size: Option<Reference>, data: Option<Reference>,
+    ) -> Result<i64> {
+        let (path, mut outcome) = (system::path(vm, path)?, Ok(()));
+        let text = vm.build_string(|vm, out| system::read_file(vm, path, out).map(|read| outcome = read))?;
+        if let Err(error) = outcome {
+            return Ok(if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) { -1 } else { -2 });
+        }
+        content.store(vm, text)?;
+        size.map_or(Ok(()), |size| size.store(vm, text.len()))?;
+        data.map_or(Ok(()), |data| data.store(vm, text)).map(|()| 0)
+    }
+
+    /// Writes the first `n` bytes of `s` (all when negative or too large), and gives their number. Mode 1 replaces
+    /// the file, and never leaves it half written; mode 2 appends. Both create it. A failure is an error.
+    /// ```zengl
+    /// bltWriteFile('log.txt', 'one ');
+    /// print bltWriteFile('log.txt', 'two', -1, 2); // 3
+    /// ```
+    "bltWriteFile" [Reads] => fn write_file(vm, path: &[u8], s: &[u8], n: i64 = -1, mode: i64 = 1) -> Result<usize> {
+        let (path, bytes) = (system::path(vm, path)?, first_bytes(s, n));
+        let written = match mode {
+            REPLACE_MODE => replace(path, bytes),
+            APPEND_MODE => File::options().append(true).create(true).open(path).and_then(|mut file| file.write_all(bytes)),
+            _ => return Err(fault!("`mode` is 1 (replace) or 2 (append), not {mode}")),
+        };
+        written.map(|()| bytes.len()).map_err(failure("write", path))
+    }
+
+    /// Whether a file or folder is there.
+    /// ```zengl
+    /// print bltFileExists('missing.txt'); // 0
+    /// ```
+    "bltFileExists" [Reads] => fn exists(vm, path: &[u8]) -> Result<bool> { Ok(system::path(vm, path)?.exists()) }
+
+    /// Creates one folder and gives 1; gives 0 when the path exists. A failure is an error.
+    /// ```zengl
+    /// print bltMkdir('out') + ' ' + bltMkdir('out'); // 1 0
+    /// ```
+    "bltMkdir" [Reads] => fn make_folder(vm, path: &[u8], _mode: i64 = 0o755) -> Result<bool> {
+        let (path, builder) = (system::path(vm, path)?, &mut DirBuilder::new());
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(builder, _mode as u32);
+        unless(ErrorKind::AlreadyExists, builder.create(path)).map_err(failure("create the folder", path))
+    }
+
+    /// Removes a file and gives 1; gives 0 when there is none. A failure is an error.
+    /// ```zengl
+    /// bltWriteFile('old.txt', '');
+    /// print bltUnlink('old.txt') + ' ' + bltUnlink('old.txt'); // 1 0
+    /// ```
+    "bltUnlink" [Reads] => fn unlink(vm, path: &[u8]) -> Result<bool> {
+        let path = system::path(vm, path)?;
+        unless(ErrorKind::NotFound, fs::remove_file(path)).map_err(failure("remove", path))
+    }
+}
+
+/// Whether the action was done. It is no failure if there was nothing to do.
+fn unless(nothing_to_do: ErrorKind, outcome: io::Result<()>) -> io::Result<bool> {
+    outcome.map(|()| true).or_else(|error| if error.kind() == nothing_to_do { Ok(false) } else { Err(error) })
+}
+
+/// A regular file is replaced by a rename, through any symbolic link and with its permissions. A new file, a
+/// device or a pipe has nothing to lose.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok().filter(fs::Metadata::is_file);
+    let (Some(metadata), Ok(target)) = (existing, fs::canonicalize(path)) else {
+        return fs::write(path, bytes);
+    };
+    // A rename would get round the protection of a read-only file.
+    OpenOptions::new().write(true).open(&target)?;
+    let mut temporary = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
+    temporary.as_file_mut().write_all(bytes)?;
+    temporary.as_file().set_permissions(metadata.permissions())?;
+    temporary.persist(&target).map(drop).map_err(|failure| failure.error)
+}

@@ -1,0 +1,154 @@
+//! JSON to values, without recursion.
+//!
+//! The items of open containers wait on one stack, so each array is made once, at its final size.
+
+use zengl_vm::{Array, Result, Str, Value, Vm, fault};
+
+use super::tokens::Tokens;
+
+struct Decoder<'a> {
+    vm: &'a mut Vm,
+    tokens: Tokens<'a>,
+    /// `None` is `null`.
+    items: Vec<Option<Value>>,
+    keys: Vec<Str>,
+    /// Records repeat their keys, which then share one string and its hash.
+    recent_keys: [Option<Str>; 64],
+    /// By depth: the latest object, whose key layout the next one there probably has too.
+    models: Vec<Option<Array>>,
+}
+
+struct Container {
+    closer: u8,
+    first_item: usize,
+}
+
+pub fn decode(vm: &mut Vm, text: &[u8], max_depth: usize) -> Result<Value> {
+    let (items, keys, models) = Default::default();
+    let mut decoder = Decoder { vm, tokens: Tokens::new(text), items, keys, recent_keys: [None; _], models };
+    let mut open = Vec::<Container>::new();
+    loop {
+        let mut item = match (decoder.tokens.peek()?, open.last()) {
+            (Some(byte), Some(container)) if byte == container.closer => None,
+            (_, container) => {
+                if container.is_some_and(|container| container.closer == b'}') {
+                    decoder.key()?;
+                }
+                if let Some(opener @ (b'[' | b'{')) = decoder.tokens.peek()? {
+                    if open.len() == max_depth {
+                        return Err(fault!("the JSON is nested more than {max_depth} deep"));
+                    }
+                    decoder.tokens.take(opener)?;
+                    let closer = if opener == b'[' { b']' } else { b'}' };
+                    open.push(Container { closer, first_item: decoder.items.len() });
+                    continue;
+                }
+                Some(decoder.scalar()?)
+            }
+        };
+        // Hands the item to its container, and closes all those that end here.
+        loop {
+            let Some(&Container { closer, first_item }) = open.last() else {
+                return match decoder.tokens.peek()? {
+                    None => Ok(item.flatten().unwrap_or(Value::ZERO)),
+                    Some(_) => Err(decoder.tokens.error("more text follows the value")),
+                };
+            };
+            if let Some(item) = item {
+                decoder.push(item)?;
+                if decoder.tokens.take(b',')? {
+                    break;
+                }
+            }
+            if !decoder.tokens.take(closer)? {
+                return Err(decoder.tokens.error(&format!("expected `,` or `{}`", char::from(closer))));
+            }
+            open.pop();
+            let array = if closer == b']' {
+                decoder.list(first_item)
+            } else {
+                decoder.object(first_item, open.len())
+            };
+            decoder.items.truncate(first_item);
+            item = Some(Some(array?.into()));
+        }
+    }
+}
+
+impl Decoder<'_> {
+    #[inline(always)]
+    fn push(&mut self, item: Option<Value>) -> Result<()> {
+        if self.items.len() == self.items.capacity() {
+            self.vm.poll()?;
+            self.vm.check_memory(size_of_val(&self.items[..]))?;
+            self.items.try_reserve(32).map_err(|_| fault!("out of memory"))?;
+        }
+        self.items.push(item);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn scalar(&mut self) -> Result<Option<Value>> {
+        Ok(Some(match self.tokens.peek()? {
+            Some(b'"') => self.vm.new_string(self.tokens.string()?)?.into(),
+            Some(b'-' | b'0'..=b'9') => self.tokens.number()?,
+            _ if self.tokens.take_word(b"true") => true.into(),
+            _ if self.tokens.take_word(b"false") => false.into(),
+            _ if self.tokens.take_word(b"null") => return Ok(None),
+            _ => return Err(self.tokens.error("expected a value")),
+        }))
+    }
+
+    #[inline(always)]
+    fn key(&mut self) -> Result<()> {
+        if self.tokens.peek()? != Some(b'"') {
+            return Err(self.tokens.error("expected a key in double quotes"));
+        }
+        let name = self.tokens.string()?;
+        let byte = |byte: Option<&u8>| usize::from(*byte.unwrap_or(&0));
+        let recent =
+            &mut self.recent_keys[(name.len() * 5 + byte(name.first()) * 3 + byte(name.last())) % 64];
+        self.keys.push(match *recent {
+            Some(known) if known.bytes() == name => known,
+            _ => *recent.insert(self.vm.new_string(name)?),
+        });
+        if self.tokens.take(b':')? { Ok(()) } else { Err(self.tokens.error("expected `:`")) }
+    }
+
+    #[inline]
+    fn list(&mut self, first_item: usize) -> Result<Array> {
+        let items = &self.items[first_item..];
+        let list = self.vm.new_array(items.len())?;
+        for (index, item) in items.iter().enumerate() {
+            item.map_or(Ok(()), |value| list.set(self.vm, index, value))?;
+        }
+        Ok(list)
+    }
+
+    fn object(&mut self, first_item: usize, depth: usize) -> Result<Array> {
+        let count = self.items.len() - first_item;
+        let first_key = self.keys.len() - count;
+        self.models.resize(self.models.len().max(depth + 1), None);
+        let has_same_keys = |model: &Array| {
+            let mut keys = self.keys[first_key..].iter().enumerate();
+            model.len() == count && keys.all(|(index, &key)| model.key_at(index) == Some(key))
+        };
+        if let Some(model) = self.models[depth].filter(has_same_keys) {
+            let record = self.list(first_item)?;
+            if record.share_keys_of(model) {
+                self.keys.truncate(first_key);
+                return Ok(record);
+            }
+        }
+        let object = self.vm.new_array(count)?;
+        for (key, item) in self.keys.drain(first_key..).zip(&self.items[first_item..]) {
+            match (item, object.find(key)) {
+                (Some(value), _) => object.set_key(self.vm, key, *value)?,
+                (None, Some(repeated)) => object.unset(self.vm, repeated)?,
+                (None, None) => _ = object.slot_for(self.vm, key)?,
+            }
+        }
+        self.models[depth] = Some(object);
+        Ok(object)
+    }
+}

@@ -1,0 +1,88 @@
+//! Values to JSON.
+
+use std::io::Write;
+
+use zengl_vm::module::convert::Passed;
+use zengl_vm::semantics::number::{write_float, write_int};
+use zengl_vm::{Result, Value, View, Vm, fault};
+
+use super::{bytes_below, bytes_equal, plain_run};
+use crate::builtin::value_if_set;
+use crate::builtin::walk::{Step, Walk};
+use crate::print::Directive;
+
+/// Every value is followed by a comma, which the end of its container takes back.
+pub fn encode(vm: &Vm, value: Value, out: &mut Vec<u8>) -> Result<()> {
+    let mut walk = Walk::new();
+    write_value(vm, value, &mut walk, out)?;
+    while let Some(step) = walk.step() {
+        match step {
+            Step::Element { array, index, value, note: is_object } => {
+                match array.key_at(index) {
+                    Some(key) => write_string(vm, key.bytes(), b':', out)?,
+                    None if is_object => _ = write!(out, "\"{index}\":"),
+                    None => {}
+                }
+                write_value(vm, value, &mut walk, out)?;
+            }
+            Step::Leave(is_object) => {
+                vm.poll()?;
+                out.pop_if(|last| *last == b',');
+                out.extend_from_slice(if is_object { b"}," } else { b"]," });
+            }
+        }
+    }
+    out.pop();
+    Ok(())
+}
+
+#[inline(always)]
+fn write_value(vm: &Vm, value: Value, walk: &mut Walk<bool>, out: &mut Vec<u8>) -> Result<()> {
+    vm.reserve(out, 64)?;
+    match value_if_set(Passed(value))?.map(Value::view) {
+        None => out.extend_from_slice(b"null"),
+        Some(View::Int(n)) => write_int(n, out),
+        Some(View::Float(x)) if x.is_finite() => write_exact_float(x, out),
+        Some(View::Float(x)) => return Err(fault!("JSON has no form for {x}")),
+        Some(View::Str(text)) => return write_string(vm, text.bytes(), b',', out),
+        Some(View::Array(array)) => {
+            let is_object = array.has_keys() && array.slots().any(|(index, _)| array.key_at(index).is_some());
+            out.push(if is_object { b'{' } else { b'[' });
+            return walk.enter(array, is_object);
+        }
+        Some(_) => return Err(fault!("JSON has no form for {}", value.read()?.describe())),
+    }
+    out.push(b',');
+    Ok(())
+}
+
+fn write_exact_float(x: f64, out: &mut Vec<u8>) {
+    let start = out.len();
+    write_float(x, out);
+    if fast_float2::parse(&out[start..]) != Ok(x) {
+        out.truncate(start);
+        Directive { letter: b'g', precision: Some(17), ..Directive::default() }.write_float(out, x);
+    }
+}
+
+#[inline]
+fn write_string(vm: &Vm, mut text: &[u8], then: u8, out: &mut Vec<u8>) -> Result<()> {
+    let escaped = |word| {
+        bytes_below(word, b' ') | bytes_equal(word, b'"') | bytes_equal(word, b'\\') | bytes_equal(word, b'/')
+    };
+    out.push(b'"');
+    loop {
+        let (plain, rest) = text.split_at(plain_run(text, escaped));
+        vm.reserve(out, plain.len() + 8)?;
+        out.extend_from_slice(plain);
+        let Some((&byte, rest)) = rest.split_first() else { break };
+        match byte {
+            b' '.. => out.extend_from_slice(&[b'\\', byte]),
+            8..=10 | 12 | 13 => out.extend_from_slice(&[b'\\', b"btn.fr"[usize::from(byte - 8)]]),
+            _ => _ = write!(out, "\\u{byte:04x}"),
+        }
+        text = rest;
+    }
+    out.extend_from_slice(&[b'"', then]);
+    Ok(())
+}

@@ -1,0 +1,63 @@
+//! The module `builtin`, a file for each topic.
+
+mod arrays;
+mod console;
+mod conversions;
+mod encodings;
+mod files;
+mod json;
+mod program;
+mod random;
+mod template;
+mod text;
+mod time;
+mod walk;
+
+pub use files::{APPEND_MODE, REPLACE_MODE};
+use zengl_vm::module::convert::{Outcome, Passed};
+use zengl_vm::{Module, Result, Value, Vm, module};
+
+pub const MODULE: Module = module!(
+    "builtin",
+    "Arrays, conversions, text, JSON, files, dates, random numbers and templates, under their original names.
+
+Arguments are not converted: `s`, `path` and other texts must be strings, `n` and flags must be integers, `x` is
+a number and `v` is anything. `&r` must be a reference. Extra arguments are ignored. Truth is 1 or 0, and a
+function with no stated result gives 0. Where the flag `set` is not 0 and the first argument is a reference, the
+result is also stored there: `bltInt(&age, 1)`.
+
+A `def` may take these values: `___BUILTIN_TRUE___` (1), `___BUILTIN_FALSE___` (0), `___BUILTIN_NULL___` (0),
+`___BUILTIN_WRITE_FILE_MODE_WRITE___` (1) and `___BUILTIN_WRITE_FILE_MODE_APPEND___` (2).",
+    [
+        console::FUNCTIONS,
+        program::FUNCTIONS,
+        arrays::FUNCTIONS,
+        conversions::FUNCTIONS,
+        text::FUNCTIONS,
+        encodings::FUNCTIONS,
+        json::FUNCTIONS,
+        files::FUNCTIONS,
+        time::FUNCTIONS,
+        random::FUNCTIONS,
+        template::FUNCTIONS,
+    ]
+);
+
+/// The first `n` bytes; all when `n` is negative or too large.
+fn first_bytes(bytes: &[u8], n: i64) -> &[u8] {
+    bytes.get(..n as usize).unwrap_or(bytes)
+}
+
+/// The plain value; `None` for a reference to something unset.
+#[inline]
+fn value_if_set(Passed(value): Passed) -> Result<Option<Value>> {
+    value.as_reference().map_or_else(|| value.read().map(Some), |reference| reference.get())
+}
+
+/// Gives `result`, which the flag `set` also stores in the first argument if that is a reference.
+#[inline]
+fn give(vm: &mut Vm, Passed(first): Passed, set: bool, result: impl Outcome) -> Result<Value> {
+    let result = result.into_result()?;
+    first.as_reference().filter(|_| set).map_or(Ok(()), |target| target.store(vm, result))?;
+    Ok(result)
+}

@@ -1,0 +1,77 @@
+//! Finds, reads and parses template files.
+//!
+//! Each render reads a file once, so an edit always shows. Parsing is cached by the text.
+
+use std::cell::RefCell;
+use std::fmt::Display;
+use std::io::ErrorKind;
+use std::path::Path;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use zengl_vm::{Fault, Result, Vm, fault};
+
+use super::parse::{Node, parse};
+use crate::cache::Cache;
+use crate::{Invocation, system};
+
+pub struct Template {
+    pub text: Vec<u8>,
+    pub nodes: Vec<Node>,
+}
+
+/// A template, and the name that it was asked for by.
+pub struct Named {
+    pub template: Rc<Template>,
+    name: Vec<u8>,
+}
+
+impl Named {
+    pub fn error(&self, offset: usize, problem: impl Display) -> Fault {
+        error_at(&self.name, &self.template.text, offset, problem)
+    }
+}
+
+fn error_at(name: &[u8], text: &[u8], offset: usize, problem: impl Display) -> Fault {
+    let line = memchr::memchr_iter(b'\n', &text[..offset]).count() + 1;
+    fault!("{}:{line}: {problem}", String::from_utf8_lossy(name))
+}
+
+/// The templates of one render, by name.
+#[derive(Default)]
+pub struct Loader(HashMap<Vec<u8>, Rc<Named>>);
+
+impl Loader {
+    pub fn load(&mut self, vm: &mut Vm, name: &[u8]) -> Result<Rc<Named>> {
+        if let Some(known) = self.0.get(name) {
+            return Ok(known.clone());
+        }
+        let file = read(vm, name)?;
+        let text = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&file);
+        if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = text {
+            return Err(error_at(name, text, 0, "the template is UTF-16; save it as UTF-8"));
+        }
+        let cache = vm.state::<RefCell<Cache<Template, 64, { 1 << 18 }>>>();
+        let template =
+            cache.borrow_mut().get(text, |text| Ok(Template { nodes: parse(text)?, text: text.to_vec() }));
+        let template =
+            template.map_err(|(offset, problem): (_, String)| error_at(name, text, offset, problem))?;
+        Ok(self.0.entry(name.to_vec()).or_insert(Rc::new(Named { template, name: name.to_vec() })).clone())
+    }
+}
+
+fn read(vm: &mut Vm, name: &[u8]) -> Result<Vec<u8>> {
+    let path = system::path(vm, name)?;
+    let first = match path.strip_prefix("/") {
+        Ok(under_site) => under_site.to_owned(),
+        Err(_) => vm.state::<RefCell<Invocation>>().borrow().folder.join(path),
+    };
+    let mut text = Vec::new();
+    let mut read = |path: &Path| system::read_file(vm, path, &mut text);
+    match read(&first)? {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => read(path)?,
+        outcome => outcome,
+    }
+    .map_err(system::failure("read the template", path))?;
+    Ok(text)
+}

@@ -1,0 +1,40 @@
+//! Mustache templates in the original's dialect, which no library speaks.
+
+mod load;
+mod parse;
+mod render;
+
+use zengl_vm::{Result, Str, Value, module_functions};
+
+module_functions! {
+    extra_arguments: Ignored;
+
+    /// The text of a template file, filled from the array `data`.
+    ///
+    /// A template or partial `tpl/a.tpl` is looked for under the program's folder, and then under the working
+    /// directory; `/tpl/a.tpl` under the working directory, and then as an absolute path.
+    ///
+    /// | tag | gives |
+    /// |---|---|
+    /// | `{{name}}` | the value, escaped as by `bltHtmlEscape` |
+    /// | `{{{name}}}` | the value as it is |
+    /// | `{{&name}}` | the value with HTML character references *decoded* |
+    /// | `{{#name}}...{{/name}}` | the body once for a record or a true scalar, and once for each element of a list |
+    /// | `{{^name}}...{{/name}}` | the body if the value is missing, 0, `''` or an empty array |
+    /// | `{{> name}}` | the template file `name`, in the same context |
+    /// | `{{! text}}` | nothing |
+    /// | `{{=<% %>=}}` | nothing; changes the delimiters for the rest of the file |
+    ///
+    /// A name is a key, looked up from the innermost context outwards, or a path such as `user.home.city`. `.` is
+    /// the current element of a list. All text outside tags is kept. A malformed template is an error that names
+    /// its line.
+    /// ```zengl
+    /// bltWriteFile('list.tpl', '{{title}}:{{#items}} <i>{{.}}</i>{{/items}}');
+    /// page['title'] = 'Q&A';
+    /// page['items'] = array(1, 2);
+    /// print bltMustacheFileRender('list.tpl', page); // Q&amp;A: <i>1</i> <i>2</i>
+    /// ```
+    "bltMustacheFileRender" [Reads] => fn render_file(vm, name: &[u8], data: Option<Value>) -> Result<Str> {
+        vm.build_string(|vm, out| render::render(vm, name, data.unwrap_or(Value::ZERO), out))
+    }
+}

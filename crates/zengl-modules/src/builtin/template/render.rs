@@ -1,0 +1,153 @@
+//! Fills a parsed template. Open sections and partials lie on an explicit stack.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use zengl_vm::module::convert::Passed;
+use zengl_vm::semantics::{is_true, write_printed};
+use zengl_vm::{Array, Result, Value, Vm};
+
+use super::load::{Loader, Named};
+use super::parse::{Filter, Node};
+use crate::MAX_NESTING;
+use crate::builtin::{encodings::append_html, value_if_set};
+
+/// The body of a section or a partial, while it is being written.
+struct Block {
+    source: Rc<Named>,
+    body: Range<usize>,
+    /// The next node.
+    position: usize,
+    /// Where names are looked up first.
+    context: Option<Value>,
+    /// The list that the body repeats over, and the slot after the current element.
+    repeats: Option<(Array, usize)>,
+}
+
+impl Block {
+    fn new(source: Rc<Named>, body: Range<usize>, context: Option<Value>) -> Self {
+        Self { source, position: body.start, body, context, repeats: None }
+    }
+
+    fn whole(source: Rc<Named>, context: Option<Value>) -> Self {
+        let body = 0..source.template.nodes.len();
+        Self::new(source, body, context)
+    }
+
+    /// Starts the body again with the next element, if there is one.
+    fn repeat(&mut self) -> Result<bool> {
+        let Some((list, next)) = &mut self.repeats else { return Ok(false) };
+        let Some(index) = list.next_set(*next) else { return Ok(false) };
+        (*next, self.context, self.position) = (index + 1, Some(list.get(index)?), self.body.start);
+        Ok(true)
+    }
+}
+
+pub fn render(vm: &mut Vm, name: &[u8], data: Value, out: &mut Vec<u8>) -> Result<()> {
+    let mut loader = Loader::default();
+    let mut open = vec![Block::whole(loader.load(vm, name)?, Some(data))];
+    while let Some(top) = open.len().checked_sub(1) {
+        vm.poll()?;
+        let block = &open[top];
+        let (text, mut position) = (&block.source.template.text, block.position);
+        let mut inner = None;
+        while inner.is_none() && position < block.body.end {
+            position += 1;
+            match &block.source.template.nodes[position - 1] {
+                Node::Text(span) => vm.append(out, &text[span.clone()])?,
+                Node::Value(name, filter) => {
+                    let value = look_up(&open, &text[name.clone()], |value| value.as_array().is_none())?;
+                    value.map_or(Ok(()), |value| write_value(vm, value, *filter, out))?;
+                }
+                Node::Section { name, inverted, end } => {
+                    let value = look_up(&open, &text[name.clone()], |_| true)?.unwrap_or(Value::ZERO);
+                    let body = std::mem::replace(&mut position, *end)..*end;
+                    inner = section(&block.source, body, value, *inverted)?.map(|inner| (inner, name.start));
+                }
+                Node::Partial(name) => {
+                    let partial = loader.load(vm, &text[name.clone()]);
+                    let partial = partial.map_err(|fault| match fault.kind() {
+                        zengl_vm::FaultKind::Error => block.source.error(name.start, fault.message()),
+                        _ => fault,
+                    })?;
+                    inner = Some((Block::whole(partial, None), name.start));
+                }
+            }
+        }
+        open[top].position = position;
+        match inner {
+            Some((_, offset)) if top == MAX_NESTING => {
+                let problem = format_args!("sections and partials are nested more than {MAX_NESTING} deep");
+                return Err(open[top].source.error(offset, problem));
+            }
+            Some((inner, _)) => open.push(inner),
+            None if open[top].repeat()? => {}
+            None => open.truncate(top),
+        }
+    }
+    Ok(())
+}
+
+/// The block for a section, unless its body is left out.
+fn section(source: &Rc<Named>, body: Range<usize>, value: Value, inverted: bool) -> Result<Option<Block>> {
+    if value.as_array().map_or(is_true(value)?, |array| array.count() > 0) == inverted {
+        return Ok(None);
+    }
+    let mut block = Block::new(source.clone(), body, None);
+    match value.as_array().filter(|_| !inverted) {
+        Some(record) if record.key_at(0).is_some() => block.context = Some(value),
+        Some(list) => {
+            block.repeats = Some((list, 0));
+            block.repeat()?;
+        }
+        None => {}
+    }
+    Ok(Some(block))
+}
+
+/// The innermost value of that name that `suits`.
+#[inline]
+fn look_up(open: &[Block], name: &[u8], suits: impl Fn(&Value) -> bool) -> Result<Option<Value>> {
+    if name == b"." {
+        return Ok(open
+            .iter()
+            .rfind(|block| block.repeats.is_some())
+            .and_then(|block| block.context)
+            .filter(suits));
+    }
+    let whole = look_up_key(open, name, &suits)?;
+    if whole.is_some() || !name.contains(&b'.') {
+        return Ok(whole);
+    }
+    let mut path = name.split(|&byte| byte == b'.');
+    let head = look_up_key(open, path.next().unwrap_or_default(), |_| true)?;
+    Ok(path.try_fold(head, member)?.filter(suits))
+}
+
+#[inline]
+fn look_up_key(open: &[Block], key: &[u8], suits: impl Fn(&Value) -> bool) -> Result<Option<Value>> {
+    open.iter()
+        .rev()
+        .find_map(|block| member(block.context, key).map(|found| found.filter(&suits)).transpose())
+        .transpose()
+}
+
+#[inline]
+fn member(owner: Option<Value>, key: &[u8]) -> Result<Option<Value>> {
+    let held = owner.and_then(Value::as_array).and_then(|array| array.slot(array.find_bytes(key)?));
+    held.map_or(Ok(None), |value| value_if_set(Passed(value)))
+}
+
+fn write_value(vm: &Vm, value: Value, filter: Filter, out: &mut Vec<u8>) -> Result<()> {
+    let Some(text) = value.as_str().map(|text| text.bytes()) else {
+        return vm.reserve(out, 32).and_then(|()| write_printed(value, out));
+    };
+    match filter {
+        Filter::Escape => append_html(vm, out, text),
+        Filter::Verbatim => vm.append(out, text),
+        Filter::Decode => text.utf8_chunks().try_for_each(|chunk| {
+            vm.append(out, html_escape::decode_html_entities(chunk.valid()).as_bytes())?;
+            vm.append(out, chunk.invalid())
+        }),
+    }
+}

@@ -1,0 +1,141 @@
+//! The functions of `builtin` that measure and change text.
+
+use std::cmp::Ordering;
+
+use memchr::memmem;
+use zengl_vm::module::convert::{Argument, Passed};
+use zengl_vm::{Result, Str, Value, Vm, module_functions};
+
+use super::give;
+use crate::characters;
+
+module_functions! {
+    extra_arguments: Ignored;
+
+    /// The length of `s` in bytes.
+    /// ```zengl
+    /// print bltStrLen('né'); // 3
+    /// ```
+    "bltStrLen" | "bltGetStrLen" [Reads, StringLength] => fn length(_, s: Str) -> usize { s.len() }
+
+    /// The number of characters, if `s` is valid UTF-8: its bytes outside 0x80 to 0xBF.
+    /// ```zengl
+    /// print bltUtfStrLen('né'); // 2
+    /// ```
+    "bltUtfStrLen" [Reads] => fn utf_length(_, s: &[u8]) -> usize { s.iter().filter(|&byte| byte >> 6 != 2).count() }
+
+    /// `s` with every `search` replaced, from left to right and without overlap. An empty `search` changes nothing.
+    /// ```zengl
+    /// print bltStrReplace('a-b-c', '-', ' + '); // a + b + c
+    /// ```
+    "bltStrReplace" [Writes] => fn replace(
+        vm, s: Passed, search: &[u8], replacement: Str, set: bool = false,
+    ) -> Result<Value> {
+        let text = Str::check(s.0, "s")?;
+        let replaced = match search {
+            [] => Ok(text),
+            [byte] => replace_at(vm, text, memchr::memchr_iter(*byte, text.bytes()), 1, replacement),
+            _ => replace_at(vm, text, memmem::find_iter(text.bytes(), search), search.len(), replacement),
+        };
+        give(vm, s, set, replaced)
+    }
+
+    /// `s` without the characters in `chars` (default: space, tab, LF, CR and VT) at its left end (`mode & 1`)
+    /// and its right end (`mode & 2`).
+    /// ```zengl
+    /// print '[' + bltTrim('  a b \n') + ']'; // [a b]
+    /// print bltTrim('/usr/', '/', 2);        // /usr
+    /// ```
+    "bltTrim" [Reads] => fn trim(vm, s: Str, chars: Option<&[u8]>, mode: i64 = 3) -> Result<Str> {
+        let kept = match chars {
+            None => trim_with(s.bytes(), mode, |one| matches!(one, [b' ' | b'\t'..=b'\x0b' | b'\r'])),
+            Some(chars) if chars.len() <= 32 => {
+                trim_with(s.bytes(), mode, |one| characters::split(chars).any(|listed| listed == one))
+            }
+            Some(chars) => {
+                let listed: foldhash::HashSet<&[u8]> = characters::split(chars).collect();
+                trim_with(s.bytes(), mode, |one| listed.contains(one))
+            }
+        };
+        if kept.len() == s.len() { Ok(s) } else { vm.new_string(kept) }
+    }
+
+    /// `s` with its ASCII letters in lower case.
+    /// ```zengl
+    /// print bltToLower('ZenGL'); // zengl
+    /// ```
+    "bltToLower" [Reads] => fn to_lower(vm, s: &[u8]) -> Result<Str> { map_bytes(vm, s, u8::to_ascii_lowercase) }
+
+    /// `s` with its ASCII letters in upper case.
+    /// ```zengl
+    /// print bltToUpper('né'); // Né
+    /// ```
+    "bltToUpper" [Reads] => fn to_upper(vm, s: &[u8]) -> Result<Str> { map_bytes(vm, s, u8::to_ascii_uppercase) }
+
+    /// -1, 0 or 1. The runs of digits in each are compared in turn as numbers, and a missing one is 0.
+    /// ```zengl
+    /// print bltVersionCompare('v1.10', '1.9.1'); // 1
+    /// ```
+    "bltVersionCompare" [Reads] => fn compare_versions(_, s1: &[u8], s2: &[u8]) -> Ordering {
+        let (mut left, mut right) = (version_parts(s1), version_parts(s2));
+        let next_order = || match (left.next(), right.next()) {
+            (None, None) => None,
+            (left, right) => Some(left.unwrap_or_default().cmp(&right.unwrap_or_default())),
+        };
+        std::iter::from_fn(next_order).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+    }
+
+    /// Does nothing. The original needs it to free binary data.
+    /// ```zengl
+    /// print bltFree('data'); // 0
+    /// ```
+    "bltFree" [Reads] => fn free(_, _v: Passed) {}
+}
+
+fn replace_at(
+    vm: &mut Vm,
+    text: Str,
+    starts: impl Iterator<Item = usize>,
+    length: usize,
+    new: Str,
+) -> Result<Str> {
+    let mut starts = starts.peekable();
+    if starts.peek().is_none() {
+        return Ok(text);
+    }
+    vm.build_string(|vm, out| {
+        let (text, mut copied) = (text.bytes(), 0);
+        for start in starts {
+            vm.append(out, &text[copied..start])?;
+            vm.append_text(out, new.into())?;
+            copied = start + length;
+        }
+        vm.append(out, &text[copied..])
+    })
+}
+
+#[inline]
+fn trim_with(mut text: &[u8], mode: i64, is_listed: impl Fn(&[u8]) -> bool) -> &[u8] {
+    while mode & 1 != 0
+        && let Some(first) = characters::split(text).next().filter(|first| is_listed(first))
+    {
+        text = &text[first.len()..];
+    }
+    while mode & 2 != 0 && !text.is_empty() && is_listed(characters::last(text)) {
+        text = &text[..text.len() - characters::last(text).len()];
+    }
+    text
+}
+
+#[inline]
+fn map_bytes(vm: &mut Vm, text: &[u8], map: impl Fn(&u8) -> u8) -> Result<Str> {
+    vm.new_string_with(text.len(), |out| out.iter_mut().zip(text).for_each(|(to, from)| *to = map(from)))
+}
+
+/// Each run of digits as its length and its digits, without leading zeros, which orders numbers of any size.
+fn version_parts(version: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    version.split(|byte| !byte.is_ascii_digit()).filter(|run| !run.is_empty()).map(|run| {
+        let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
+        (digits.len(), digits)
+    })
+}

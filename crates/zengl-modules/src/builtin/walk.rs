@@ -1,0 +1,67 @@
+//! Visits nested arrays in order, without recursion, and refuses cycles and too much depth.
+
+use foldhash::HashSet;
+use zengl_vm::{Array, Result, Value, fault};
+
+use crate::MAX_NESTING;
+
+/// Below this depth, searching the open arrays is quicker than hashing.
+const SHALLOW: usize = 16;
+
+/// `T` is what the caller wants to remember about each open array.
+pub struct Walk<T> {
+    open: Vec<Level<T>>,
+    deep: HashSet<Array>,
+}
+
+struct Level<T> {
+    array: Array,
+    next: usize,
+    note: T,
+}
+
+pub enum Step<T> {
+    /// The next element of the innermost open array. `value` may be a reference.
+    Element { array: Array, index: usize, value: Value, note: T },
+    /// The innermost array has no more elements, and is closed.
+    Leave(T),
+}
+
+impl<T: Copy> Walk<T> {
+    pub fn new() -> Self {
+        Self { open: Vec::new(), deep: HashSet::default() }
+    }
+
+    pub fn depth(&self) -> usize {
+        self.open.len()
+    }
+
+    /// Makes the elements of `array` come next.
+    #[inline]
+    pub fn enter(&mut self, array: Array, note: T) -> Result<()> {
+        if self.open.iter().take(SHALLOW).any(|level| level.array == array)
+            || (self.depth() >= SHALLOW && !self.deep.insert(array))
+        {
+            return Err(fault!("an array contains itself"));
+        }
+        if self.depth() == MAX_NESTING {
+            return Err(fault!("arrays are nested more than {MAX_NESTING} deep"));
+        }
+        self.open.push(Level { array, next: 0, note });
+        Ok(())
+    }
+
+    #[inline]
+    pub fn step(&mut self) -> Option<Step<T>> {
+        let &mut Level { array, ref mut next, note } = self.open.last_mut()?;
+        if let Some(index) = array.next_set(*next) {
+            *next = index + 1;
+            return Some(Step::Element { array, index, value: array.slot(index)?, note });
+        }
+        self.open.pop();
+        if self.depth() >= SHALLOW {
+            self.deep.remove(&array);
+        }
+        Some(Step::Leave(note))
+    }
+}

@@ -1,0 +1,75 @@
+//! The standard modules of zengl, written against the VM's public interface as any host's would be.
+//!
+//! A module is a constant table, so it costs nothing until a script calls into it. What a module keeps
+//! between calls is made on first use, through [`Vm::state`].
+
+mod builtin;
+mod c_float;
+mod cache;
+mod characters;
+mod list;
+pub mod manual;
+mod math;
+mod memory;
+mod os;
+mod pcre;
+mod print;
+mod scan;
+mod stdio;
+mod string;
+mod system;
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+
+use zengl_bytecode::FunctionId;
+use zengl_vm::{Module, Result, Vm, fault};
+
+/// Every standard module.
+pub const MODULES: &[Module] = &[
+    builtin::MODULE,
+    math::MODULE,
+    string::MODULE,
+    list::MODULE,
+    pcre::MODULE,
+    stdio::MODULE,
+    memory::MODULE,
+    os::MODULE,
+];
+
+/// The names that a `def` may take as its value.
+pub const DEFINES: &[(&str, i64)] = &[
+    ("___BUILTIN_TRUE___", 1),
+    ("___BUILTIN_FALSE___", 0),
+    ("___BUILTIN_NULL___", 0),
+    ("___BUILTIN_WRITE_FILE_MODE_WRITE___", builtin::REPLACE_MODE),
+    ("___BUILTIN_WRITE_FILE_MODE_APPEND___", builtin::APPEND_MODE),
+];
+
+/// How deep arrays, JSON and templates may be nested for the functions that walk them.
+const MAX_NESTING: usize = 10_000;
+
+/// Makes every standard module available to `use`.
+pub fn install(vm: &mut Vm) {
+    MODULES.iter().for_each(|module| vm.add_module(module.clone()));
+}
+
+/// What a script may know of how it was started.
+#[derive(Default)]
+pub struct Invocation {
+    /// What `osArgs()` gives.
+    pub arguments: Vec<Vec<u8>>,
+    /// The folder of the program file, where templates are looked for first.
+    pub folder: PathBuf,
+}
+
+/// Tells the modules how the script was started.
+pub fn set_invocation(vm: &mut Vm, invocation: Invocation) {
+    vm.state::<RefCell<Invocation>>().replace(invocation);
+}
+
+/// The function that a script names with the string `'f'` or `'Class.f'`.
+fn script_function(vm: &Vm, name: &[u8]) -> Result<FunctionId> {
+    let name = String::from_utf8_lossy(name);
+    vm.find_function(&name).ok_or_else(|| fault!("the script has no function named `{name}`"))
+}

@@ -1,0 +1,192 @@
+//! The module `list`.
+
+mod sort;
+
+use zengl_vm::module::convert::{Argument, Rest};
+use zengl_vm::{Array, Module, Result, Str, Value, Vm, fault, module, module_functions};
+
+use crate::string::part;
+
+pub const MODULE: Module = module!(
+    "list",
+    "Stacks, insertion and removal, slices and sorting.
+
+The *elements* of an array are its set slots in slot order, with references followed. A *list* has elements in
+slots 0 to n-1 and no keys. `listPush`, `listPop`, `listInsert` and `listRemove` change their argument, which
+must be an array already (`array()` makes one); the others leave it alone.",
+    [FUNCTIONS]
+);
+
+enum Key {
+    Slot(i64),
+    Name(Str),
+}
+
+impl Argument for Key {
+    const WANTED: &'static str = "a string or an integer";
+
+    fn accept(value: Value) -> Option<Self> {
+        value.as_int().map(Self::Slot).or(value.as_str().map(Self::Name))
+    }
+}
+
+impl Key {
+    /// The slot of the element that this names.
+    fn find(&self, array: Array) -> Option<usize> {
+        match *self {
+            Self::Slot(index) => index.try_into().ok(),
+            Self::Name(name) => array.find(name),
+        }
+        .filter(|&index| array.slot(index).is_some())
+    }
+}
+
+module_functions! {
+    extra_arguments: Refused;
+
+    /// Stores the values after the last slot that has a value or a key. Gives the new number of elements.
+    /// ```zengl
+    /// stack = array('a');
+    /// print listPush(stack, 'b', 'c'); // 3
+    /// ```
+    "listPush" [Writes, Push] => fn push(vm, arr: Array, v: Rest<1>) -> Result<usize> {
+        arr.trim(vm);
+        v.0.iter().try_for_each(|value| arr.push(vm, value.read()?))?;
+        Ok(arr.count())
+    }
+
+    /// Removes the last element, with its slot and key, and gives it. No element is an error.
+    /// ```zengl
+    /// print listPop(array(1, 2, 3)); // 3
+    /// ```
+    "listPop" [Writes, Pop] => fn pop(vm, arr: Array) -> Result<Value> {
+        let (last, _) = arr.slots().next_back().ok_or_else(|| fault!("the array has no elements"))?;
+        take(vm, arr, last)
+    }
+
+    /// Stores `v` in slot `n`, after moving that slot and the later ones up by one, with their keys. `n` runs
+    /// from 0 to the slot that `listPush` would use. Gives the new number of elements.
+    /// ```zengl
+    /// row = array('a', 'c');
+    /// listInsert(row, 1, 'b');
+    /// print strJoin(row, ''); // abc
+    /// ```
+    "listInsert" [Writes] => fn insert(vm, arr: Array, n: usize, v: Value) -> Result<usize> {
+        if n > arr.end() {
+            return Err(fault!("`n` is {n}, but must be from 0 to {}", arr.end()));
+        }
+        arr.trim(vm);
+        arr.insert(vm, n, v).map(|()| arr.count())
+    }
+
+    /// Removes the element with that string key or slot number, moves the later slots down by one, with their
+    /// keys, and gives it. No such element is an error.
+    /// ```zengl
+    /// row = array('a', 'b', 'c');
+    /// print listRemove(row, 0) + row[0]; // ab
+    /// ```
+    "listRemove" [Writes] => fn remove(vm, arr: Array, key: Key) -> Result<Value> {
+        take(vm, arr, key.find(arr).ok_or_else(|| fault!("the array has no such element"))?)
+    }
+
+    /// Whether there is an element with that string key or slot number.
+    /// ```zengl
+    /// stock['tea'] = 0;
+    /// print listHasKey(stock, 'tea') + ' ' + listHasKey(stock, 'rice'); // 1 0
+    /// ```
+    "listHasKey" [Reads] => fn has_key(_, arr: Array, key: Key) -> bool { key.find(arr).is_some() }
+
+    /// A new list: each element's key, or its slot number when it has none.
+    /// ```zengl
+    /// row = array('x');
+    /// row['name'] = 'y';
+    /// print strJoin(listKeys(row), ' '); // 0 name
+    /// ```
+    "listKeys" [Reads] => fn keys(vm, arr: Array) -> Result<Array> {
+        collect(vm, arr.count(), arr.slots().map(|(index, _)| arr.name_of(index)))
+    }
+
+    /// A new list of the elements.
+    /// ```zengl
+    /// sparse[7] = 'x';
+    /// print listValues(sparse)[0]; // x
+    /// ```
+    "listValues" [Reads] => fn values(vm, arr: Array) -> Result<Array> { collect(vm, arr.count(), elements(arr)) }
+
+    /// A new list of the elements, last first.
+    /// ```zengl
+    /// print strJoin(listReverse(array(1, 2, 3)), ''); // 321
+    /// ```
+    "listReverse" [Reads] => fn reverse(vm, arr: Array) -> Result<Array> {
+        collect(vm, arr.count(), elements(arr).rev())
+    }
+
+    /// A new list of at most `n` elements (default: the rest) from number `start`, which counts from the end
+    /// when it is negative.
+    /// ```zengl
+    /// print strJoin(listSlice(array(1, 2, 3, 4), -3, 2), ''); // 23
+    /// ```
+    "listSlice" [Reads] => fn slice(vm, arr: Array, start: i64, n: Option<usize>) -> Result<Array> {
+        let chosen = part(arr.count(), start, n);
+        if arr.count() == arr.len() {
+            return collect(vm, chosen.len(), chosen.filter_map(|index| arr.slot(index)));
+        }
+        collect(vm, chosen.len(), elements(arr).skip(chosen.start).take(chosen.len()))
+    }
+
+    /// A new list of the elements in ascending order. The sort is stable.
+    ///
+    /// Without `name` it takes all numbers (no NaN) or all strings (by bytes). `name` names a script function,
+    /// `'byAge'` or `'Person.byAge'`, that gets two elements and gives a number: negative when the first goes
+    /// first, positive when it goes last, and 0 for a tie.
+    /// ```zengl
+    /// fun longestFirst(a, b) return bltStrLen(b) - bltStrLen(a); endfun
+    /// words = array('pear', 'fig', 'banana');
+    /// print strJoin(listSort(words), ' ');                 // banana fig pear
+    /// print strJoin(listSort(words, 'longestFirst'), ' '); // banana pear fig
+    /// ```
+    "listSort" [Reenters] => fn sort(vm, arr: Array, name: Option<&[u8]>) -> Result<Array> {
+        vm.check_memory(arr.count() * size_of::<Value>())?;
+        match name {
+            Some(name) => sort::by_function(vm, arr, name),
+            None => sort::by_value(vm, arr),
+        }
+    }
+
+    /// A new array with the same elements in the same slots under the same keys. Nested arrays are shared.
+    /// ```zengl
+    /// old['size'] = 1;
+    /// new = listCopy(old);
+    /// new['size']++;
+    /// print old['size'] + ' ' + new['size']; // 1 2
+    /// ```
+    "listCopy" [Reads] => fn copy(vm, arr: Array) -> Result<Array> { arr.copy(vm) }
+
+    /// A new list of `n` times `v`. An array is shared, not copied.
+    /// ```zengl
+    /// print bltJsonEncode(listFill(3, 0)); // [0,0,0]
+    /// ```
+    "listFill" [Reads] => fn fill(vm, n: usize, v: Value) -> Result<Array> {
+        collect(vm, n, std::iter::repeat_n(v, n))
+    }
+}
+
+/// What the set slots hold, which may be references.
+fn elements(array: Array) -> impl DoubleEndedIterator<Item = Value> {
+    array.slots().map(|(_, value)| value)
+}
+
+/// A new list of `count` values, with references followed.
+#[inline]
+pub fn collect(vm: &mut Vm, count: usize, mut values: impl Iterator<Item = Value>) -> Result<Array> {
+    let list = vm.new_array(count)?;
+    values.try_for_each(|value| vm.poll().and_then(|()| list.push(vm, value.read()?)))?;
+    Ok(list)
+}
+
+fn take(vm: &mut Vm, array: Array, index: usize) -> Result<Value> {
+    let value = array.get(index)?;
+    array.remove(vm, index);
+    array.trim(vm);
+    Ok(value)
+}

@@ -1,0 +1,118 @@
+//! The module `os`.
+
+use std::cell::RefCell;
+use std::sync::LazyLock;
+use std::time::Instant;
+use std::{env, fs, io};
+
+use bstr::ByteSlice;
+use zengl_vm::{Array, Fault, Module, Result, Value, fault, module, module_functions};
+
+use crate::Invocation;
+use crate::string::list_of_strings;
+use crate::system::{self, failure};
+
+pub const MODULE: Module = module!(
+    "os",
+    "Arguments, the environment, clocks and folders.
+
+A relative path starts at the working directory. In the sandbox, the functions that take a path and `osEnv`
+are errors. No module starts another program or opens a network connection.",
+    [FUNCTIONS]
+);
+
+module_functions! {
+    extra_arguments: Refused;
+
+    /// A new list of the command-line arguments after the program's name.
+    /// ```zengl
+    /// print bltCount(osArgs()); // 0
+    /// ```
+    "osArgs" [Reads] => fn arguments(vm) -> Result<Array> {
+        let invocation = vm.state::<RefCell<Invocation>>();
+        list_of_strings(vm, 0, invocation.borrow().arguments.iter().map(Vec::as_slice))
+    }
+
+    /// The environment variable, or `v` (default: `''`) when it is not defined.
+    /// ```zengl
+    /// print osEnv('REPORT_STYLE', 'plain'); // plain
+    /// ```
+    "osEnv" [Reads] => fn environment(vm, name: &[u8], v: Option<Value>) -> Result<Value> {
+        vm.require_system_access()?;
+        match (name.to_os_str().ok().and_then(env::var_os), v) {
+            (None, Some(default)) => Ok(default),
+            (text, _) => Ok(vm.new_string(text.unwrap_or_default().as_encoded_bytes())?.into()),
+        }
+    }
+
+    /// Flushes output and ends the program with status `n`, from 0 to 255.
+    /// ```zengl
+    /// print 'done'; // done
+    /// osExit(0);
+    /// print 'never';
+    /// ```
+    "osExit" [Reads] => fn exit(_, n: i64) -> Result<()> {
+        Err(n.try_into().map_or_else(|_| fault!("a status is 0 to 255, not {n}"), Fault::exit))
+    }
+
+    /// The Unix time in seconds, an integer.
+    /// ```zengl
+    /// print osTime() > 1700000000; // 1
+    /// ```
+    "osTime" [Reads] => fn time(_) -> i64 { jiff::Timestamp::now().as_second() }
+
+    /// Seconds since some fixed moment, a float that never decreases.
+    /// ```zengl
+    /// start = osClock();
+    /// print osClock() - start >= 0; // 1
+    /// ```
+    "osClock" [Reads] => fn clock(_) -> f64 {
+        static FIRST_CALL: LazyLock<Instant> = LazyLock::new(Instant::now);
+        FIRST_CALL.elapsed().as_secs_f64()
+    }
+
+    /// Whether a folder is there.
+    /// ```zengl
+    /// print osIsDir('.'); // 1
+    /// ```
+    "osIsDir" [Reads] => fn is_folder(vm, path: &[u8]) -> Result<bool> { Ok(system::path(vm, path)?.is_dir()) }
+
+    /// The names in a folder, without `.` and `..`, as a list sorted by bytes. A failure is an error.
+    /// ```zengl
+    /// bltMkdir('logs');
+    /// bltWriteFile('logs/b.txt', '');
+    /// bltWriteFile('logs/a.txt', '');
+    /// print strJoin(osListDir('logs'), ' '); // a.txt b.txt
+    /// ```
+    "osListDir" [Reads] => fn list_folder(vm, path: &[u8]) -> Result<Array> {
+        let path = system::path(vm, path)?;
+        let names = fs::read_dir(path).and_then(|entries| {
+            entries.map(|entry| Ok(entry?.file_name().into_encoded_bytes())).collect::<io::Result<Vec<_>>>()
+        });
+        let mut names = names.map_err(failure("list", path))?;
+        names.sort_unstable();
+        list_of_strings(vm, names.len(), names.iter().map(Vec::as_slice))
+    }
+
+    /// Renames a file or folder, replacing a file at `to`. A failure is an error.
+    /// ```zengl
+    /// bltWriteFile('draft.txt', 'text');
+    /// osRename('draft.txt', 'final.txt');
+    /// print bltFileExists('final.txt'); // 1
+    /// ```
+    "osRename" [Reads] => fn rename(vm, from: &[u8], to: &[u8]) -> Result<()> {
+        let from = system::path(vm, from)?;
+        fs::rename(from, system::path(vm, to)?).map_err(failure("rename", from))
+    }
+
+    /// Removes an empty folder. A failure is an error.
+    /// ```zengl
+    /// bltMkdir('empty');
+    /// osRemoveDir('empty');
+    /// print osIsDir('empty'); // 0
+    /// ```
+    "osRemoveDir" [Reads] => fn remove_folder(vm, path: &[u8]) -> Result<()> {
+        let path = system::path(vm, path)?;
+        fs::remove_dir(path).map_err(failure("remove the folder", path))
+    }
+}

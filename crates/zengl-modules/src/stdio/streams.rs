@@ -1,0 +1,163 @@
+//! The functions of `stdio` that open, read, write and position files.
+
+use std::io::{self, SeekFrom};
+
+use zengl_vm::{Pointer, Reference, Result, Str, Vm, fault, module_functions};
+
+use super::Reader;
+use super::file::{Mode, OpenFile};
+use super::handles::{self, Files, STDERR, STDIN, STDOUT};
+use crate::memory::{Size, Source};
+use crate::system;
+
+module_functions! {
+    extra_arguments: Refused;
+
+    /// The handle of standard input. It shares one buffer with `scanf`, `readLine` and `read`.
+    /// ```zengl
+    /// print fscanf(stdin(), '%d', &n); // -1
+    /// ```
+    "stdin" [Reads] => fn stdin(_) -> i64 { STDIN }
+
+    /// The handle of standard output. It shares one buffer with `print`.
+    /// ```zengl
+    /// fprintf(stdout(), '%03d\n', 7); // 007
+    /// ```
+    "stdout" [Reads] => fn stdout(_) -> i64 { STDOUT }
+
+    /// The handle of standard error, which has no buffer. A write to it first flushes standard output.
+    /// ```zengl
+    /// print fprintf(stderr(), 'warning\n'); // 8
+    /// ```
+    "stderr" [Reads] => fn stderr(_) -> i64 { STDERR }
+
+    /// A handle, or 0 on failure. The modes are `r w a r+ w+ a+ wx w+x`; a `b` is ignored.
+    /// ```zengl
+    /// print fopen('missing.txt', 'r'); // 0
+    /// ```
+    "fopen" [Reads] => fn open(vm, path: &[u8], mode: &[u8]) -> Result<i64> {
+        let unknown = || fault!("`{}` is not a mode; there are r w a r+ w+ a+ wx w+x", mode.escape_ascii());
+        let file = OpenFile::open(system::path(vm, path)?, Mode::parse(mode).ok_or_else(unknown)?);
+        Ok(Files::with(vm, |_, files| {
+            let handle = file.map(|file| files.add(file));
+            files.or_note(handle, 0)
+        }))
+    }
+
+    /// Why the latest failed `fopen`, `fseek` or `ftell` failed, in the system's words; `''` if none has.
+    /// ```zengl
+    /// if(!fopen('missing.txt', 'r')) print ioError(); endif // No such file or directory
+    /// ```
+    "ioError" [Reads] => fn latest_error(vm) -> Result<Str> {
+        Files::with(vm, |vm, files| vm.new_string(files.latest_error.as_bytes()))
+    }
+
+    /// Flushes and closes a file. Files that stay open are flushed however the script ends.
+    /// ```zengl
+    /// print fclose(fopen('new.txt', 'w')); // 0
+    /// ```
+    "fclose" [Reads] => fn close(vm, file: i64) -> Result<()> {
+        Files::with(vm, |_, files| files.remove(file)?.flush())
+    }
+
+    /// Writes out what is waiting in the file's buffer.
+    /// ```zengl
+    /// print fflush(stdout()); // 0
+    /// ```
+    "fflush" [Reads] => fn flush(vm, file: i64) -> Result<()> {
+        match file {
+            STDOUT => vm.flush(),
+            STDIN | STDERR => Ok(()),
+            _ => Files::with(vm, |_, files| files.get(file)?.flush()),
+        }
+    }
+
+    /// Stores the next line of the file (default: standard input) without its LF or CRLF, and gives 1. At the
+    /// end it gives 0 and leaves `line` alone.
+    /// ```zengl
+    /// bltWriteFile('two.txt', 'one\r\ntwo');
+    /// file = fopen('two.txt', 'r');
+    /// while(readLine(&line, file)) printf('[', line, ']'); endwhile // [one][two]
+    /// ```
+    "readLine" [Writes] => fn read_line(vm, line: Reference, file: Option<i64>) -> Result<bool> {
+        let Some(text) = Reader::with(vm, file, |reader| reader.line())? else { return Ok(false) };
+        line.store(vm, text).map(|()| true)
+    }
+
+    /// Reads up to `size * count` bytes to the pointer `p`, and gives the number of whole items.
+    /// ```zengl
+    /// bltWriteFile('data.bin', 'abcde');
+    /// print fread(malloc(8), 2, 4, fopen('data.bin', 'r')); // 2
+    /// ```
+    "fread" [Writes] => fn read(vm, p: Pointer, size: Size, count: Size, file: i64) -> Result<usize> {
+        let wanted = size.0.saturating_mul(count.0);
+        let filled = p.with_bytes(wanted, |into| Reader::with(vm, Some(file), |reader| reader.fill(into)))??;
+        Ok(filled.checked_div(size.0).unwrap_or(0))
+    }
+
+    /// Writes `size * count` bytes from a pointer or a string, and gives `count`.
+    /// ```zengl
+    /// fwrite('zengl', 1, 3, stdout()); // zen
+    /// ```
+    "fwrite" [Reads] => fn write(vm, data: Source, size: Size, count: Size, file: i64) -> Result<usize> {
+        data.with_bytes(size.0.saturating_mul(count.0), |bytes| handles::write(vm, file, bytes))??;
+        Ok(if size.0 == 0 { 0 } else { count.0 })
+    }
+
+    /// Moves to `offset` from the start (`whence` 0), the current place (1) or the end (2), clears the end flag
+    /// and gives 0; or gives -1 and changes nothing.
+    /// ```zengl
+    /// file = fopen('data.bin', 'w+');
+    /// fprintf(file, 'x 42');
+    /// fseek(file, -2, 2);
+    /// fscanf(file, '%d', &n);
+    /// print n; // 42
+    /// ```
+    "fseek" [Reads] => fn seek(vm, file: i64, offset: i64, whence: i64) -> Result<i64> {
+        positioning(vm, file, |file| {
+            let target = match (whence, u64::try_from(offset)) {
+                (0, Ok(offset)) => SeekFrom::Start(offset),
+                (1, _) => SeekFrom::Current(offset),
+                (2, _) => SeekFrom::End(offset),
+                _ => return Err(io::Error::other("Invalid argument")),
+            };
+            file.seek(target).map(|()| 0)
+        })
+    }
+
+    /// The offset of the next byte that the script reads or writes, or -1.
+    /// ```zengl
+    /// file = fopen('data.bin', 'w');
+    /// fprintf(file, 'abc');
+    /// print ftell(file); // 3
+    /// ```
+    "ftell" [Reads] => fn tell(vm, file: i64) -> Result<i64> {
+        positioning(vm, file, |file| file.position().map(|offset| offset as i64))
+    }
+
+    /// 1 once a read, or the look-ahead of a scan, has met the end; else 0.
+    /// ```zengl
+    /// file = fopen('empty.txt', 'w+');
+    /// print feof(file) + ' ' + readLine(&line, file) + ' ' + feof(file); // 0 0 1
+    /// ```
+    "feof" [Reads] => fn has_met_end(vm, file: i64) -> Result<bool> {
+        match file {
+            STDIN => Ok(vm.with_input(|_, buffer| buffer.has_met_end())),
+            STDOUT | STDERR => Ok(false),
+            _ => Files::with(vm, |_, files| Ok(files.get(file)?.unread.has_met_end())),
+        }
+    }
+}
+
+fn positioning(vm: &mut Vm, handle: i64, act: impl FnOnce(&mut OpenFile) -> io::Result<i64>) -> Result<i64> {
+    Files::with(vm, |_, files| {
+        let outcome = if (STDIN..=STDERR).contains(&handle) {
+            Err(io::Error::other("Illegal seek"))
+        } else {
+            let file = files.get(handle)?;
+            file.flush()?;
+            act(file)
+        };
+        Ok(files.or_note(outcome, -1))
+    })
+}

@@ -1,0 +1,75 @@
+//! Runs scripts, and calls module functions directly.
+
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use proptest::test_runner::{Config, RngSeed};
+use zengl_compiler::{Options, compile_source};
+use zengl_vm::{Limits, Result, Value, Vm};
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(191), failure_persistence: None, ..Config::default() }
+}
+
+pub fn unlimited() -> Limits {
+    Limits { sandbox: false, ..Limits::default() }
+}
+
+/// A VM with every module in use, and no input.
+pub fn new_vm(limits: Limits) -> Box<Vm> {
+    let mut vm = Vm::new();
+    zengl_modules::install(&mut vm);
+    zengl_modules::MODULES.iter().for_each(|module| vm.use_module(module.name.as_bytes()).unwrap());
+    vm.set_limits(limits);
+    vm.set_input(Box::new(io::empty()));
+    vm
+}
+
+pub fn call(vm: &mut Vm, name: &str, arguments: &[Value]) -> Result<Value> {
+    let function = vm.module_function(name.as_bytes())?.clone();
+    vm.call_module_function(&function, arguments)
+}
+
+pub fn text(vm: &mut Vm, bytes: impl AsRef<[u8]>) -> Value {
+    vm.new_string(bytes.as_ref()).unwrap().into()
+}
+
+pub fn bytes(value: Value) -> Vec<u8> {
+    value.as_str().expect("a string").bytes().to_vec()
+}
+
+#[derive(Clone, Default)]
+struct Captured(Rc<RefCell<Vec<u8>>>);
+
+impl Write for Captured {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.borrow_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// What the script prints.
+pub fn run_on(mut vm: Box<Vm>, script: &str) -> Result<String> {
+    let compiled = compile_source("test.zl", script, &Options::default());
+    let messages = compiled.messages(false);
+    vm.load(Arc::new(zengl_bytecode::verify(compiled.program.expect(&messages)).unwrap()))?;
+    let output = Captured::default();
+    vm.set_output(Box::new(output.clone()));
+    vm.run()?;
+    Ok(String::from_utf8_lossy(&output.0.take()).trim_end().to_owned())
+}
+
+pub fn run(script: &str) -> Result<String> {
+    run_on(new_vm(unlimited()), script)
+}
+
+#[track_caller]
+pub fn assert_fails(script: &str, words: &str) {
+    let fault = run(script).expect_err(script);
+    assert!(fault.message().contains(words), "{script}: {fault}");
+}

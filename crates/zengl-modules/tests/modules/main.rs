@@ -1,0 +1,11 @@
+//! Tests of the modules, in one program so that it is linked once.
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod c_library;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod c_structs;
+mod harness;
+mod manual;
+mod patterns;
+mod properties;
+mod reading;

@@ -1,0 +1,109 @@
+//! Seeded properties of the parsers: formats, JSON, templates and patterns.
+
+use proptest::prelude::*;
+use zengl_vm::{FaultKind, Result, Value, Vm};
+
+use crate::harness::{bytes, call, new_vm, seeded, text, unlimited};
+
+/// Bad input is an ordinary error that names the function.
+fn assert_orderly(function: &str, outcome: Result<Value>) {
+    if let Err(fault) = outcome {
+        assert!(fault.kind() == FaultKind::Error && fault.message().starts_with(function), "{fault}");
+    }
+}
+
+/// JSON as the encoder writes it.
+fn json() -> impl Strategy<Value = String> {
+    let scalar = prop_oneof![
+        any::<i64>().prop_map(|n| n.to_string()),
+        "-?[1-9][0-9]{0,3}\\.(5|25|125)",
+        r#""([a-c é中]|\\["\\/bfnrt]|\\u001[0-9a-f]){0,20}""#,
+    ];
+    scalar.prop_recursive(4, 40, 5, |item| {
+        let members = proptest::collection::btree_map("[a-c]{0,2}", item.clone(), 1..4);
+        prop_oneof![
+            proptest::collection::vec(item, 0..5).prop_map(|items| format!("[{}]", items.join(","))),
+            members.prop_map(|members| {
+                let members: Vec<_> = members.iter().map(|(key, item)| format!("\"{key}\":{item}")).collect();
+                format!("{{{}}}", members.join(","))
+            }),
+        ]
+    })
+}
+
+fn decode(vm: &mut Vm, json: impl AsRef<[u8]>) -> Result<Value> {
+    let json = text(vm, json);
+    call(vm, "bltJsonDecode", &[json])
+}
+
+fn render(template: &str, data: &str) -> Result<Value> {
+    thread_local!(static VM: std::cell::RefCell<Box<Vm>> = new_vm(unlimited()).into());
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, template).unwrap();
+    VM.with_borrow_mut(|vm| {
+        let arguments = [text(vm, file.path().to_str().unwrap()), decode(vm, data)?];
+        call(vm, "bltMustacheFileRender", &arguments)
+    })
+}
+
+proptest! {
+    #![proptest_config(seeded(1000))]
+
+    #[test]
+    fn json_survives_a_round_trip(json in json()) {
+        let vm = &mut new_vm(unlimited());
+        let value = decode(vm, &json).unwrap();
+        prop_assert_eq!(bytes(call(vm, "bltJsonEncode", &[value]).unwrap()), json.into_bytes());
+    }
+
+    #[test]
+    fn floats_and_any_bytes_survive_json(x in proptest::num::f64::NORMAL | proptest::num::f64::SUBNORMAL, blob: Vec<u8>) {
+        let vm = &mut new_vm(unlimited());
+        let pair = [x.into(), text(vm, &blob)];
+        let pair = vm.new_list(&pair).unwrap();
+        let json = bytes(call(vm, "bltJsonEncode", &[pair.into()]).unwrap());
+        let back = decode(vm, json).unwrap().as_array().unwrap();
+        prop_assert_eq!(zengl_vm::semantics::to_float(back.get(0).unwrap()).unwrap(), x);
+        prop_assert_eq!(bytes(back.get(1).unwrap()), blob);
+    }
+
+    #[test]
+    fn cut_json_is_an_error(json in json(), cut: proptest::sample::Index) {
+        let json = format!("[{json}]").into_bytes();
+        prop_assert!(decode(&mut new_vm(unlimited()), &json[..cut.index(json.len())]).is_err());
+    }
+
+    #[test]
+    fn any_json_is_handled(json in r#"([\[\]{},:" \\/*.eE-]|\\u[dD]?[0-9a-f]{0,4}|[0-9]{1,21}|null|true|"a":){0,14}"#) {
+        assert_orderly("bltJsonDecode", decode(&mut new_vm(unlimited()), json));
+    }
+
+    #[test]
+    fn any_format_is_handled(format in r"(%|%%|[-+ #0*.\[\]^lh]|[0-9]{1,3}|[dixcsfganp]|中){0,10}", input in "[-0-9a-fx. 中]{0,12}") {
+        let vm = &mut new_vm(unlimited());
+        let (format, input, cell) = (text(vm, format), text(vm, input), vm.new_cell().unwrap().into());
+        assert_orderly("sscanf", call(vm, "sscanf", &[input, format, cell, cell, cell]));
+        assert_orderly("sprintf", call(vm, "sprintf", &[format, Value::int(-7), input, Value::float(1e300)]));
+        assert_orderly("bltStr", call(vm, "bltStr", &[Value::float(-2.5), format]));
+        assert_orderly("bltDate", call(vm, "bltDate", &[format, Value::ZERO]));
+    }
+
+    #[test]
+    fn any_pattern_is_handled(pattern in r"([()\[\]{}|*+?^$.,:<>=!#-]|\\[a-zA-Z0-9]?|\(\?|[a1é]){0,9}", flags in "i?u?") {
+        let vm = &mut new_vm(unlimited());
+        let arguments = [&pattern, "{1}", "a1é\n(a)\n", &flags].map(|argument| text(vm, argument));
+        assert_orderly("pcreReplace", call(vm, "pcreReplace", &arguments));
+    }
+
+    #[test]
+    fn any_template_is_handled(template in r"(\{\{|\}\}|[{}#^/&!>= .\n]|a|b|\{\{#a\}\}|\{\{/a\}\}){0,12}") {
+        assert_orderly("bltMustacheFileRender", render(&template, r#"{"a": [{"a": [1], "b": "<"}, 2], "b": 0}"#));
+    }
+
+    #[test]
+    fn a_section_repeats_its_text(body in "[a-z }<\r\n]{0,12}", count in 0..5_usize) {
+        let data = format!("{{\"rows\": [{}]}}", "1,".repeat(count));
+        let page = render(&format!("{{{{#rows}}}}{body}{{{{/rows}}}}"), &data).unwrap();
+        prop_assert_eq!(bytes(page), body.repeat(count).into_bytes());
+    }
+}
