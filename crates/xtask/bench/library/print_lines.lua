@@ -1,0 +1,1 @@
+for i = 0, 2999999 do io.write('line ' .. i .. ': ' .. i % 97, '\n') end
