@@ -41,7 +41,7 @@ impl Syntax {
     }
 
     /// A literal's value, or any other token's text.
-    fn shown(&self, token: Token) -> String {
+    pub fn shown(&self, token: Token) -> String {
         match token.kind.is_literal().then(|| self.tokens.value(token)) {
             Some(Constant::String(bytes)) => quoted(bytes),
             Some(Constant::Float(value)) => format!("{value:?}"),

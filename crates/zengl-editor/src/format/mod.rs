@@ -1,0 +1,154 @@
+//! The formatter. It changes only the white space between tokens, so it cannot change what a script means.
+//!
+//! Each statement gets a line. Inside a statement the author's line breaks stay, and a run of blank
+//! lines becomes one.
+
+mod roles;
+
+use roles::{Role, Spacing};
+use zengl_compiler::{SourceFile, Syntax, Token, TokenKind};
+
+const INDENT: &str = "    ";
+/// Beyond this, indenting would only make the output grow with the square of the nesting.
+const DEEPEST_INDENT: usize = 32;
+
+/// The script in the standard style, or `None` if it has errors. `syntax` must be unexpanded.
+pub fn format(syntax: &Syntax) -> Option<String> {
+    if syntax.diagnostics.has_errors() {
+        return None;
+    }
+    let file = &syntax.sources.files()[0];
+    let uses_crlf = file.text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
+    let mut printer = Printer {
+        file,
+        out: String::with_capacity(file.text.len()),
+        line_end: if uses_crlf { "\r\n" } else { "\n" },
+        previous: None,
+        depth: 0,
+        line_depth: 0,
+        brackets: Vec::new(),
+    };
+    let tokens = &syntax.tokens;
+    let mut asides: Vec<Token> = tokens.comments.iter().chain(&tokens.directives).copied().collect();
+    asides.sort_by_key(|token| token.span.start);
+    let mut asides = asides.into_iter().peekable();
+    for (&token, role) in tokens.list.iter().zip(roles::of(syntax)) {
+        while let Some(aside) =
+            asides.next_if(|aside| token.kind == TokenKind::End || aside.span < token.span)
+        {
+            printer.aside(aside, token, role);
+        }
+        if token.kind != TokenKind::End {
+            printer.code(token, role);
+        }
+    }
+    if !printer.out.is_empty() {
+        printer.out.push_str(printer.line_end);
+    }
+    Some(printer.out)
+}
+
+struct Printer<'a> {
+    file: &'a SourceFile,
+    out: String,
+    line_end: &'static str,
+    previous: Option<(Token, Spacing)>,
+    /// That of the current statement.
+    depth: usize,
+    /// That of the current line.
+    line_depth: usize,
+    /// For each open bracket, the depth of the line on which it opened.
+    brackets: Vec<usize>,
+}
+
+impl<'a> Printer<'a> {
+    fn text(&self, token: Token) -> &'a str {
+        &self.file.text[self.file.range(token.span)]
+    }
+
+    /// How many line ends the source has just before `token`.
+    fn breaks_before(&self, token: Token) -> usize {
+        let from = self.previous.map_or(0, |(previous, _)| self.file.range(previous.span).end);
+        self.file.text[from..self.file.range(token.span).start].matches('\n').count()
+    }
+
+    /// The width of the white space just before `token`, back to the start of its line.
+    fn source_indent(&self, token: Token) -> usize {
+        let before = self.file.text[..self.file.range(token.span).start].bytes().rev();
+        before
+            .map_while(|byte| {
+                [(b' ', 1), (b'\t', INDENT.len())].iter().find(|each| each.0 == byte).map(|each| each.1)
+            })
+            .sum()
+    }
+
+    fn continuation_depth(&self) -> usize {
+        self.brackets.last().unwrap_or(&self.depth) + 1
+    }
+
+    fn code(&mut self, token: Token, role: Role) {
+        let closes = matches!(token.kind, TokenKind::CloseParen | TokenKind::CloseBracket);
+        let after_comment = self.previous.is_some_and(|(previous, _)| previous.kind == TokenKind::Comment);
+        let keeps_break =
+            self.breaks_before(token) > 0 && (token.kind != TokenKind::Semicolon || after_comment);
+        self.depth = role.line.map_or(self.depth, |line| line.depth);
+        let continued = keeps_break.then(|| self.continuation_depth() - usize::from(closes));
+        self.put(token, role.spacing, role.line.map(|line| line.depth).or(continued));
+        if closes {
+            self.brackets.pop();
+        } else if matches!(token.kind, TokenKind::OpenParen | TokenKind::OpenBracket) {
+            self.brackets.push(self.line_depth);
+        }
+    }
+
+    /// Prints a comment, or a token of a `def` or `inc`, that stands before the code token `next`.
+    fn aside(&mut self, token: Token, next: Token, role: Role) {
+        let depth = match role.line {
+            None => self.continuation_depth(),
+            // Before `else` or `case`, the author's indentation tells which side a comment belongs to.
+            Some(line) if line.divides && self.source_indent(token) <= self.source_indent(next) => line.depth,
+            Some(line) => line.depth + usize::from(line.follows_block),
+        };
+        let is_directive = matches!(token.kind, TokenKind::Def | TokenKind::Inc);
+        let starts_line =
+            self.previous.is_none() || self.breaks_before(token) > 0 || (is_directive && role.line.is_some());
+        let spacing =
+            if matches!(token.kind, TokenKind::Operator(_)) { Spacing::Prefix } else { Spacing::Usual };
+        self.put(token, spacing, starts_line.then_some(depth));
+    }
+
+    /// Prints `token`, on a new line if it is given a depth.
+    fn put(&mut self, token: Token, spacing: Spacing, depth: Option<usize>) {
+        match (self.previous, depth) {
+            (None, _) => {}
+            (Some(_), Some(depth)) => {
+                self.out.push_str(&self.line_end.repeat(self.breaks_before(token).clamp(1, 2)));
+                self.out.push_str(&INDENT.repeat(depth.min(DEEPEST_INDENT)));
+                self.line_depth = depth;
+            }
+            (Some(previous), None) if self.has_space(previous, (token, spacing)) => self.out.push(' '),
+            _ => {}
+        }
+        self.out.push_str(self.text(token));
+        self.previous = Some((token, spacing));
+    }
+
+    fn has_space(
+        &self,
+        (left, left_spacing): (Token, Spacing),
+        (right, right_spacing): (Token, Spacing),
+    ) -> bool {
+        use TokenKind::*;
+        match (left.kind, right.kind) {
+            (_, Comment) => true,
+            (_, CloseParen | CloseBracket | Comma | Semicolon | Dot | Arrow | OpenBracket) => false,
+            (OpenParen | OpenBracket | Dot | Arrow, _) => false,
+            (Name | If | Elif | For | While | DoWhile | Switch, OpenParen) => left_spacing == Spacing::Spaced,
+            // `- -a` must not become `--a`.
+            _ if left_spacing == Spacing::Prefix => {
+                self.text(left).ends_with('-') && self.text(right).starts_with('-')
+            }
+            _ => right_spacing != Spacing::Suffix,
+        }
+    }
+}
