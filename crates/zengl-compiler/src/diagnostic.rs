@@ -38,13 +38,15 @@ pub struct Diagnostic {
     pub related: Vec<Label>,
     /// What to do.
     pub help: Option<String>,
+    /// Whether more text at the end of the script could put it right, so that a prompt should read on.
+    pub awaits_more: bool,
 }
 
 impl Diagnostic {
     /// An error at `span`.
     pub fn error(span: Span, message: impl Into<String>) -> Self {
         let primary = Label { span, text: String::new() };
-        Self { severity: Severity::Error, message: message.into(), primary, related: Vec::new(), help: None }
+        Self { severity: Severity::Error, message: message.into(), primary, related: Vec::new(), help: None, awaits_more: false }
     }
 
     /// A warning at `span`.
@@ -73,6 +75,10 @@ impl Diagnostic {
     pub fn maybe_help(mut self, text: Option<String>) -> Self {
         self.help = text.or(self.help);
         self
+    }
+
+    pub(crate) fn awaiting_more(self, awaits_more: bool) -> Self {
+        Self { awaits_more, ..self }
     }
 
     /// The diagnostic as a terminal shows it, without a final line end.

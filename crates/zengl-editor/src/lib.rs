@@ -27,12 +27,12 @@ pub struct Library {
 }
 
 /// How a module function is called, and what it does.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct FunctionManual {
     /// As the manual shows them: `s, &out[, n]`.
     pub parameters: &'static str,
     /// In Markdown.
-    pub text: &'static str,
+    pub text: String,
 }
 
 /// The `.zl` files in and below `folder`, in order of name. Hidden folders and build output are left out.

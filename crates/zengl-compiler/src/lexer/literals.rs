@@ -57,7 +57,7 @@ impl Scanner<'_> {
             from = stop + 2;
         }
         let error = Diagnostic::error(self.span(open, open + 1), "this string is never closed");
-        self.diagnostics.push(error.help(format!("end it with `{}`", quote as char)));
+        self.diagnostics.push(error.help(format!("end it with `{}`", quote as char)).awaiting_more(true));
         // Most strings are meant to end on their line, so what follows is worth checking.
         self.at = memchr::memchr(b'\n', &bytes[open..]).map_or(bytes.len(), |length| open + length);
         (TokenKind::Invalid, 0)

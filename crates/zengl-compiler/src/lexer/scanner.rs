@@ -133,7 +133,7 @@ impl<'a> Scanner<'a> {
         let rest = &self.text[self.at..];
         let length = rest[2..].find("*/").map(|inside| inside + 4).unwrap_or_else(|| {
             let error = Diagnostic::error(self.span(self.at, self.at + 2), "this comment is never closed");
-            self.diagnostics.push(error.help("end it with `*/`"));
+            self.diagnostics.push(error.help("end it with `*/`").awaiting_more(true));
             rest.len()
         });
         self.comment(length);

@@ -1,0 +1,6 @@
+//! What both programs need. Nothing here may use the compiler, which `zenglrun` does not hold.
+
+pub mod compiled;
+pub mod failure;
+pub mod fault;
+pub mod run_flags;

@@ -1,0 +1,79 @@
+//! The flags of every command that runs a program, and the VM that they set up.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum, value_parser};
+use zengl_bytecode::{Program, Verified, verify};
+use zengl_modules::Invocation;
+use zengl_vm::{Limits, Vm};
+
+use super::failure::{Failure, Outcome};
+use super::fault::{self, SourceText};
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Running")]
+pub struct RunFlags {
+    /// When to compile to native code
+    #[arg(long, value_enum, env = "ZENGL_JIT", default_value_t = Jit::Auto, value_name = "MODE")]
+    pub jit: Jit,
+    /// Stop with an error after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// Stop with an error when the script needs more memory than this
+    #[arg(long, value_name = "MIB", value_parser = value_parser!(u32).range(1..))]
+    max_memory: Option<u32>,
+    /// Stop with an error when calls nest deeper than this [default: 2000000]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_depth: Option<u32>,
+    /// Allow no files, folders or environment; the standard streams remain
+    #[arg(long)]
+    sandbox: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Jit {
+    /// Only interpret
+    Off,
+    /// Compile what is hot
+    Auto,
+    /// Compile everything at its first use, for tests
+    Always,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number, such as 2 or 0.5")
+}
+
+impl RunFlags {
+    /// A VM with the standard modules, for a program in `folder`.
+    pub fn vm(&self, folder: &Path, arguments: &[OsString]) -> Box<Vm> {
+        let mut vm = Vm::new();
+        vm.set_limits(Limits {
+            timeout: self.timeout,
+            max_memory: self.max_memory.map(|mebibytes| (mebibytes as usize).saturating_mul(1 << 20)),
+            max_depth: self.max_depth,
+            sandbox: self.sandbox,
+            ..Limits::default()
+        });
+        zengl_modules::install(&mut vm);
+        let arguments = arguments.iter().map(|argument| argument.as_encoded_bytes().to_vec()).collect();
+        zengl_modules::set_invocation(&mut vm, Invocation { arguments, folder: folder.to_owned() });
+        vm
+    }
+
+    /// Runs `program` as the last thing that the process does, and reports how it ended.
+    pub fn run(&self, program: Program, folder: &Path, arguments: &[OsString], source: SourceText) -> Outcome {
+        let program = verified(program)?;
+        // Exiting frees the heap faster than the VM would.
+        let vm = Box::leak(self.vm(folder, arguments));
+        vm.load(program).and_then(|()| vm.run()).map_err(|fault| fault::report(&fault, folder, source))
+    }
+}
+
+pub fn verified(program: Program) -> Outcome<Arc<Verified>> {
+    verify(program).map(Arc::new).map_err(|error| Failure::new(format!("the program is not valid: {error}")))
+}

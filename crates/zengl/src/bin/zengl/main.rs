@@ -1,0 +1,88 @@
+//! `zengl`: the compiler and its tools. Each subcommand has a file.
+
+mod asm;
+mod check;
+mod compile;
+mod disasm;
+mod fmt;
+mod output;
+mod repl;
+mod run;
+#[path = "../shared/mod.rs"]
+mod shared;
+mod source;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use shared::failure::{Failure, Outcome, exit_code};
+
+/// Compiles, runs and inspects zengl scripts
+///
+/// `zengl FILE.zl` is short for `zengl run FILE.zl`, and `zengl` alone on a terminal for `zengl repl`.
+#[derive(Parser)]
+#[command(name = "zengl", version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Run,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Compile a script in memory and run it
+    Run(run::Run),
+    /// Compile a script to a .zlc file, or print a stage of the compiler
+    Compile(compile::Compile),
+    /// Print the listing of a .zlc file
+    Disasm(disasm::Disasm),
+    /// Assemble a listing into a .zlc file
+    Asm(asm::Asm),
+    /// Report errors and likely mistakes, and write nothing
+    Check(check::Check),
+    /// Format scripts in place
+    Fmt(fmt::Fmt),
+    /// Start an interactive prompt
+    Repl(repl::Repl),
+    /// Serve an editor over the Language Server Protocol, on the standard streams
+    Lsp {
+        /// Accepted because many editors pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+        #[command(flatten)]
+        source: source::SourceFlags,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+fn main() -> ExitCode {
+    let Cli { command, run } = Cli::parse();
+    exit_code(match command {
+        None => run.without_subcommand(),
+        Some(Command::Run(command)) => command.execute(),
+        Some(Command::Compile(command)) => command.execute(),
+        Some(Command::Disasm(command)) => command.execute(),
+        Some(Command::Asm(command)) => command.execute(),
+        Some(Command::Check(command)) => command.execute(),
+        Some(Command::Fmt(command)) => command.execute(),
+        Some(Command::Repl(command)) => command.execute(),
+        Some(Command::Lsp { source, stdio: _ }) => zengl_editor::lsp::serve_standard_streams(&source.library())
+            .map_err(|error| Failure::new(format!("the language server stopped: {error}"))),
+        Some(Command::Completions { shell }) => completions(shell),
+    })
+}
+
+fn completions(shell: clap_complete::Shell) -> Outcome {
+    // clap_complete panics when a write fails, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "zengl", &mut script);
+    output::print(|out| out.write_all(&script))
+}
+
+/// Reports a wrong command line as clap does.
+fn usage_error(message: impl std::fmt::Display) -> Failure {
+    _ = Cli::command().error(clap::error::ErrorKind::ValueValidation, message).print();
+    Failure::Status(2)
+}

@@ -1,0 +1,146 @@
+//! Compiles and runs one input after another.
+
+use std::io;
+use std::ops::Range;
+use std::path::Path;
+
+use indexmap::IndexSet;
+use zengl_bytecode::listing::{VariableNames, instruction_text};
+use zengl_bytecode::{Address, Instruction, Program, Variable};
+use zengl_compiler::symbols::Meaning;
+use zengl_compiler::{
+    Analysis, Content, Disk, Files, KEYWORDS, NodeKind, Options, Severity, TokenKind, Tree, analyze,
+};
+use zengl_vm::{FaultKind, Vm};
+
+use super::definitions::Definitions;
+use super::show::show;
+use crate::shared::failure::{Outcome, has_colour, tell};
+use crate::shared::fault;
+use crate::shared::run_flags::verified;
+use crate::source::text_by_name;
+
+const EARLIER: &str = "<earlier input>";
+const INPUT: &str = "<input>";
+/// The index of the input among the files: it follows the main script and the earlier inputs.
+const INPUT_FILE: usize = 2;
+const LAST_VALUE: &str = "_";
+/// Module functions whose result says nothing.
+const PROCEDURES: [&str; 4] = ["printf", "unset", "bltPrintArray", "free"];
+
+pub struct Session {
+    pub vm: Box<Vm>,
+    pub options: Options,
+    definitions: Definitions,
+    /// Where the last input's code is in the loaded program.
+    last_code: Range<Address>,
+}
+
+/// The two texts that the main script includes, in front of the disk.
+struct Inputs<'a> {
+    earlier: &'a str,
+    input: &'a str,
+}
+
+impl Files for Inputs<'_> {
+    fn read(&self, path: &Path) -> io::Result<Content> {
+        match path.to_str() {
+            Some(EARLIER) => Ok(Content::Text(self.earlier.to_owned())),
+            Some(INPUT) => Ok(Content::Text(self.input.to_owned())),
+            _ => Disk.read(path),
+        }
+    }
+}
+
+impl Session {
+    pub fn new(vm: Box<Vm>, options: Options) -> Self {
+        Self { vm, options, definitions: Definitions::default(), last_code: 0..0 }
+    }
+
+    /// The analysis, and the offset at which the new input starts.
+    fn analyze(&self, earlier: &str, input: &str) -> (Analysis, u32) {
+        let main = Content::Text(format!("inc '{EARLIER}'; inc '{INPUT}';"));
+        let analysis = analyze(Path::new("<prompt>"), main, &self.options, &Inputs { earlier, input });
+        let start = analysis.syntax.sources.files().get(INPUT_FILE).map_or(0, |file| file.start);
+        (analysis, start)
+    }
+
+    /// Reports errors itself. It fails only if the prompt must end.
+    pub fn evaluate(&mut self, input: String) -> Outcome {
+        let replaced = Definitions::of(&self.analyze("", &input).0.syntax, 0);
+        let (analysis, start) = self.analyze(&self.definitions.source_without(&replaced), &input);
+        let syntax = &analysis.syntax;
+        for diagnostic in syntax.diagnostics.as_slice() {
+            if diagnostic.severity == Severity::Error || diagnostic.primary.span.start >= start {
+                tell(&(diagnostic.render(&syntax.sources, has_colour(&io::stderr())) + "\n"));
+            }
+        }
+        let Some(mut program) = analysis.assemble() else { return Ok(()) };
+        self.definitions.merge(Definitions::of(syntax, start));
+        let first = program.lines.iter().find(|entry| entry.file as usize >= INPUT_FILE);
+        self.last_code = first.map_or(0..0, |entry| entry.address..program.code.len() as Address - 1);
+        let result = self.prepare(&mut program, ends_in_value(&analysis));
+
+        let source = text_by_name(&syntax.sources, program.files.clone());
+        let vm = &mut *self.vm;
+        let outcome = vm.load(verified(program)?).and_then(|()| vm.run()).and_then(|()| match result {
+            Some(global) => show(vm, vm.global(global)?),
+            None => Ok(()),
+        });
+        let Err(fault) = outcome else { return Ok(()) };
+        let failure = fault::report(&fault, Path::new(""), &source);
+        if matches!(fault.kind(), FaultKind::Exit(_) | FaultKind::OutputClosed) { Err(failure) } else { Ok(()) }
+    }
+
+    /// Keeps the globals that this input does not mention, and stores its value in the global that it gives.
+    fn prepare(&self, program: &mut Program, has_value: bool) -> Option<u32> {
+        let mut globals: IndexSet<String> = program.globals.drain(..).collect();
+        globals.extend(self.vm.program().program().globals.iter().cloned());
+        let result = has_value.then(|| globals.insert_full(LAST_VALUE.to_owned()).0 as u32);
+        program.globals.extend(globals);
+        if let Some(global) = result {
+            program.code.pop();
+            program.code.extend([Instruction::Read, Instruction::Store(Variable::Global(global)), Instruction::End]);
+        }
+        result
+    }
+
+    pub fn last_listing(&self) -> String {
+        let program = self.vm.program().program();
+        let mut names = VariableNames::new(program);
+        let line = |address| {
+            let text = format!("{address} {};", instruction_text(program, *program.code.get(address as usize)?));
+            Some(names.next(address).map_or_else(|| format!("{text}\n"), |name| format!("{text:<28} // {name}\n")))
+        };
+        self.last_code.clone().filter_map(line).collect()
+    }
+
+    /// All that can be completed.
+    pub fn names(&self) -> Vec<String> {
+        let program = self.vm.program().program();
+        let functions = program.functions.iter().map(|function| &function.name).chain(self.options.functions.keys());
+        let modules = self.vm.modules().iter().map(|module| &*module.name);
+        let names = program.globals.iter().chain(functions).map(String::as_str).chain(self.definitions.names());
+        let mut names: Vec<_> = names.chain(modules).chain(KEYWORDS.map(|keyword| keyword.0)).map(String::from).collect();
+        names.sort();
+        names.dedup();
+        names
+    }
+}
+
+/// Whether the last statement is an expression that is there for its value, which it leaves in AX.
+fn ends_in_value(Analysis { syntax, symbols }: &Analysis) -> bool {
+    let tree = &syntax.tree;
+    let last = tree.children(Tree::ROOT).last().filter(|&last| tree[last].kind == NodeKind::Evaluate);
+    last.and_then(|last| tree[last].child).is_some_and(|value| match (tree[value].kind, symbols.meaning(value)) {
+        (NodeKind::Assign | NodeKind::Update(_), _) => false,
+        (_, Meaning::Function(id)) => {
+            let function = tree[symbols.functions[id as usize].node];
+            let returns_value =
+                |id| syntax.tokens[id].kind == TokenKind::Return && syntax.tokens[id + 1].kind != TokenKind::Semicolon;
+            (function.token..function.last_token).any(returns_value)
+        }
+        (NodeKind::Call, _) => !PROCEDURES.contains(&syntax.text(value)),
+        _ => true,
+    })
+}
