@@ -1,6 +1,6 @@
 //! Every place where a name stands, with what it means there.
 
-use zengl_compiler::symbols::{Meaning, Type};
+use zengl_compiler::symbols::Meaning;
 use zengl_compiler::{Analysis, Event, Name, NodeKind, Span, TokenKind, is_name};
 
 /// Something that has a name.
@@ -39,7 +39,7 @@ pub(crate) fn occurrences(Analysis { syntax, symbols }: &Analysis) -> Vec<Occurr
                 continue;
             }
             (NodeKind::Call, Meaning::None) => Symbol::Hosted(token.name()),
-            (_, meaning) if definition(symbols, tree, meaning).is_some() => Symbol::Defined(meaning),
+            (_, meaning) if symbols.definition(tree, meaning).is_some() => Symbol::Defined(meaning),
             _ => continue,
         };
         found.push(Occurrence { span: token.span, symbol });
@@ -60,29 +60,12 @@ pub(crate) fn occurrences(Analysis { syntax, symbols }: &Analysis) -> Vec<Occurr
     found
 }
 
-/// The token that defines, or first mentions, what `meaning` stands for.
-fn definition(
-    symbols: &zengl_compiler::Symbols,
-    tree: &zengl_compiler::Tree,
-    meaning: Meaning,
-) -> Option<u32> {
-    Some(match meaning {
-        Meaning::Variable(id) => symbols.variables[id as usize].token,
-        Meaning::Function(id) => tree[symbols.functions[id as usize].node].token + 1,
-        Meaning::Type(Type::Class(id)) => tree[symbols.classes[id as usize].node].token + 1,
-        Meaning::Type(Type::Struct(id)) => tree[symbols.structs[id as usize].node].token + 1,
-        Meaning::Field { class, slot } => symbols.classes[class as usize].fields[slot as usize].token,
-        Meaning::Member { owner, index } => symbols.structs[owner as usize].members[index as usize].token,
-        _ => return None,
-    })
-}
-
 impl Symbol {
     /// Where the script defines it.
     pub fn definition(self, Analysis { syntax, symbols }: &Analysis) -> Option<Span> {
         match self {
             Self::Defined(meaning) => {
-                definition(symbols, &syntax.tree, meaning).map(|token| syntax.tokens[token].span)
+                symbols.definition(&syntax.tree, meaning).map(|token| syntax.tokens[token].span)
             }
             Self::Constant(name) => Some(syntax.tokens.definitions[&name].span),
             Self::File(file) => {

@@ -13,7 +13,7 @@ use zengl_bytecode::{Constant, Member, Scalar, Variable};
 
 pub(crate) use scanner::scan;
 
-use crate::{Name, Names, NodeId, TokenId};
+use crate::{Name, Names, NodeId, TokenId, Tree};
 
 /// A table that keeps the order of the source, so that the same source gives the same program.
 pub type Table<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
@@ -43,6 +43,19 @@ impl Symbols {
     /// What the scan found out about a node.
     pub fn meaning(&self, node: NodeId) -> Meaning {
         self.meanings[node.index()]
+    }
+
+    /// The token that defines, or first mentions, what `meaning` stands for.
+    pub fn definition(&self, tree: &Tree, meaning: Meaning) -> Option<TokenId> {
+        Some(match meaning {
+            Meaning::Variable(id) => self.variables[id as usize].token,
+            Meaning::Function(id) => tree[self.functions[id as usize].node].token + 1,
+            Meaning::Type(Type::Class(id)) => tree[self.classes[id as usize].node].token + 1,
+            Meaning::Type(Type::Struct(id)) => tree[self.structs[id as usize].node].token + 1,
+            Meaning::Field { class, slot } => self.classes[class as usize].fields[slot as usize].token,
+            Meaning::Member { owner, index } => self.structs[owner as usize].members[index as usize].token,
+            _ => return None,
+        })
     }
 
     /// `function`, or `Class.function` for a method.
