@@ -46,7 +46,14 @@ impl Diagnostic {
     /// An error at `span`.
     pub fn error(span: Span, message: impl Into<String>) -> Self {
         let primary = Label { span, text: String::new() };
-        Self { severity: Severity::Error, message: message.into(), primary, related: Vec::new(), help: None, awaits_more: false }
+        Self {
+            severity: Severity::Error,
+            message: message.into(),
+            primary,
+            related: Vec::new(),
+            help: None,
+            awaits_more: false,
+        }
     }
 
     /// A warning at `span`.

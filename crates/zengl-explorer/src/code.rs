@@ -71,7 +71,9 @@ fn blocks(program: &Verified, function: FunctionId) -> Vec<(Address, Address, BT
     let mut blocks: Vec<(Address, Address, BTreeSet<Address>, bool)> = Vec::new();
     for (start, end, targets, runs_on) in steps {
         match blocks.last_mut() {
-            Some(last) if last.3 && last.2.is_empty() && !leaders.contains(&start) => *last = (last.0, end, targets, runs_on),
+            Some(last) if last.3 && last.2.is_empty() && !leaders.contains(&start) => {
+                *last = (last.0, end, targets, runs_on)
+            }
             _ => blocks.push((start, end, targets, runs_on)),
         }
     }

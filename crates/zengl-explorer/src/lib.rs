@@ -48,7 +48,12 @@ impl Exploration<'_> {
             "functions": code::functions(self),
             "heat": self.heat.as_ref().map(|heat| json!({ "unit": heat.unit, "counts": heat.counts })),
         });
-        let scripts = [include_str!("page/rows.js"), include_str!("page/graph.js"), include_str!("page/panes.js"), include_str!("page/explorer.js")];
+        let scripts = [
+            include_str!("page/rows.js"),
+            include_str!("page/graph.js"),
+            include_str!("page/panes.js"),
+            include_str!("page/explorer.js"),
+        ];
         // The data goes in last, so that nothing in it is taken for a placeholder, and without `<`, so that
         // nothing in it ends its element.
         include_str!("page/explorer.html")

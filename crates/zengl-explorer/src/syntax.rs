@@ -38,7 +38,10 @@ impl Numbering {
                         continue;
                     }
                     // The children have been left already, so a node gets only the tokens that they have not.
-                    let gaps = tree.children(node).map(|child| tree[child].last_token + 1).filter(|&gap| gap < tree[node].last_token);
+                    let gaps = tree
+                        .children(node)
+                        .map(|child| tree[child].last_token + 1)
+                        .filter(|&gap| gap < tree[node].last_token);
                     for token in [tree[node].token, tree[node].last_token].into_iter().chain(gaps) {
                         owners[token as usize].get_or_insert(number);
                     }
@@ -60,13 +63,22 @@ pub(crate) fn nodes(analysis: &Analysis, numbering: &Numbering, symbols: &[Symbo
     let by_token: HashMap<_, _> = symbols.iter().enumerate().map(|(index, row)| (row.token, index)).collect();
     let node = |&(node, depth, end): &(NodeId, usize, usize)| {
         let definition = analysis.symbols.definition(&analysis.syntax.tree, analysis.symbols.meaning(node));
-        json!([analysis.syntax.node_title(node), depth, end, definition.and_then(|token| by_token.get(&token))])
+        json!([
+            analysis.syntax.node_title(node),
+            depth,
+            end,
+            definition.and_then(|token| by_token.get(&token))
+        ])
     };
     numbering.rows.iter().map(node).collect()
 }
 
 /// The lines of all files, and where each file's first is among them. Included files get a heading.
-pub(crate) fn lines(analysis: &Analysis, program: &Program, numbering: &Numbering) -> (Vec<Value>, Vec<usize>) {
+pub(crate) fn lines(
+    analysis: &Analysis,
+    program: &Program,
+    numbering: &Numbering,
+) -> (Vec<Value>, Vec<usize>) {
     let mut marks: HashMap<Span, (&str, Option<usize>)> = HashMap::new();
     for (span, class) in highlight(analysis) {
         marks.insert(span, (Highlight::NAMES[class as usize], None));

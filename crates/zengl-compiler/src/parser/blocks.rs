@@ -231,7 +231,8 @@ impl Parser<'_> {
         let keyword = self.tree[open.statement.node].token as usize;
         let mut error =
             Diagnostic::error(self.tokens[keyword].span, format!("this `{opener}` is never closed"))
-                .help(format!("end it with `{closer}`")).awaiting_more(self.kind() == TokenKind::End);
+                .help(format!("end it with `{closer}`"))
+                .awaiting_more(self.kind() == TokenKind::End);
         if self.kind() != TokenKind::End {
             error = error.related(self.token().span, format!("expected `{closer}` before this"));
         }

@@ -89,7 +89,8 @@ impl Parser<'_> {
             let start = self.at;
             if self.at_keyword_or_end() {
                 let error = Diagnostic::error(keyword.span, "this `struct` is never closed");
-                self.diagnostics.push(error.help("end it with `endstruct`").awaiting_more(self.kind() == TokenKind::End));
+                self.diagnostics
+                    .push(error.help("end it with `endstruct`").awaiting_more(self.kind() == TokenKind::End));
                 return Ok(self.finish(definition));
             }
             if self.eat(TokenKind::Semicolon) {

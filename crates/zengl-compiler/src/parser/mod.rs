@@ -188,7 +188,8 @@ impl Parser<'_> {
             _ => None,
         };
         Diagnostic::error(token.span, format!("expected {expected}, found {found}"))
-            .maybe_help(help.map(String::from)).awaiting_more(token.kind == TokenKind::End)
+            .maybe_help(help.map(String::from))
+            .awaiting_more(token.kind == TokenKind::End)
     }
 
     fn starts_a_line(&self) -> bool {

@@ -22,7 +22,8 @@ pub fn read(path: &Path) -> Outcome<Program> {
         let name = path.display();
         let help = match (error, path.extension().and_then(|extension| extension.to_str())) {
             (FileError::NotCompiled, Some("zla")) => format!("assemble a listing with `zengl asm {name}`"),
-            (FileError::NotCompiled, Some("zlc")) | (FileError::Version(_) | FileError::Truncated | FileError::Damaged, _) => {
+            (FileError::NotCompiled, Some("zlc"))
+            | (FileError::Version(_) | FileError::Truncated | FileError::Damaged, _) => {
                 "make it again from its source with `zengl compile`".to_owned()
             }
             _ => format!("run a script with `zengl run {name}`, or compile it with `zengl compile {name}`"),

@@ -37,9 +37,12 @@ fn report_one(fault: &Fault, folder: &Path, source: SourceText) {
             Some((text, start..start + word.unwrap_or(text.len() - start).max(first.len_utf8())))
         });
         message = match marked {
-            Some((text, span)) => {
-                message.element(Snippet::source(text).line_start(line).path(path).annotation(AnnotationKind::Primary.span(span)))
-            }
+            Some((text, span)) => message.element(
+                Snippet::source(text)
+                    .line_start(line)
+                    .path(path)
+                    .annotation(AnnotationKind::Primary.span(span)),
+            ),
             None => message.element(Origin::path(path).line(line).char_column(column)),
         };
     }
@@ -59,12 +62,17 @@ fn backtrace(fault: &Fault, folder: &Path) -> String {
         }
     }
     let line = |&(frame, count): &(Frame, usize)| {
-        let place = if frame.place.is_some() { folder.join(frame.to_string()).display().to_string() } else { frame.to_string() };
+        let place = if frame.place.is_some() {
+            folder.join(frame.to_string()).display().to_string()
+        } else {
+            frame.to_string()
+        };
         let repeats = if count > 1 { format!(" ({count} times)") } else { String::new() };
         format!("in {} at {place}{repeats}", frame.function.unwrap_or("the top level"))
     };
     let (inner, rest) = runs.split_at(runs.len().min(KEPT.0));
     let (hidden, outer) = rest.split_at(rest.len().saturating_sub(KEPT.1));
-    let gap = (!hidden.is_empty()).then(|| format!("... {} more calls ...", hidden.iter().map(|run| run.1).sum::<usize>()));
+    let gap = (!hidden.is_empty())
+        .then(|| format!("... {} more calls ...", hidden.iter().map(|run| run.1).sum::<usize>()));
     inner.iter().map(line).chain(gap).chain(outer.iter().map(line)).collect::<Vec<_>>().join("\n")
 }

@@ -66,7 +66,13 @@ impl RunFlags {
     }
 
     /// Runs `program` as the last thing that the process does, and reports how it ended.
-    pub fn run(&self, program: Program, folder: &Path, arguments: &[OsString], source: SourceText) -> Outcome {
+    pub fn run(
+        &self,
+        program: Program,
+        folder: &Path,
+        arguments: &[OsString],
+        source: SourceText,
+    ) -> Outcome {
         let program = verified(program)?;
         // Exiting frees the heap faster than the VM would.
         let vm = Box::leak(self.vm(folder, arguments));

@@ -34,15 +34,21 @@ impl Asm {
         }
         let (name, content) = source::read(&self.file)?;
         let decoded = decode(content.as_bytes().to_vec(), self.encoding);
-        let assembled = match decoded.text.lines().position(|line| decoded.malformed && line.contains('\u{fffd}')) {
-            Some(index) => {
-                let message = format!("this is not valid {}; name the encoding with --encoding", decoded.encoding.name());
-                Err(ListingError { line: index + 1, message })
-            }
-            None => assemble(&decoded.text),
-        };
+        let assembled =
+            match decoded.text.lines().position(|line| decoded.malformed && line.contains('\u{fffd}')) {
+                Some(index) => {
+                    let message = format!(
+                        "this is not valid {}; name the encoding with --encoding",
+                        decoded.encoding.name()
+                    );
+                    Err(ListingError { line: index + 1, message })
+                }
+                None => assemble(&decoded.text),
+            };
         match assembled {
-            Ok(verified) => output::write_result(&destination, &file::encode(verified.program()), [&*self.file]),
+            Ok(verified) => {
+                output::write_result(&destination, &file::encode(verified.program()), [&*self.file])
+            }
             Err(error) => Err(report(error, name, decoded.text)),
         }
     }
@@ -52,7 +58,8 @@ fn report(error: ListingError, name: PathBuf, text: String) -> Failure {
     let mut sources = Sources::default();
     sources.add(name, text);
     let line = sources.files()[0].line_range(error.line - 1).unwrap_or_default();
-    let diagnostic = Diagnostic::error(Span { start: line.start as u32, end: line.end as u32 }, error.message);
+    let diagnostic =
+        Diagnostic::error(Span { start: line.start as u32, end: line.end as u32 }, error.message);
     tell(&(diagnostic.render(&sources, has_colour(&io::stderr())) + "\n"));
     Failure::REPORTED
 }

@@ -47,7 +47,10 @@ impl Check {
         match self.message_format {
             MessageFormat::Human => source::report(&syntax),
             MessageFormat::Json => output::print(|out| {
-                diagnostics.as_slice().iter().try_for_each(|each| writeln!(out, "{}", as_json(each, &syntax.sources)))
+                diagnostics
+                    .as_slice()
+                    .iter()
+                    .try_for_each(|each| writeln!(out, "{}", as_json(each, &syntax.sources)))
             })?,
         }
         let is_denied = self.deny_warnings && diagnostics.count(Severity::Warning) > 0;

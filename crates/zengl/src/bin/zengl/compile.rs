@@ -61,7 +61,11 @@ impl Compile {
 
     fn show(&self, analysis: &Analysis, text: &dyn Display) -> Outcome {
         match &self.output {
-            Some(path) => output::write_result(path, text.to_string().as_bytes(), source::paths(&analysis.syntax.sources)),
+            Some(path) => output::write_result(
+                path,
+                text.to_string().as_bytes(),
+                source::paths(&analysis.syntax.sources),
+            ),
             None => output::print(|out| write!(out, "{text}")),
         }
     }

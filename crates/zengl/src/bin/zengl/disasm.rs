@@ -29,9 +29,12 @@ pub struct Disasm {
 impl Disasm {
     pub fn execute(self) -> Outcome {
         let program = compiled::read(&self.file)?;
-        let texts: Vec<String> = program.files.iter().filter(|_| self.source).map(|name| self.source_text(name)).collect();
+        let texts: Vec<String> =
+            program.files.iter().filter(|_| self.source).map(|name| self.source_text(name)).collect();
         let sources: Vec<Vec<&str>> = texts.iter().map(|text| text.lines().collect()).collect();
-        output::print(|out| write!(out, "{}", Listing { sources: &sources, ..listing_for(&io::stdout(), &program) }))
+        output::print(|out| {
+            write!(out, "{}", Listing { sources: &sources, ..listing_for(&io::stdout(), &program) })
+        })
     }
 
     /// The text of a source, or none after a warning.
@@ -42,7 +45,9 @@ impl Disasm {
         let problem = match &decoded {
             None => Some("cannot be read, so its lines are not shown"),
             Some(decoded) if decoded.malformed => Some("does not decode; name its encoding with --encoding"),
-            Some(_) if !compiled::is_current(&path, &self.file) => Some("is newer than the program, and may not match it"),
+            Some(_) if !compiled::is_current(&path, &self.file) => {
+                Some("is newer than the program, and may not match it")
+            }
             Some(_) => None,
         };
         if let Some(problem) = problem {

@@ -31,13 +31,19 @@ impl Fmt {
             source::report(&syntax);
             let text = zengl_editor::format(&syntax).ok_or(Failure::REPORTED)?;
             let bytes = stored.encode_like(&text).ok_or_else(|| {
-                Failure::new(format!("`{}` cannot be written back in {}", name.display(), stored.encoding.name()))
+                Failure::new(format!(
+                    "`{}` cannot be written back in {}",
+                    name.display(),
+                    stored.encoding.name()
+                ))
             })?;
             let is_formatted = text == stored.text;
             match (self.check, path == Path::new("-")) {
                 (false, true) => output::print(|out| out.write_all(&bytes)),
                 _ if is_formatted => Ok(()),
-                (true, _) => output::print(|out| writeln!(out, "{}", name.display())).and(Err(Failure::REPORTED)),
+                (true, _) => {
+                    output::print(|out| writeln!(out, "{}", name.display())).and(Err(Failure::REPORTED))
+                }
                 (false, false) => output::replace(path, &bytes),
             }
         })

@@ -4,6 +4,7 @@ mod asm;
 mod check;
 mod compile;
 mod disasm;
+mod explore;
 mod fmt;
 mod output;
 mod repl;
@@ -39,6 +40,8 @@ enum Command {
     Disasm(disasm::Disasm),
     /// Assemble a listing into a .zlc file
     Asm(asm::Asm),
+    /// Write one page that links a script's source, tree, listing and control flow
+    Explore(explore::Explore),
     /// Report errors and likely mistakes, and write nothing
     Check(check::Check),
     /// Format scripts in place
@@ -65,11 +68,14 @@ fn main() -> ExitCode {
         Some(Command::Compile(command)) => command.execute(),
         Some(Command::Disasm(command)) => command.execute(),
         Some(Command::Asm(command)) => command.execute(),
+        Some(Command::Explore(command)) => command.execute(),
         Some(Command::Check(command)) => command.execute(),
         Some(Command::Fmt(command)) => command.execute(),
         Some(Command::Repl(command)) => command.execute(),
-        Some(Command::Lsp { source, stdio: _ }) => zengl_editor::lsp::serve_standard_streams(&source.library())
-            .map_err(|error| Failure::new(format!("the language server stopped: {error}"))),
+        Some(Command::Lsp { source, stdio: _ }) => {
+            zengl_editor::lsp::serve_standard_streams(&source.library())
+                .map_err(|error| Failure::new(format!("the language server stopped: {error}")))
+        }
         Some(Command::Completions { shell }) => completions(shell),
     })
 }

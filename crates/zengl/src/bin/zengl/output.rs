@@ -23,7 +23,9 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
 pub fn destination(chosen: Option<&Path>, input: &Path, extension: &str) -> Outcome<PathBuf> {
     match chosen {
         Some(path) => Ok(path.to_owned()),
-        None if input == Path::new("-") => Err(usage_error("name the output with -o when reading standard input")),
+        None if input == Path::new("-") => {
+            Err(usage_error("name the output with -o when reading standard input"))
+        }
         None => Ok(input.with_extension(extension)),
     }
 }
@@ -51,7 +53,8 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Outcome {
             return fs::write(&target, bytes);
         }
         let create = |path: &Path| fs::File::create_new(path);
-        let mut temporary = tempfile::Builder::new().prefix(".zengl").make_in(folder_of(&target).join("."), create)?;
+        let mut temporary =
+            tempfile::Builder::new().prefix(".zengl").make_in(folder_of(&target).join("."), create)?;
         temporary.as_file_mut().write_all(bytes)?;
         if let Some(existing) = &existing {
             temporary.as_file().set_permissions(existing.permissions())?;

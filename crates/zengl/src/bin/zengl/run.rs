@@ -31,7 +31,9 @@ pub struct Run {
 impl Run {
     pub fn execute(self) -> Outcome {
         let (analysis, arguments) = match (self.code, &self.command[..]) {
-            (Some(code), arguments) => (self.source.analyze_content(Path::new("<code>"), Content::Text(code)), arguments),
+            (Some(code), arguments) => {
+                (self.source.analyze_content(Path::new("<code>"), Content::Text(code)), arguments)
+            }
             (None, [path, arguments @ ..]) => (self.source.analyze(Path::new(path))?, arguments),
             (None, []) => return Err(usage_error("name a script, or pass code with -e")),
         };
@@ -44,7 +46,9 @@ impl Run {
     pub fn without_subcommand(self) -> Outcome {
         match self.command.first().map(Path::new) {
             _ if self.code.is_some() => {}
-            None if io::stdin().is_terminal() => return Repl { source: self.source, flags: self.flags }.execute(),
+            None if io::stdin().is_terminal() => {
+                return Repl { source: self.source, flags: self.flags }.execute();
+            }
             None => {
                 tell(&Cli::command().render_help().to_string());
                 return Err(Failure::Status(2));

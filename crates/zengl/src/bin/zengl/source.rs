@@ -7,7 +7,8 @@ use clap::Args;
 use zengl_bytecode::Constant;
 use zengl_bytecode::file::MAGIC;
 use zengl_compiler::{
-    Analysis, Content, Disk, Encoding, Files, ModuleFunction, Options, Sources, Syntax, analyze, host_value, is_name,
+    Analysis, Content, Disk, Encoding, Files, ModuleFunction, Options, Sources, Syntax, analyze, host_value,
+    is_name,
 };
 use zengl_editor::{FunctionManual, Library};
 use zengl_modules::{DEFINES, MODULES};
@@ -26,11 +27,13 @@ pub struct SourceFlags {
 }
 
 pub fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
-    Encoding::for_label_no_replacement(label.as_bytes()).ok_or("expected a label such as utf-8, gbk, big5 or utf-16le")
+    Encoding::for_label_no_replacement(label.as_bytes())
+        .ok_or("expected a label such as utf-8, gbk, big5 or utf-16le")
 }
 
 fn definition(text: &str) -> Result<(String, Constant), &'static str> {
-    let (name, value) = text.split_once('=').filter(|(name, _)| is_name(name)).ok_or("expected NAME=VALUE")?;
+    let (name, value) =
+        text.split_once('=').filter(|(name, _)| is_name(name)).ok_or("expected NAME=VALUE")?;
     Ok((name.to_owned(), host_value(value)))
 }
 
@@ -47,7 +50,9 @@ impl SourceFlags {
                 });
             }
         }
-        options.values.extend(DEFINES.iter().map(|&(name, value)| (name.to_owned(), Constant::Integer(value))));
+        options
+            .values
+            .extend(DEFINES.iter().map(|&(name, value)| (name.to_owned(), Constant::Integer(value))));
         self.definitions.iter().for_each(|(name, value)| options.define(name, value.clone()));
         options
     }
@@ -55,7 +60,10 @@ impl SourceFlags {
     /// The same, with the modules' documentation.
     pub fn library(&self) -> Library {
         let manual = |function: &zengl_vm::ModuleFunction| {
-            (function.name.to_string(), FunctionManual { parameters: function.parameters, text: function.markdown() })
+            (
+                function.name.to_string(),
+                FunctionManual { parameters: function.parameters, text: function.markdown() },
+            )
         };
         Library {
             options: self.options(),
@@ -120,9 +128,11 @@ pub fn text_by_name(sources: &Sources, names: Vec<String>) -> impl Fn(&str) -> O
 pub fn for_each_script(paths: &[PathBuf], mut act: impl FnMut(&Path) -> Outcome) -> Outcome {
     let mut status = 0;
     for path in paths {
-        let scripts = if path.is_dir() { zengl_editor::scripts_in(path).collect() } else { vec![Ok(path.clone())] };
+        let scripts =
+            if path.is_dir() { zengl_editor::scripts_in(path).collect() } else { vec![Ok(path.clone())] };
         for script in scripts {
-            let outcome = script.map_err(|error| Failure::file("search", path, &error)).and_then(|script| act(&script));
+            let outcome =
+                script.map_err(|error| Failure::file("search", path, &error)).and_then(|script| act(&script));
             status = status.max(outcome.err().map_or(0, Failure::report));
         }
     }

@@ -15,11 +15,18 @@ impl Definitions {
     pub fn of(syntax: &Syntax, from: u32) -> Self {
         let (tree, tokens, sources) = (&syntax.tree, &syntax.tokens, &syntax.sources);
         let mut found = IndexMap::new();
-        for (&name, definition) in tokens.definitions.iter().filter(|(_, definition)| definition.span.start >= from) {
+        for (&name, definition) in
+            tokens.definitions.iter().filter(|(_, definition)| definition.span.start >= from)
+        {
             let name = &tokens.names[name];
-            found.insert(("def", name.to_owned()), format!("def {name} {};", literal(tokens.value(definition.value))));
+            found.insert(
+                ("def", name.to_owned()),
+                format!("def {name} {};", literal(tokens.value(definition.value))),
+            );
         }
-        for statement in tree.children(Tree::ROOT).filter(|&statement| syntax.token(statement).span.start >= from) {
+        for statement in
+            tree.children(Tree::ROOT).filter(|&statement| syntax.token(statement).span.start >= from)
+        {
             let node = tree[statement];
             let (first, last) = (tokens[node.token].span, tokens[node.last_token].span);
             let kind = match node.kind {
@@ -31,8 +38,12 @@ impl Definitions {
             };
             if first < last && sources.index_at(first.start) == sources.index_at(last.start) {
                 let text = sources.text(Span { start: first.start, end: last.end });
-                let name = if kind == DECLARATION { text } else { syntax.text(tree.parts::<1>(statement)[0]) };
-                found.insert((kind, name.to_owned()), format!("{text}{}", if kind == DECLARATION { ";" } else { "" }));
+                let name =
+                    if kind == DECLARATION { text } else { syntax.text(tree.parts::<1>(statement)[0]) };
+                found.insert(
+                    (kind, name.to_owned()),
+                    format!("{text}{}", if kind == DECLARATION { ";" } else { "" }),
+                );
             }
         }
         Self(found)
@@ -63,6 +74,8 @@ fn literal(constant: &Constant) -> String {
     match constant {
         Constant::Integer(value) => value.to_string(),
         Constant::Float(value) => format!("{value:?}"),
-        Constant::String(bytes) => format!("'{}'", String::from_utf8_lossy(bytes).replace('\\', r"\\").replace('\'', r"\'")),
+        Constant::String(bytes) => {
+            format!("'{}'", String::from_utf8_lossy(bytes).replace('\\', r"\\").replace('\'', r"\'"))
+        }
     }
 }

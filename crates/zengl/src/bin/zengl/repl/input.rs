@@ -1,6 +1,6 @@
 //! Gathers the lines of one input, from a line editor or a pipe.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, BufRead, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use rustyline::error::ReadlineError;
@@ -27,8 +27,9 @@ fn unreadable(error: impl std::fmt::Display) -> Failure {
 }
 
 impl Lines {
-    pub fn open(session: &Session) -> Outcome<Self> {
+    pub fn open(session: &mut Session) -> Outcome<Self> {
         if !io::stdin().is_terminal() {
+            session.vm.set_input(Box::new(LineByLine));
             return Ok(Self::Piped(session.options.encoding));
         }
         let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List).build();
@@ -42,7 +43,7 @@ impl Lines {
         Ok(Self::Terminal { editor, history })
     }
 
-    pub fn next(&mut self, session: &mut Session, is_first: bool) -> Outcome<Entry> {
+    pub fn next(&mut self, session: &Session, is_first: bool) -> Outcome<Entry> {
         match self {
             Self::Terminal { editor, history } => {
                 editor.set_helper(Some(Completions(session.names())));
@@ -56,16 +57,9 @@ impl Lines {
                     Err(error) => Err(unreadable(error)),
                 }
             }
-            // The VM's buffer is shared, so that `read()` gets the line after its own.
             Self::Piped(encoding) => {
                 let mut line = Vec::new();
-                while !line.ends_with(b"\n") {
-                    let available = session.vm.peek_input().map_err(|fault| unreadable(fault.message()))?;
-                    let Some(part) = available.split_inclusive(|&byte| byte == b'\n').next() else { break };
-                    let length = part.len();
-                    line.extend(part);
-                    session.vm.consume_input(length);
-                }
+                io::stdin().lock().read_until(b'\n', &mut line).map_err(unreadable)?;
                 if line.is_empty() {
                     return Ok(Entry::End);
                 }
@@ -77,6 +71,19 @@ impl Lines {
                 Ok(Entry::Line(decoded.text.trim_end_matches('\n').to_owned()))
             }
         }
+    }
+}
+
+/// Standard input, for the script: `read()` gets the line after its own, and leaves the rest to the prompt.
+struct LineByLine;
+
+impl Read for LineByLine {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let mut input = io::stdin().lock();
+        let length =
+            input.fill_buf()?.split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default().read(into)?;
+        input.consume(length);
+        Ok(length)
     }
 }
 
@@ -109,9 +116,12 @@ impl Pending {
         use TokenKind::*;
         self.text.extend([line, "\n"]);
         for token in parse(line).tokens.list {
-            self.balance += i64::from(matches!(token.kind, If | For | While | Do | Switch | Fun | Class | OpenParen));
-            self.balance -=
-                i64::from(matches!(token.kind, EndIf | EndFor | EndWhile | DoWhile | EndSwitch | EndFun | EndClass | CloseParen));
+            self.balance +=
+                i64::from(matches!(token.kind, If | For | While | Do | Switch | Fun | Class | OpenParen));
+            self.balance -= i64::from(matches!(
+                token.kind,
+                EndIf | EndFor | EndWhile | DoWhile | EndSwitch | EndFun | EndClass | CloseParen
+            ));
         }
         if self.text.len() > ALWAYS_PARSED && self.balance > 0 {
             return None;
@@ -131,7 +141,8 @@ impl rustyline::completion::Completer for Completions {
     type Candidate = String;
 
     fn complete(&self, line: &str, cursor: usize, _: &Context) -> rustyline::Result<(usize, Vec<String>)> {
-        let start = line[..cursor].trim_end_matches(|each: char| each.is_alphanumeric() || "_.".contains(each)).len();
+        let start =
+            line[..cursor].trim_end_matches(|each: char| each.is_alphanumeric() || "_.".contains(each)).len();
         let typed = &line[start..cursor];
         if typed.is_empty() {
             return Ok((cursor, vec!["    ".to_owned()]));

@@ -36,10 +36,10 @@ pub struct Repl {
 impl Repl {
     pub fn execute(self) -> Outcome {
         let mut session = Session::new(self.flags.vm(Path::new(""), &[]), self.source.options());
-        let mut lines = Lines::open(&session)?;
+        let mut lines = Lines::open(&mut session)?;
         let mut pending = Pending::default();
         loop {
-            let line = match lines.next(&mut session, pending.is_empty())? {
+            let line = match lines.next(&session, pending.is_empty())? {
                 Entry::Line(line) => line,
                 Entry::Cancelled => {
                     pending.take();
@@ -53,7 +53,9 @@ impl Repl {
                 Some("asm") => output::print(|out| out.write_all(session.last_listing().as_bytes()))?,
                 Some("help" | "h" | "?") => output::print(|out| out.write_all(HELP.as_bytes()))?,
                 Some("quit" | "q" | "exit") => return Ok(()),
-                Some(other) => _ = Failure::with_help(format!("no command `:{other}`"), "`:help` lists them").report(),
+                Some(other) => {
+                    _ = Failure::with_help(format!("no command `:{other}`"), "`:help` lists them").report()
+                }
                 None => {
                     if let Some(text) = pending.add(&line) {
                         session.evaluate(text)?;

@@ -89,7 +89,11 @@ impl Session {
         });
         let Err(fault) = outcome else { return Ok(()) };
         let failure = fault::report(&fault, Path::new(""), &source);
-        if matches!(fault.kind(), FaultKind::Exit(_) | FaultKind::OutputClosed) { Err(failure) } else { Ok(()) }
+        if matches!(fault.kind(), FaultKind::Exit(_) | FaultKind::OutputClosed) {
+            Err(failure)
+        } else {
+            Ok(())
+        }
     }
 
     /// Keeps the globals that this input does not mention, and stores its value in the global that it gives.
@@ -100,7 +104,11 @@ impl Session {
         program.globals.extend(globals);
         if let Some(global) = result {
             program.code.pop();
-            program.code.extend([Instruction::Read, Instruction::Store(Variable::Global(global)), Instruction::End]);
+            program.code.extend([
+                Instruction::Read,
+                Instruction::Store(Variable::Global(global)),
+                Instruction::End,
+            ]);
         }
         result
     }
@@ -109,8 +117,13 @@ impl Session {
         let program = self.vm.program().program();
         let mut names = VariableNames::new(program);
         let line = |address| {
-            let text = format!("{address} {};", instruction_text(program, *program.code.get(address as usize)?));
-            Some(names.next(address).map_or_else(|| format!("{text}\n"), |name| format!("{text:<28} // {name}\n")))
+            let text =
+                format!("{address} {};", instruction_text(program, *program.code.get(address as usize)?));
+            Some(
+                names
+                    .next(address)
+                    .map_or_else(|| format!("{text}\n"), |name| format!("{text:<28} // {name}\n")),
+            )
         };
         self.last_code.clone().filter_map(line).collect()
     }
@@ -118,10 +131,13 @@ impl Session {
     /// All that can be completed.
     pub fn names(&self) -> Vec<String> {
         let program = self.vm.program().program();
-        let functions = program.functions.iter().map(|function| &function.name).chain(self.options.functions.keys());
+        let functions =
+            program.functions.iter().map(|function| &function.name).chain(self.options.functions.keys());
         let modules = self.vm.modules().iter().map(|module| &*module.name);
-        let names = program.globals.iter().chain(functions).map(String::as_str).chain(self.definitions.names());
-        let mut names: Vec<_> = names.chain(modules).chain(KEYWORDS.map(|keyword| keyword.0)).map(String::from).collect();
+        let names =
+            program.globals.iter().chain(functions).map(String::as_str).chain(self.definitions.names());
+        let mut names: Vec<_> =
+            names.chain(modules).chain(KEYWORDS.map(|keyword| keyword.0)).map(String::from).collect();
         names.sort();
         names.dedup();
         names
@@ -132,15 +148,19 @@ impl Session {
 fn ends_in_value(Analysis { syntax, symbols }: &Analysis) -> bool {
     let tree = &syntax.tree;
     let last = tree.children(Tree::ROOT).last().filter(|&last| tree[last].kind == NodeKind::Evaluate);
-    last.and_then(|last| tree[last].child).is_some_and(|value| match (tree[value].kind, symbols.meaning(value)) {
-        (NodeKind::Assign | NodeKind::Update(_), _) => false,
-        (_, Meaning::Function(id)) => {
-            let function = tree[symbols.functions[id as usize].node];
-            let returns_value =
-                |id| syntax.tokens[id].kind == TokenKind::Return && syntax.tokens[id + 1].kind != TokenKind::Semicolon;
-            (function.token..function.last_token).any(returns_value)
+    last.and_then(|last| tree[last].child).is_some_and(|value| {
+        match (tree[value].kind, symbols.meaning(value)) {
+            (NodeKind::Assign | NodeKind::Update(_), _) => false,
+            (_, Meaning::Function(id)) => {
+                let function = tree[symbols.functions[id as usize].node];
+                let returns_value = |id| {
+                    syntax.tokens[id].kind == TokenKind::Return
+                        && syntax.tokens[id + 1].kind != TokenKind::Semicolon
+                };
+                (function.token..function.last_token).any(returns_value)
+            }
+            (NodeKind::Call, _) => !PROCEDURES.contains(&syntax.text(value)),
+            _ => true,
         }
-        (NodeKind::Call, _) => !PROCEDURES.contains(&syntax.text(value)),
-        _ => true,
     })
 }

@@ -1,0 +1,90 @@
+//! `zengl explore`.
+
+use std::cell::RefCell;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use clap::Args;
+use zengl_bytecode::{Address, FunctionId};
+use zengl_explorer::{Exploration, Heat};
+use zengl_vm::{Observer, Vm};
+
+use crate::output;
+use crate::shared::compiled::folder_of;
+use crate::shared::failure::{Failure, Outcome};
+use crate::shared::fault;
+use crate::shared::run_flags::{RunFlags, verified};
+use crate::source::{self, SourceFlags, text_by_name};
+
+#[derive(Args, Debug)]
+pub struct Explore {
+    /// The script, or - for standard input
+    #[arg(value_name = "FILE.zl")]
+    file: PathBuf,
+    /// Where to write [default: FILE.html]
+    #[arg(short, long, value_name = "PAGE.html")]
+    output: Option<PathBuf>,
+    /// Run the script, and show how often each line and instruction ran
+    #[arg(long)]
+    profile: bool,
+    /// Arguments for the script
+    #[arg(value_name = "ARGS", last = true, requires = "profile")]
+    arguments: Vec<OsString>,
+    #[command(flatten)]
+    source: SourceFlags,
+    #[command(flatten)]
+    flags: RunFlags,
+}
+
+impl Explore {
+    pub fn execute(self) -> Outcome {
+        let destination = output::destination(self.output.as_deref(), &self.file, "html")?;
+        let analysis = self.source.analyze(&self.file)?;
+        let (program, origins) = analysis.assemble_with_origins().ok_or(Failure::REPORTED)?;
+        let (program, sources, folder) =
+            (verified(program)?, &analysis.syntax.sources, folder_of(&self.file));
+        let text = text_by_name(sources, program.program().files.clone());
+        let report = |fault| fault::report(&fault, folder, &text);
+        let mut vm = self.flags.vm(folder, &self.arguments);
+        let lowered = vm.load(program.clone()).and_then(|()| lowered_code(&mut vm)).map_err(report)?;
+
+        // A run that fails still has a profile worth seeing, so the page is written either way.
+        let counts = Rc::new(RefCell::new(vec![0; program.program().code.len()]));
+        let mut outcome = Ok(());
+        if self.profile {
+            vm.set_observer(Box::new(Counter(counts.clone())));
+            outcome = vm.run().map_err(report);
+        }
+        let counts = counts.borrow();
+        let heat = self.profile.then_some(Heat { unit: "instructions run", counts: &counts });
+        let page = Exploration {
+            analysis: &analysis,
+            program: &program,
+            origins: &origins,
+            lowered: &lowered,
+            heat,
+        }
+        .page();
+        output::write_result(&destination, page.as_bytes(), source::paths(sources)).and(outcome)
+    }
+}
+
+fn lowered_code(vm: &mut Vm) -> zengl_vm::Result<Vec<Vec<(String, Address)>>> {
+    let program = vm.program().clone();
+    let ops = |id| {
+        let code = vm.code(FunctionId(id))?;
+        Ok(code.describe(&program).into_iter().zip(code.origins.iter().copied()).collect())
+    };
+    (0..program.functions().len() as u32).map(ops).collect()
+}
+
+/// Counts how often each instruction runs.
+struct Counter(Rc<RefCell<Vec<u64>>>);
+
+impl Observer for Counter {
+    fn before_instruction(&mut self, vm: &mut Vm) -> zengl_vm::Result<()> {
+        self.0.borrow_mut()[vm.registers().next as usize] += 1;
+        Ok(())
+    }
+}
