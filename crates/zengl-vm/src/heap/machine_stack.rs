@@ -5,10 +5,18 @@ use std::arch::asm;
 /// Calls `visit` with every word that the callers of this function may be keeping, given the top of the
 /// stack that they run on. Gives the size of that stack.
 #[inline(never)]
-pub(super) fn scan(top: usize, mut visit: impl FnMut(usize)) -> usize {
+pub(super) fn scan(top: usize, visit: impl FnMut(usize)) -> usize {
     let mut saved = [0usize; 12];
     save_registers(&mut saved);
     let bottom = saved.as_ptr() as usize;
+    visit_words(bottom, top, visit);
+    std::hint::black_box(&saved);
+    top - bottom
+}
+
+/// Never inlined, so that its own locals lie below what it reads.
+#[inline(never)]
+fn visit_words(bottom: usize, top: usize, mut visit: impl FnMut(usize)) {
     for start in (bottom..top).step_by(size_of::<Batch>()) {
         let mut batch: Batch = [0; _];
         let size = size_of::<Batch>().min(top - start);
@@ -17,7 +25,6 @@ pub(super) fn scan(top: usize, mut visit: impl FnMut(usize)) -> usize {
         declare_defined(&mut batch);
         batch.into_iter().filter(|&word| word != 0).for_each(&mut visit);
     }
-    top - bottom
 }
 
 type Batch = [usize; 128];

@@ -19,11 +19,13 @@ use accumulators::{Live, number};
 use foldhash::HashMap;
 use machine::{AX, BX, Machine};
 pub(crate) use references::VarKinds;
-use zengl_bytecode::{Address, ConstantId, FunctionId, Instruction as I, Register, Shape, Source, Verified};
+use zengl_bytecode::{
+    Address, BinaryOperator, ConstantId, FunctionId, Instruction as I, Register, Shape, Source, Verified,
+};
 
 use crate::code::{Code, Feedback, Op, OpIndex, Operand, SwitchTable};
 use crate::interpreter::Thread;
-use crate::{Result, Value, Vm, fault};
+use crate::{Result, Value, Vm, fault, semantics};
 
 /// Keeps the byte offset of every register inside 32 bits.
 pub(crate) const MAX_REGISTERS: u64 = 1 << 27;
@@ -160,7 +162,10 @@ impl Lowering<'_> {
             I::Binary(operator) => {
                 let (left, right) = (self.machine.get(AX), self.machine.get(BX));
                 self.machine.forget(self.live_after());
-                self.machine.compute(depth, |to| Op::Binary { to, operator, left, right });
+                match fold_numbers(operator, left, right) {
+                    Some(value) => self.machine.set(AX, Operand::Const(value)),
+                    None => self.machine.compute(depth, |to| Op::Binary { to, operator, left, right }),
+                }
             }
             I::Not | I::BitNot | I::AddOne | I::SubtractOne => {
                 let from = self.machine.get(AX);
@@ -259,4 +264,11 @@ impl Lowering<'_> {
     fn live_after(&self) -> Live {
         self.live[self.position + 1]
     }
+}
+
+/// The result of an operator on two constant numbers, unless that is an error.
+fn fold_numbers(operator: BinaryOperator, left: Operand, right: Operand) -> Option<Value> {
+    let (Operand::Const(left), Operand::Const(right)) = (left, right) else { return None };
+    (left.as_str().is_none() && right.as_str().is_none())
+        .then(|| semantics::fold(operator, left, right).ok())?
 }
