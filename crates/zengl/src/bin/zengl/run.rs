@@ -55,6 +55,9 @@ impl Run {
             }
             Some(word) if word.extension().is_none() && word != Path::new("-") && !word.exists() => {
                 let (word, cli) = (word.to_string_lossy(), Cli::command());
+                if cli.find_subcommand(&*word).is_some() {
+                    return Err(usage_error(format!("put the flags after `{word}`")));
+                }
                 let similar = did_you_mean(&word, cli.get_subcommands().map(clap::Command::get_name));
                 let similar = similar.map(|similar| format!("; {similar}")).unwrap_or_default();
                 return Err(usage_error(format!("`{word}` is neither a command nor a file{similar}")));

@@ -1,0 +1,57 @@
+//! The warnings of `zengl check`: each trap is caught, and everyday code is left alone.
+
+#[path = "../../../tests/support/scripts.rs"]
+mod scripts;
+
+use std::path::Path;
+
+use zengl_compiler::{Content, Disk, ModuleFunction};
+use zengl_editor::{Library, check};
+
+fn messages(text: &str) -> String {
+    let mut library = Library::default();
+    library.modules.insert("math".into(), "");
+    let sqrt = ModuleFunction { module: "math".into(), min_arguments: 1, max_arguments: Some(1) };
+    library.options.functions.insert("sqrt".into(), sqrt);
+    let syntax = check(Path::new("main.zl"), Content::Text(text.into()), &library, &Disk).syntax;
+    syntax.diagnostics.render(&syntax.sources, false)
+}
+
+#[test]
+fn traps() {
+    let scripts = [
+        "use maths;\nprint sqrt(2, 3);",
+        "fun pair(a, b, c = 0) endfun\npair(1);\npair(1, 2, 3, 4);",
+        "total = 1;\nprint totl + true;",
+        "count = limit = 0;\nfun bump() count++; return limit; endfun\nprint count;",
+        "a = b = c = 1;\nprint (a || b && c) + (a | b << 1);",
+        "fun sign(x)\n    if(x) return 1; else return 0; endif\n    print x;\nendfun",
+    ];
+    let report: String = scripts.iter().map(|script| messages(script) + "\n").collect();
+    insta::assert_snapshot!(report);
+}
+
+#[test]
+fn everyday_code_is_left_alone() {
+    for script in [
+        "for(null; i < 3; null) i++; endfor",
+        "fun sum(list) for(v in list) total += v; endfor return total; endfun list[] = 1; total = sum(list); print total;",
+        "fun fill(out) out = 1; endfun fill(&x); print x;",
+        "fun clear(grid) row = grid[0]; row[0] = 0; endfun row[0] = 1; clear(row);",
+        "fun keys(a) for(k, v in a) print k; endfor endfun v = 1; keys(v);",
+        "a = b = c = 1; print (a && b || c) + (a << 8 | b) + (a & b | c) + (a | b | c) + (a || (b && c));",
+        "fun f(x) switch(x) case 1: return 1; break; default: return 2; endswitch return 3; endfun",
+        "fun f(x) if(x) return 1; endif return 0; endfun",
+        "fun included(x) global setting; return sqrt(x + setting); endfun",
+        "fun f(x) return sqrt(x); endfun use math; print f(2);",
+    ] {
+        assert_eq!(messages(script), "");
+    }
+}
+
+#[test]
+fn deep_nesting() {
+    for script in scripts::nested(100_000) {
+        assert!(!messages(&format!("fun f(x) endfun a = 1; {script}")).contains("error"));
+    }
+}

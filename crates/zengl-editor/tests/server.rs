@@ -1,0 +1,159 @@
+//! The language server, driven over channels. `neovim.lua` drives it with a real editor.
+
+#[path = "../../../tests/support/scripts.rs"]
+mod scripts;
+
+use std::path::Path;
+
+use lsp_server::{Message, Notification, Request, Response};
+use serde_json::{Value, json};
+use zengl_editor::Library;
+use zengl_editor::lsp::{Connection, serve};
+
+struct Editor {
+    connection: Connection,
+    uri: String,
+}
+
+impl Editor {
+    fn start(folder: &Path, file: &str) -> Self {
+        let (connection, server) = Connection::memory();
+        std::thread::spawn(move || serve(server, &Library::default()).is_ok());
+        let editor = Self { connection, uri: format!("file://{}/{file}", folder.display()) };
+        editor.request("initialize", json!({ "capabilities": {} }));
+        editor.notify("initialized", json!({}));
+        editor
+    }
+
+    fn notify(&self, method: &str, parameters: Value) {
+        self.connection.sender.send(Notification::new(method.into(), parameters).into()).unwrap();
+    }
+
+    fn request(&self, method: &str, parameters: Value) -> Value {
+        self.connection.sender.send(Request::new(1.into(), method.into(), parameters).into()).unwrap();
+        let Ok(Message::Response(Response { result, error, .. })) = self.connection.receiver.recv() else {
+            panic!("no answer")
+        };
+        result.unwrap_or_else(|| error.unwrap().message.into())
+    }
+
+    /// Gives the diagnostics.
+    fn open(&self, text: &str) -> Value {
+        self.notify("textDocument/didOpen", json!({ "textDocument": { "uri": self.uri, "text": text } }));
+        let Ok(Message::Notification(published)) = self.connection.receiver.recv() else {
+            panic!("no diagnostics")
+        };
+        published.params["diagnostics"].clone()
+    }
+
+    fn ask(&self, method: &str, (line, character): (usize, usize)) -> Value {
+        let position = json!({ "line": line, "character": character });
+        let parameters =
+            json!({ "textDocument": { "uri": self.uri }, "position": position, "newName": "other" });
+        self.request(&format!("textDocument/{method}"), parameters)
+    }
+
+    /// Opens `text`, and asks at the `|` in it.
+    fn ask_in(&self, method: &str, text: &str) -> Value {
+        self.open(&text.replace('|', ""));
+        self.ask(method, end_of(text.split('|').next().unwrap()))
+    }
+
+    fn completions(&self, text: &str) -> Vec<String> {
+        let items = self.ask_in("completion", text);
+        items.as_array().unwrap().iter().map(|item| item["label"].as_str().unwrap().to_owned()).collect()
+    }
+}
+
+fn end_of(text: &str) -> (usize, usize) {
+    (text.matches('\n').count(), text.rsplit('\n').next().unwrap().encode_utf16().count())
+}
+
+fn editor() -> (tempfile::TempDir, Editor) {
+    let folder = tempfile::tempdir().unwrap();
+    let editor = Editor::start(folder.path(), "main.zl");
+    (folder, editor)
+}
+
+#[test]
+fn positions_count_utf_16_units() {
+    let (_folder, editor) = editor();
+    let diagnostics = editor.open("a = 1;\r\nprint '中😀' + missing;\r\n");
+    assert_eq!(
+        diagnostics[0]["range"],
+        json!({ "start": { "line": 1, "character": 14 }, "end": { "line": 1, "character": 21 } })
+    );
+    editor.open("/* 😀\r\n */ 名 = 1;");
+    assert_eq!(
+        editor.ask("semanticTokens/full", (0, 0))["data"],
+        json!([0, 0, 5, 1, 0, 1, 0, 3, 1, 0, 0, 4, 1, 4, 0, 0, 4, 1, 3, 0])
+    );
+}
+
+#[test]
+fn members_are_completed_in_unfinished_statements() {
+    let (_folder, editor) = editor();
+    let types = "class P x; self next; fun m() endfun endclass struct In int n; endstruct struct T In list[2]; endstruct\n";
+    assert_eq!(editor.completions(&format!("{types}fun f(p) P p; p[a[1]].next.|\nendfun")), ["x", "next"]);
+    assert_eq!(editor.completions(&format!("{types}T t; print t->list[0].n|")), ["n"]);
+    assert_eq!(editor.completions(&format!("{types}P.|")), ["m"]);
+    assert!(editor.completions(&format!("{types}P p; fun f(p) p.|")).is_empty());
+    let names = editor.completions("def MOST 1; outer = 1; fun f(inner) pri|");
+    assert!(
+        ["inner", "f", "MOST", "print"].iter().all(|name| names.contains(&name.to_string()))
+            && !names.contains(&"outer".into())
+    );
+}
+
+#[test]
+fn functions_are_described() {
+    let (_folder, editor) = editor();
+    let function = "// Adds.\nfun add(a, b = -1) endfun\n";
+    assert_eq!(
+        editor.ask_in("hover", &format!("{function}ad|d(1);"))["contents"]["value"],
+        "```zengl\nfun add(a, b = -1)\n```\nAdds."
+    );
+    let help = editor.ask_in("signatureHelp", &format!("{function}add(x[1, 2], (|"));
+    assert_eq!(
+        (&help["activeParameter"], &help["signatures"][0]["parameters"][1]["label"]),
+        (&json!(1), &json!([11, 17]))
+    );
+    assert_eq!(editor.ask("documentSymbol", (0, 0))[0]["name"], "add");
+}
+
+#[test]
+fn rename_reaches_every_script_that_includes_the_definition() {
+    let (folder, editor) = editor();
+    std::fs::write(folder.path().join("lib.zl"), "class P fun m() self.m(); endfun endclass").unwrap();
+    std::fs::write(folder.path().join("second.zl"), "inc 'lib.zl'; P a; P = 1;").unwrap();
+    let edit = editor.ask_in("rename", "inc 'lib.zl'; |P.m(); P b;");
+    let counts: Vec<_> = edit["changes"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .map(|(uri, edits)| (uri.rsplit('/').next().unwrap(), edits.as_array().unwrap().len()))
+        .collect();
+    assert_eq!(counts, [("lib.zl", 1), ("main.zl", 2), ("second.zl", 1)]);
+    assert!(editor.ask("definition", (0, 14))["uri"].as_str().unwrap().ends_with("/lib.zl"));
+    assert_eq!(editor.ask_in("rename", "fun f(|a, other) endfun"), "`other` is already in use");
+}
+
+#[test]
+fn an_included_file_sees_what_its_script_defines() {
+    let (folder, editor) = editor();
+    std::fs::write(folder.path().join("app.zl"), "class P x; endclass inc 'main.zl';").unwrap();
+    assert_eq!(editor.open("P p; p.x = 1;"), json!([]));
+}
+
+#[test]
+fn every_request_is_answered_for_every_prefix_and_deep_nesting() {
+    let (_folder, editor) = editor();
+    let (tour, nested) = (scripts::tour(), scripts::nested(100_000));
+    for text in tour.char_indices().map(|(end, _)| &tour[..end]).chain(nested.iter().map(String::as_str)) {
+        assert!(editor.open(text).is_array());
+        let methods = "hover signatureHelp completion definition references prepareRename documentSymbol formatting semanticTokens/full";
+        for method in methods.split(' ') {
+            assert!(!editor.ask(method, end_of(text)).is_string(), "{method} failed");
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! The conformance cases and the examples, through `zengl compile` and `zenglrun`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::scratch::{Scratch, ZENGL, ZENGLRUN, project_root};
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+fn name(path: &Path) -> &str {
+    path.file_name().unwrap().to_str().unwrap()
+}
+
+fn copy(from: &Path, to: &Path, scratch: &Scratch) {
+    if from.is_dir() {
+        entries(from).iter().for_each(|inner| copy(inner, &to.join(name(inner)), scratch));
+    } else {
+        scratch.write(to, fs::read(from).unwrap());
+    }
+}
+
+/// What is wrong with the run of a case, if anything. `tests/conformance/README.md` has the format.
+fn problem(case: &Path, companions: &[&PathBuf], jit: &str) -> Option<String> {
+    let scratch = Scratch::with(&[]);
+    companions
+        .iter()
+        .map(|path| path.as_path())
+        .chain([case])
+        .for_each(|path| copy(path, Path::new(name(path)), &scratch));
+    let optional = |extension| fs::read(case.with_extension(extension)).unwrap_or_default();
+    let text = |extension| String::from_utf8(optional(extension)).unwrap().trim().to_owned();
+    let (mut ran, mut reached) = (scratch.run(ZENGL, &["compile", name(case)], ""), "compile");
+    if ran.status == Some(0) {
+        let compiled = case.with_extension("zlc");
+        (ran, reached) = (scratch.run(ZENGLRUN, &["--jit", jit, name(&compiled)], optional("in")), "run");
+    }
+    let ends_right = match text("err").split_once(' ') {
+        Some((phase, place)) => {
+            let place =
+                if place.contains(':') { format!("{place}:") } else { format!("{}:{place}:", name(case)) };
+            (reached, ran.status) == (phase, Some(1)) && ran.err.contains(&place)
+        }
+        None => (reached, ran.status) == ("run", Some(text("status").parse().unwrap_or(0))),
+    };
+    let is_right = ends_right && (reached == "compile" || ran.bytes == optional("out"));
+    (!is_right)
+        .then(|| format!("{}: {reached} gave {:?}\n{}{}", case.display(), ran.status, ran.out, ran.err))
+}
+
+fn run_all(jit: &str) {
+    let mut folders = entries(&project_root().join("tests/conformance"));
+    folders.retain(|folder| folder.is_dir());
+    folders.push(project_root().join("examples"));
+    let (mut count, mut problems) = (0, Vec::new());
+    for paths in folders.iter().map(|folder| entries(folder)) {
+        let (companions, others): (Vec<_>, Vec<_>) =
+            paths.iter().partition(|path| name(path).starts_with('_'));
+        for case in others.into_iter().filter(|path| name(path).ends_with(".zl")) {
+            problems.extend(problem(case, &companions, jit));
+            count += 1;
+        }
+    }
+    assert!(problems.is_empty() && count > 240, "{}", problems.join("\n"));
+}
+
+#[test]
+fn with_the_jit_off() {
+    run_all("off");
+}
+
+#[test]
+fn with_the_jit_on_hot_code() {
+    run_all("auto");
+}
+
+#[test]
+fn with_the_jit_on_all_code() {
+    run_all("always");
+}
+
+#[test]
+fn the_examples_are_formatted_and_earn_no_warning() {
+    let (scratch, examples) = (Scratch::with(&[]), project_root().join("examples"));
+    for [command, flag] in [["fmt", "--check"], ["check", "--deny-warnings"]] {
+        assert_eq!(scratch.run(ZENGL, &[command, flag, examples.to_str().unwrap()], "").succeeds(), "");
+    }
+}
+
+#[test]
+fn a_format_1_program_still_runs() {
+    let formats = project_root().join("tests/formats");
+    let ran = Scratch::with(&[]).run(ZENGLRUN, &[formats.join("format-1.zlc").to_str().unwrap()], "");
+    assert_eq!(ran.succeeds(), fs::read_to_string(formats.join("tour.out")).unwrap());
+}
