@@ -22,6 +22,7 @@ mod system;
 use std::cell::RefCell;
 use std::path::PathBuf;
 
+pub use builtin::decode_json;
 use zengl_bytecode::FunctionId;
 use zengl_vm::{Module, Result, Vm, fault};
 

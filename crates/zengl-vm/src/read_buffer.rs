@@ -2,7 +2,7 @@
 //!
 //! Reading more keeps the unread bytes, so a line or a scanned item always lies in one piece.
 
-use crate::{Result, Vm};
+use crate::{Result, Str, Vm};
 
 const FIRST_SIZE: usize = 1 << 16;
 
@@ -36,6 +36,29 @@ impl ReadBuffer {
     /// Forgets the unread bytes and the end, as a seek does.
     pub fn clear(&mut self) {
         (self.start, self.end, self.has_met_end) = (0, 0, false);
+    }
+
+    /// The next line without its LF or CRLF; `None` at the end of the stream.
+    #[inline]
+    pub fn read_line(
+        &mut self,
+        vm: &mut Vm,
+        read: impl Fn(&mut Vm, &mut [u8]) -> Result<usize>,
+    ) -> Result<Option<Str>> {
+        let mut searched = 0;
+        let length = loop {
+            if let Some(offset) = memchr::memchr(b'\n', &self.unread()[searched..]) {
+                break searched + offset + 1;
+            }
+            searched = self.unread().len();
+            if !self.read_more(vm, &read)? {
+                break searched;
+            }
+        };
+        let ([line @ .., b'\r', b'\n'] | [line @ .., b'\n'] | line) = &self.unread()[..length];
+        let line = vm.new_string(line)?;
+        self.consume(length);
+        Ok((length > 0).then_some(line))
     }
 
     /// Adds what one call of `read` gives to the unread bytes. False at the end of the stream.

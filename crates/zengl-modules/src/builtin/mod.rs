@@ -14,6 +14,7 @@ mod time;
 mod walk;
 
 pub use files::{APPEND_MODE, REPLACE_MODE};
+pub use json::decode_json;
 use zengl_vm::module::convert::{Outcome, Passed};
 use zengl_vm::{Module, Result, Value, Vm, module};
 

@@ -2,12 +2,12 @@
 //! backtracker, whose steps are limited, runs the rest. Each engine is built at its first use.
 
 use super::translate::{Flags, Target, Translation, translate};
-use fancy_regex::{BytesMode, RegexBuilder, RegexInput, RuntimeError};
+use fancy_regex::{ByteSet, BytesMode, RegexInput, RegexOptionsBuilder};
 use regex_automata::{Input, meta, util::primitives::NonMaxUsize, util::syntax};
 use std::ops::Range;
 use zengl_vm::{Result, Vm};
 
-/// The steps that the backtracker may take before the time limit is looked at.
+/// The steps that the backtracker may take from one starting position.
 const BACKTRACK_LIMIT: usize = 5_000_000;
 
 pub struct Pattern {
@@ -16,7 +16,7 @@ pub struct Pattern {
     shape: Translation,
     end_of_text: Option<Automaton>,
     end_of_line: Option<Automaton>,
-    backtracker: Option<fancy_regex::Regex>,
+    backtracker: Option<Backtracker>,
     /// The start and end of each group in the latest match.
     slots: Vec<Option<NonMaxUsize>>,
 }
@@ -24,6 +24,12 @@ pub struct Pattern {
 struct Automaton {
     regex: meta::Regex,
     cache: Box<meta::Cache>,
+}
+
+struct Backtracker {
+    regex: fancy_regex::Regex,
+    /// The bytes that a match can start with, if they are known.
+    first_bytes: Option<ByteSet>,
 }
 
 /// A subject, with the engine that suits it.
@@ -108,21 +114,22 @@ impl Pattern {
     }
 
     fn backtrack(&mut self, text: &[u8], from: usize, vm: &Vm) -> Result<Option<Range<usize>>> {
-        let regex = match &mut self.backtracker {
+        let Backtracker { regex, first_bytes } = match &mut self.backtracker {
             Some(built) => built,
-            empty => empty.insert(build_backtracker(&self.source, self.flags)?),
+            empty => empty.insert(Backtracker::new(&self.source, self.flags)?),
         };
-        let mut outcome = regex.captures_from_pos(text, from);
-        if let Err(fancy_regex::Error::RuntimeError(RuntimeError::BacktrackLimitExceeded)) = outcome {
-            // The limit is for a whole search, so a long subject gets one search for each position.
-            let is_start =
-                |&start: &usize| !self.flags.utf8 || text.get(start).is_none_or(|byte| byte >> 6 != 2);
-            for start in (from..=text.len()).filter(is_start) {
-                vm.poll()?;
-                outcome = regex.captures_input(RegexInput::new(text).from_pos(start).anchored(true));
-                if !matches!(outcome, Ok(None)) {
-                    break;
-                }
+        // Its own search could not be interrupted, and would spend one limit on all positions together.
+        let may_start = |&start: &usize| match text.get(start) {
+            Some(byte) if self.flags.utf8 && byte >> 6 == 2 => false,
+            Some(&byte) => first_bytes.as_ref().is_none_or(|set| set.contains(byte)),
+            None => true,
+        };
+        let mut outcome = Ok(None);
+        for start in (from..=text.len()).filter(may_start) {
+            vm.poll()?;
+            outcome = regex.captures_input(RegexInput::new(text).from_pos(start).anchored(true));
+            if !matches!(outcome, Ok(None)) {
+                break;
             }
         }
         let too_hard = |_| "the pattern backtracks too much on this subject".to_owned();
@@ -154,16 +161,18 @@ impl Automaton {
     }
 }
 
-fn build_backtracker(source: &[u8], flags: Flags) -> Result<fancy_regex::Regex, String> {
-    RegexBuilder::new(&translate(source, flags, Target::Backtracker).map_err(bad_pattern)?.text)
-        .bytes_mode(if flags.utf8 { BytesMode::Unicode } else { BytesMode::Ascii })
-        .backtrack_limit(BACKTRACK_LIMIT)
-        .seek(true)
-        .build()
-        .map_err(|error| match error {
+impl Backtracker {
+    fn new(source: &[u8], flags: Flags) -> Result<Self, String> {
+        let text = translate(source, flags, Target::Backtracker).map_err(bad_pattern)?.text;
+        let mut options = RegexOptionsBuilder::new();
+        options.bytes_mode(if flags.utf8 { BytesMode::Unicode } else { BytesMode::Ascii });
+        let first_bytes = options.start_bytes(&text).unwrap_or(None);
+        let regex = options.backtrack_limit(BACKTRACK_LIMIT).build(text).map_err(|error| match error {
             fancy_regex::Error::ParseError(_, why) => bad_pattern(why),
             other => bad_pattern(other),
-        })
+        })?;
+        Ok(Self { regex, first_bytes })
+    }
 }
 
 fn bad_pattern(why: impl std::fmt::Display) -> String {

@@ -29,21 +29,8 @@ impl Reader<'_> {
 
     /// The next line without its LF or CRLF; `None` at the end.
     #[inline]
-    pub fn line(mut self) -> Result<Option<Str>> {
-        let mut searched = 0;
-        let length = loop {
-            if let Some(offset) = memchr::memchr(b'\n', &self.unread()[searched..]) {
-                break searched + offset + 1;
-            }
-            searched = self.unread().len();
-            if !self.read_more()? {
-                break searched;
-            }
-        };
-        let ([line @ .., b'\r', b'\n'] | [line @ .., b'\n'] | line) = &self.buffer.unread()[..length];
-        let line = self.vm.new_string(line)?;
-        self.consume(length);
-        Ok((length > 0).then_some(line))
+    pub fn line(self) -> Result<Option<Str>> {
+        self.buffer.read_line(self.vm, |vm, into| read(self.device, vm, into))
     }
 
     /// Fills `into` as far as the input goes, and gives the number of bytes.
@@ -69,13 +56,17 @@ impl Input for Reader<'_> {
     }
 
     fn read_more(&mut self) -> Result<bool> {
-        self.buffer.read_more(self.vm, |vm, into| match self.device {
-            Some(device) => device.read(vm, into),
-            None => vm.read_input(into),
-        })
+        self.buffer.read_more(self.vm, |vm, into| read(self.device, vm, into))
     }
 
     fn vm_and_unread(&mut self) -> (&mut Vm, &[u8]) {
         (self.vm, self.buffer.unread())
+    }
+}
+
+fn read(device: Option<&Device>, vm: &mut Vm, into: &mut [u8]) -> Result<usize> {
+    match device {
+        Some(device) => device.read(vm, into),
+        None => vm.read_input(into),
     }
 }

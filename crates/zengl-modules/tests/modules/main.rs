@@ -1,5 +1,6 @@
 //! Tests of the modules, in one program so that it is linked once.
 
+mod bounds;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod c_library;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]

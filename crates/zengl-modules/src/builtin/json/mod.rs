@@ -5,7 +5,7 @@ mod encode;
 mod tokens;
 
 use zengl_vm::module::convert::Passed;
-use zengl_vm::{Result, Str, Value, module_functions};
+use zengl_vm::{Result, Str, Value, Vm, module_functions};
 
 use crate::MAX_NESTING;
 
@@ -33,6 +33,11 @@ module_functions! {
     "bltJsonDecode" [Reads] => fn json_decode(vm, s: &[u8], depth: Option<i64>) -> Result<Value> {
         decode::decode(vm, s, depth.map_or(MAX_NESTING, |depth| depth.clamp(0, MAX_NESTING as i64) as usize))
     }
+}
+
+/// The value of a JSON text, as `bltJsonDecode` gives it.
+pub fn decode_json(vm: &mut Vm, text: &[u8]) -> Result<Value> {
+    decode::decode(vm, text, MAX_NESTING)
 }
 
 /// The length of the run at the start of `text` without a byte that `flags` marks. It looks at eight bytes at a

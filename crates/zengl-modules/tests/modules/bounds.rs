@@ -1,0 +1,149 @@
+//! Each limit that holds inside module functions, from both sides.
+
+use std::time::Duration;
+
+use zengl_vm::{FaultKind, Limits};
+
+use crate::harness::{assert_fails, new_vm, run, run_on, unlimited};
+
+fn nested_arrays(depth: usize) -> String {
+    format!("a = array(); for(i = 1; i < {depth}; i++) a = array(a); endfor ")
+}
+
+#[test]
+fn json_nests_ten_thousand_deep() {
+    let round_trip = "print bltStrLen(bltJsonEncode(bltJsonDecode(bltJsonEncode(a))));";
+    assert_eq!(run(&(nested_arrays(10_000) + round_trip)).unwrap(), "20000");
+    assert_fails(&(nested_arrays(10_001) + "bltJsonEncode(a);"), "more than 10000 deep");
+    assert_fails("bltJsonDecode(strRepeat('[', 10001) + strRepeat(']', 10001));", "more than 10000 deep");
+    assert_fails("bltJsonDecode(strRepeat('[', 3000000), 9999999);", "more than 10000 deep");
+}
+
+#[test]
+fn cycles_are_errors_at_any_depth_and_sharing_is_not() {
+    let chain =
+        "last = array(); a = last; for(i = 0; i < 40; i++) a = array(a); if(i == 5) loop = a; endif endfor";
+    assert_fails(&format!("{chain} last[0] = loop; bltJsonEncode(a);"), "contains itself");
+    assert_fails("a = array(); a[0] = a; bltPrintArray(a);", "contains itself");
+    assert!(run(&format!("{chain} bltJsonEncode(array(a, a));")).is_ok());
+}
+
+#[test]
+fn templates_nest_ten_thousand_deep() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let script = |depth: usize| {
+        std::fs::write(&file, "{{^no}}".repeat(depth) + "x" + &"{{/no}}".repeat(depth)).unwrap();
+        format!("print bltMustacheFileRender('{}');", file.path().display())
+    };
+    assert_eq!(run(&script(10_000)).unwrap(), "x");
+    assert_fails(&script(10_001), "more than 10000 deep");
+}
+
+#[test]
+fn widths_and_precisions_reach_a_million() {
+    assert_eq!(run("print bltStrLen(sprintf('%1000000d%.*f', 1, 1000000, 0.1));").unwrap(), "2000002");
+    assert_fails("sprintf('%1000001d', 1);", "at most 1000000");
+    assert_fails("sprintf('%.*f', 1000001, 1);", "at most 1000000");
+}
+
+#[test]
+fn sizes_are_refused_before_allocating() {
+    // Untouched zero pages cost nothing.
+    assert_eq!(run("print memSize(malloc(1 << 32));").unwrap(), "4294967296");
+    assert_eq!(run("a[(1 << 28) - 1] = 7; print bltCount(a);").unwrap(), "1");
+    assert_fails("malloc((1 << 32) + 1);", "4 GiB");
+    assert_fails("a[1 << 28] = 7;", "268435456 slots");
+    assert_fails("listFill((1 << 28) + 1, 0);", "268435456 slots");
+    for call in [
+        "strRepeat('a', (1 << 32) + 1)",
+        "strRepeat('abc', 1 << 62)",
+        "bltIntToStr(1, 1 << 62, '中')",
+        "bltRandomStr('a', 1 << 40)",
+    ] {
+        assert_fails(&format!("{call};"), "4 GiB");
+    }
+}
+
+#[track_caller]
+fn assert_stopped(limits: Limits, body: &str, words: &str) {
+    let script = format!("fun work() {body} endfun tryCall('work', &r);");
+    let fault = run_on(new_vm(limits), &script).expect_err(body);
+    assert!(fault.kind() == FaultKind::Limit && fault.message().contains(words), "{body}: {fault}");
+}
+
+#[test]
+fn the_memory_limit_holds_inside_functions() {
+    let limits = || Limits { max_memory: Some(16 << 20), ..unlimited() };
+    assert_eq!(run_on(new_vm(limits()), "print bltStrLen(strRepeat('a', 1 << 22));").unwrap(), "4194304");
+    for body in [
+        "strRepeat('a', 1 << 30);",
+        "malloc(1 << 30);",
+        "listFill(1 << 25, 0);",
+        "strChars(strRepeat('a', 1 << 22));",
+        "strJoin(listFill(1000, strRepeat('a', 1 << 20)), '');",
+        "s = strRepeat('a', 1 << 16); bltStrReplace(s, 'a', s);",
+        "s = strRepeat('a', 1 << 16); pcreReplace('a', s, s);",
+        "a = strRepeat('x', 999); for(i = 0; i < 60; i++) a = array(a, a); endfor bltJsonEncode(a);",
+        #[cfg(unix)]
+        "bltReadFile('/dev/zero', &s);",
+        #[cfg(unix)]
+        "readLine(&s, fopen('/dev/zero', 'r'));",
+    ] {
+        assert_stopped(limits(), body, "memory limit");
+    }
+}
+
+#[test]
+fn the_time_limit_holds_inside_functions() {
+    for body in [
+        "bltSleep(1e18);",
+        "a = 1; for(i = 0; i < 60; i++) a = array(a, a); endfor bltJsonEncode(a);",
+        r"pcreMatch('(?=(a+))\1\1', strRepeat('a', 300000), &m);",
+        "bltTrim(strRepeat('z', 1 << 20), strRepeat('a', 1 << 20) + 'z'); while(1) endwhile",
+    ] {
+        assert_stopped(
+            Limits { timeout: Some(Duration::from_millis(50)), ..unlimited() },
+            body,
+            "time limit",
+        );
+    }
+}
+
+#[test]
+fn recursion_through_module_functions_is_the_depth_error() {
+    assert_fails("fun f(a, b) listSort(array(1, 2), 'f'); endfun f();", "nested too deeply");
+    let script = "fun f() return tryCall('f', &r) ? r : 'caught: ' + r; endfun print f();";
+    assert!(run(script).unwrap().contains("nested too deeply"));
+}
+
+#[test]
+fn the_sandbox_closes_every_way_to_the_system() {
+    let taking_paths = zengl_modules::MODULES.iter().flat_map(|module| module.functions.iter());
+    let taking_paths = taking_paths.filter(|function| function.parameters.starts_with("path"));
+    let mut calls: Vec<String> = taking_paths
+        .map(|function| match (function.min_arguments, function.parameters.contains('&')) {
+            (1, _) => format!("{}('none')", function.name),
+            (_, by_reference) => {
+                format!("{}('none', {})", function.name, if by_reference { "&r" } else { "'r'" })
+            }
+        })
+        .collect();
+    assert!(calls.len() >= 9);
+    calls.extend(
+        ["osEnv('HOME')", "osRename('none', 'other')", "bltMustacheFileRender('none')"].map(String::from),
+    );
+    for call in calls {
+        let fault = run_on(new_vm(Limits::default()), &format!("{call};")).expect_err(&call);
+        assert!(fault.message().contains("sandbox"), "{call}: {fault}");
+    }
+    assert_eq!(run_on(new_vm(Limits::default()), "fprintf(stdout(), 'ok');").unwrap(), "ok");
+}
+
+#[test]
+fn a_comparison_may_collect_and_empty_the_array() {
+    let script = "fun byName(a, b) global names; names = 0; x = array(a + b); return strCompare(a, b); endfun
+        for(i = 0; i < 12; i++) names[] = 'n' + i * 7 % 10; endfor
+        print strJoin(listSort(names, 'byName'), '');";
+    let vm = new_vm(Limits { stress_collector: true, ..unlimited() });
+    assert_eq!(run_on(vm, script).unwrap(), "n0n0n1n2n3n4n5n6n7n7n8n9");
+}
