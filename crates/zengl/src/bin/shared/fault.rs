@@ -21,7 +21,11 @@ pub fn report(fault: &Fault, folder: &Path, source: SourceText) -> Failure {
             report_one(fault, folder, source);
         }
     }
-    if let FaultKind::Exit(status) = fault.kind() { Failure::Status(status) } else { Failure::REPORTED }
+    match fault.kind() {
+        FaultKind::Exit(status) => Failure::Status(status),
+        FaultKind::Interrupted => Failure::Status(super::stopping::INTERRUPTED),
+        _ => Failure::REPORTED,
+    }
 }
 
 fn report_one(fault: &Fault, folder: &Path, source: SourceText) {

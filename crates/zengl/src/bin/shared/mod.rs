@@ -6,3 +6,5 @@ pub mod compiled;
 pub mod failure;
 pub mod fault;
 pub mod run_flags;
+pub mod runner;
+pub mod stopping;

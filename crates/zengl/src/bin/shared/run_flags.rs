@@ -12,6 +12,7 @@ use zengl_vm::{Limits, Vm};
 
 use super::failure::{Failure, Outcome};
 use super::fault::{self, SourceText};
+use super::stopping;
 
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Running")]
@@ -31,6 +32,9 @@ pub struct RunFlags {
     /// Allow no files, folders or environment; the standard streams remain
     #[arg(long)]
     sandbox: bool,
+    /// Show each instruction as it runs, with the registers and the stack, on standard error
+    #[arg(long)]
+    trace: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -59,6 +63,9 @@ impl RunFlags {
             sandbox: self.sandbox,
             ..Limits::default()
         });
+        if self.trace {
+            vm.set_observer(Box::new(zengl_debugger::Trace));
+        }
         zengl_modules::install(&mut vm);
         let arguments = arguments.iter().map(|argument| argument.as_encoded_bytes().to_vec()).collect();
         zengl_modules::set_invocation(&mut vm, Invocation { arguments, folder: folder.to_owned() });
@@ -76,6 +83,8 @@ impl RunFlags {
         let program = verified(program)?;
         // Exiting frees the heap faster than the VM would.
         let vm = Box::leak(self.vm(folder, arguments));
+        stopping::on_ctrl_c(vm.interrupter());
+        self.timeout.into_iter().for_each(stopping::at_the_latest);
         vm.load(program).and_then(|()| vm.run()).map_err(|fault| fault::report(&fault, folder, source))
     }
 }

@@ -1,9 +1,12 @@
 //! `zengl`: the compiler and its tools. Each subcommand has a file.
 
 mod asm;
+mod bundle;
 mod check;
 mod compile;
+mod debug;
 mod disasm;
+mod doc;
 mod explore;
 mod fmt;
 mod output;
@@ -13,6 +16,7 @@ mod run;
 mod shared;
 mod source;
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -42,12 +46,18 @@ enum Command {
     Asm(asm::Asm),
     /// Write one page that links a script's source, tree, listing and control flow
     Explore(explore::Explore),
+    /// Run a script in the debugger
+    Debug(debug::Debug),
+    /// Serve an editor's debugger over the Debug Adapter Protocol, on the standard streams
+    Dap(debug::Setting),
     /// Report errors and likely mistakes, and write nothing
     Check(check::Check),
     /// Format scripts in place
     Fmt(fmt::Fmt),
     /// Start an interactive prompt
     Repl(repl::Repl),
+    /// Show the documentation of a module or a function
+    Doc(doc::Doc),
     /// Serve an editor over the Language Server Protocol, on the standard streams
     Lsp {
         /// Accepted because many editors pass it
@@ -56,6 +66,11 @@ enum Command {
         #[command(flatten)]
         source: source::SourceFlags,
     },
+    /// Make one executable that runs a script and needs nothing else
+    Bundle(bundle::Bundle),
+    /// Write the man pages into a folder
+    #[command(hide = true)]
+    Man { folder: PathBuf },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -69,6 +84,11 @@ fn main() -> ExitCode {
         Some(Command::Disasm(command)) => command.execute(),
         Some(Command::Asm(command)) => command.execute(),
         Some(Command::Explore(command)) => command.execute(),
+        Some(Command::Debug(command)) => command.execute(),
+        Some(Command::Dap(setting)) => setting.serve_dap(),
+        Some(Command::Doc(command)) => command.execute(),
+        Some(Command::Bundle(command)) => command.execute(),
+        Some(Command::Man { folder }) => man_pages(&folder),
         Some(Command::Check(command)) => command.execute(),
         Some(Command::Fmt(command)) => command.execute(),
         Some(Command::Repl(command)) => command.execute(),
@@ -85,6 +105,13 @@ fn completions(shell: clap_complete::Shell) -> Outcome {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "zengl", &mut script);
     output::print(|out| out.write_all(&script))
+}
+
+fn man_pages(folder: &Path) -> Outcome {
+    std::fs::create_dir_all(folder)
+        .and_then(|()| clap_mangen::generate_to(Cli::command(), folder))
+        .and_then(|()| clap_mangen::generate_to(shared::runner::Runner::command(), folder))
+        .map_err(|error| Failure::file("write to", folder, &error))
 }
 
 /// Reports a wrong command line as clap does.

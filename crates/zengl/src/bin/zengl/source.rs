@@ -7,11 +7,10 @@ use clap::Args;
 use zengl_bytecode::Constant;
 use zengl_bytecode::file::MAGIC;
 use zengl_compiler::{
-    Analysis, Content, Disk, Encoding, Files, ModuleFunction, Options, Sources, Syntax, analyze, host_value,
-    is_name,
+    Analysis, Content, Disk, Encoding, Files, Options, Sources, Syntax, analyze, host_value, is_name,
 };
 use zengl_editor::{FunctionManual, Library};
-use zengl_modules::{DEFINES, MODULES};
+use zengl_modules::MODULES;
 
 use crate::shared::failure::{Failure, Outcome, has_colour, tell};
 
@@ -40,19 +39,7 @@ fn definition(text: &str) -> Result<(String, Constant), &'static str> {
 impl SourceFlags {
     /// These flags, and what the compiler must know of the standard modules.
     pub fn options(&self) -> Options {
-        let mut options = Options { encoding: self.encoding, ..Options::default() };
-        for module in MODULES {
-            for function in module.functions.iter() {
-                options.functions.entry(function.name.to_string()).or_insert(ModuleFunction {
-                    module: module.name.to_string(),
-                    min_arguments: function.min_arguments,
-                    max_arguments: function.max_arguments,
-                });
-            }
-        }
-        options
-            .values
-            .extend(DEFINES.iter().map(|&(name, value)| (name.to_owned(), Constant::Integer(value))));
+        let mut options = Options { encoding: self.encoding, ..zengl::Compiler::new().into_options() };
         self.definitions.iter().for_each(|(name, value)| options.define(name, value.clone()));
         options
     }

@@ -1,34 +1,41 @@
 //! `zenglrun`: runs a compiled program. It holds no compiler.
 
+mod bundled;
 #[path = "../shared/mod.rs"]
 mod shared;
 
 use std::ffi::OsString;
-use std::fs;
 use std::path::Path;
 use std::process::ExitCode;
+use std::{env, fs};
 
 use clap::Parser;
 use shared::compiled;
-use shared::failure::{Outcome, exit_code};
-use shared::run_flags::RunFlags;
-
-/// Runs a compiled zengl program
-#[derive(Parser)]
-#[command(name = "zenglrun", version, override_usage = "zenglrun [OPTIONS] <FILE.zlc> [ARGS]...")]
-struct Cli {
-    /// What `zengl compile` wrote; all that follows it belongs to the script
-    #[arg(value_name = "FILE.zlc", required = true, trailing_var_arg = true)]
-    command: Vec<OsString>,
-    #[command(flatten)]
-    flags: RunFlags,
-}
+use shared::failure::{Failure, Outcome, exit_code};
+use shared::runner::Runner;
 
 fn main() -> ExitCode {
-    exit_code(run(&Cli::parse()))
+    let executable = env::current_exe().unwrap_or_default();
+    exit_code(match bundled::program_in(&executable) {
+        Some(bytes) => run_bundled(&executable, &bytes),
+        None => run(&Runner::parse()),
+    })
 }
 
-fn run(Cli { command, flags }: &Cli) -> Outcome {
+/// Every argument belongs to the script, so the flags have their defaults.
+fn run_bundled(executable: &Path, bytes: &[u8]) -> Outcome {
+    let damaged = |error| Failure::new(format!("cannot load the bundled program: {error}"));
+    let program = zengl_bytecode::file::decode(bytes).map_err(damaged)?;
+    let arguments: Vec<OsString> = env::args_os().skip(1).collect();
+    Runner::parse_from(["zenglrun", "bundled"]).flags.run(
+        program,
+        compiled::folder_of(executable),
+        &arguments,
+        &|_| None,
+    )
+}
+
+fn run(Runner { command, flags }: &Runner) -> Outcome {
     let path = Path::new(&command[0]);
     let folder = compiled::folder_of(path);
     let source = |name: &str| {

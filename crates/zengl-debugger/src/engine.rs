@@ -1,0 +1,189 @@
+//! Decides, before each instruction, whether the program stops.
+//!
+//! A call *reaches* a line when it comes from another line, or jumps back within the same one. Steps and
+//! breakpoints act only then, so the return from an inner call does not hit a breakpoint a second time.
+
+use zengl_bytecode::{Address, Constant, Instruction};
+use zengl_vm::semantics::{is_true, write_text};
+use zengl_vm::{Fault, FaultKind, Observer, Result, Value, Vm};
+
+use crate::breakpoints::Breakpoints;
+use crate::evaluate::Evaluator;
+use crate::script::Line;
+use crate::{Script, show};
+
+/// How the user is talked to.
+pub trait FrontEnd {
+    /// Serves the user until they let the program go on. An error ends the program.
+    fn stopped(&mut self, session: &mut Session, vm: &mut Vm, reason: Reason) -> Result<Resume>;
+
+    /// Called regularly while the program runs. True if the user wants it to pause.
+    fn wants_pause(&mut self, _session: &mut Session, _vm: &mut Vm) -> Result<bool> {
+        Ok(false)
+    }
+}
+
+pub enum Reason<'a> {
+    Entry,
+    Step,
+    Instruction,
+    /// The call that `finish` waited for has returned this.
+    Returned(Value),
+    Breakpoint(u32),
+    Pause,
+    Error(&'a Fault),
+}
+
+#[derive(Clone, Copy)]
+pub enum Resume {
+    /// Up to the first statement.
+    Start,
+    Continue,
+    Instruction,
+    StepInto,
+    /// Up to a line in a call that is no deeper than this.
+    StepOver(usize),
+    /// Until fewer calls than this are active.
+    Finish(usize),
+}
+
+/// What a front end works with.
+pub struct Session {
+    pub script: Script,
+    pub breakpoints: Breakpoints,
+    evaluator: Evaluator,
+}
+
+impl Session {
+    pub fn new(script: Script) -> Self {
+        Self { script, breakpoints: Breakpoints::default(), evaluator: Evaluator::default() }
+    }
+
+    pub fn evaluate(&mut self, vm: &mut Vm, frame: usize, expression: &str) -> Result<Value> {
+        self.evaluator.evaluate(vm, &self.script, frame, expression)
+    }
+
+    /// Counts and logs the breakpoints here, and gives the first that stops.
+    fn hit(&mut self, vm: &mut Vm, line: Line, call_start: Option<Address>) -> Result<Option<u32>> {
+        let Self { script, breakpoints, evaluator } = self;
+        let mut stopping = None;
+        for (&number, point) in &mut breakpoints.numbered {
+            if point.line != line || (point.call_start.is_some() && point.call_start != call_start) {
+                continue;
+            }
+            let mut evaluate = |vm: &mut Vm, expression: &str| evaluator.evaluate(vm, script, 0, expression);
+            match point.condition.as_ref().map(|condition| evaluate(vm, condition).and_then(is_true)) {
+                None | Some(Ok(true)) => point.hits += 1,
+                Some(Ok(false)) => continue,
+                Some(Err(fault)) => {
+                    vm.write(
+                        format!("The condition of breakpoint {number} failed: {}\n", fault.message())
+                            .as_bytes(),
+                    )?;
+                    stopping.get_or_insert(number);
+                    continue;
+                }
+            }
+            match &point.message {
+                _ if point.hits < point.first_hit => {}
+                Some(message) => {
+                    let text = interpolate(message, |expression| evaluate(vm, expression));
+                    vm.write(&text)?;
+                }
+                None => _ = stopping.get_or_insert(number),
+            }
+        }
+        Ok(stopping)
+    }
+}
+
+fn interpolate(mut message: &str, mut evaluate: impl FnMut(&str) -> Result<Value>) -> Vec<u8> {
+    let mut out = Vec::new();
+    while let Some((text, (expression, rest))) =
+        message.split_once('{').and_then(|(text, rest)| Some((text, rest.split_once('}')?)))
+    {
+        out.extend(text.bytes());
+        match evaluate(expression) {
+            Ok(value) if write_text(value, &mut out).is_ok() => {}
+            Ok(value) => out.extend(show::value(value, show::BRIEF).bytes()),
+            Err(fault) => out.extend(format!("<{}>", fault.message()).bytes()),
+        }
+        message = rest;
+    }
+    out.extend(message.bytes().chain([b'\n']));
+    out
+}
+
+pub struct Engine<F> {
+    session: Session,
+    front_end: F,
+    resume: Resume,
+    /// For each active call, outermost first: the last stop that it passed.
+    passed: Vec<Option<(Line, Address)>>,
+    /// An error is seen again at each module function that it passes through.
+    has_shown_error: bool,
+}
+
+impl<F: FrontEnd> Engine<F> {
+    pub fn new(session: Session, front_end: F, resume: Resume) -> Self {
+        Self { session, front_end, resume, passed: Vec::new(), has_shown_error: false }
+    }
+
+    fn reason_to_stop(&mut self, vm: &mut Vm) -> Result<Option<Reason<'static>>> {
+        let (address, depth) = (vm.registers().next, vm.calls().len());
+        self.passed.resize(depth, None);
+        if let Instruction::FunctionEntry(_) = self.session.script.code.program().code[address as usize] {
+            self.passed[depth - 1] = None;
+        }
+        let mut reaches_line = false;
+        if let Some(line) = self.session.script.stop_at(address) {
+            let before = self.passed[depth - 1].replace((line, address));
+            reaches_line = before.is_none_or(|(from_line, from)| from_line != line || from >= address);
+            if reaches_line
+                && let Some(number) = self.session.hit(vm, line, before.is_none().then_some(address))?
+            {
+                return Ok(Some(Reason::Breakpoint(number)));
+            }
+        }
+        Ok(match self.resume {
+            Resume::Start if reaches_line => Some(Reason::Entry),
+            Resume::Instruction => Some(Reason::Instruction),
+            Resume::StepInto if reaches_line => Some(Reason::Step),
+            Resume::StepOver(deepest) if reaches_line && depth <= deepest => Some(Reason::Step),
+            Resume::Finish(active) if depth < active => Some(Reason::Returned(vm.registers().ax)),
+            _ => self.front_end.wants_pause(&mut self.session, vm)?.then_some(Reason::Pause),
+        })
+    }
+
+    /// Whether an outer call is waiting in `tryCall`, which will deal with the error.
+    fn is_intercepted(&self, vm: &Vm) -> bool {
+        let code = &self.session.script.code;
+        vm.calls().skip(1).any(|(_, address)| match code.program().code[address as usize] {
+            Instruction::Call(name) => {
+                matches!(code.constant(name), Constant::String(name) if **name == *b"tryCall")
+            }
+            _ => false,
+        })
+    }
+}
+
+impl<F: FrontEnd> Observer for Engine<F> {
+    fn before_instruction(&mut self, vm: &mut Vm) -> Result<()> {
+        self.has_shown_error = false;
+        if let Some(reason) = self.reason_to_stop(vm)? {
+            self.resume = self.front_end.stopped(&mut self.session, vm, reason)?;
+        }
+        Ok(())
+    }
+
+    fn on_fault(&mut self, vm: &mut Vm, fault: &Fault) {
+        if fault.kind() == FaultKind::Error && !self.has_shown_error && !self.is_intercepted(vm) {
+            self.has_shown_error = true;
+            // Whatever the user says, the error goes on.
+            self.resume = self
+                .front_end
+                .stopped(&mut self.session, vm, Reason::Error(fault))
+                .unwrap_or(Resume::Continue);
+        }
+    }
+}

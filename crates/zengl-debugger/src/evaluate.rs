@@ -1,0 +1,96 @@
+//! Evaluates an expression in a stopped call.
+//!
+//! The expression becomes the body of a function at the end of the script, so it sees the script's functions,
+//! classes and constants. The call's variables are that function's arguments: what the expression assigns to a
+//! local is lost, and what it assigns to a global or an element stays.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::sync::Arc;
+
+use zengl_bytecode::{FunctionId, Variable, Verified, verify};
+use zengl_compiler::symbols::Meaning;
+use zengl_compiler::{Content, Disk, Event, NodeKind, Severity, compile};
+use zengl_vm::{Result, Value, Vm, fault};
+
+use crate::Script;
+
+const FUNCTION: &str = "__debugger";
+
+/// Keeps what it has compiled, since a condition is evaluated again and again.
+#[derive(Default)]
+pub struct Evaluator(HashMap<(FunctionId, String), Arc<Verified>>);
+
+impl Evaluator {
+    /// `frame` counts from the innermost call.
+    pub fn evaluate(
+        &mut self,
+        vm: &mut Vm,
+        script: &Script,
+        frame: usize,
+        expression: &str,
+    ) -> Result<Value> {
+        let (function, _) = vm.calls().nth(frame).ok_or_else(|| fault!("there is no frame {frame}"))?;
+        let locals = if function == FunctionId::TOP_LEVEL { Vec::new() } else { script.variables(function) };
+        let key = (function, expression.to_owned());
+        if !self.0.contains_key(&key) {
+            let code = compile_source(script, &wrap(script, function, &locals, expression))?;
+            self.0.insert(key.clone(), code);
+        }
+        let held = locals.iter().map(|&(_, place)| Ok(vm.variable(frame, place)?.unwrap_or(Value::ZERO)));
+        let arguments = held.collect::<Result<Vec<Value>>>()?;
+        vm.evaluate(self.0[&key].clone(), FUNCTION, &arguments)
+    }
+}
+
+fn wrap(script: &Script, function: FunctionId, locals: &[(&str, Variable)], expression: &str) -> String {
+    let names: Vec<&str> = locals.iter().map(|&(name, _)| name).collect();
+    let mut source = format!("{}\nfun {FUNCTION}({})\n", script.source(0).text, names.join(", "));
+    // Only words of the expression: another global's name may have become a constant since.
+    let words: Vec<&str> = expression.split(|each: char| !each.is_alphanumeric() && each != '_').collect();
+    for global in &script.code.program().globals {
+        if words.contains(&global.as_str()) && !names.contains(&global.as_str()) {
+            _ = writeln!(source, "global {global};");
+        }
+    }
+    source
+        + &declarations(script, script.function_name(function))
+        + "return "
+        + expression.trim_end_matches(';')
+        + "\n;endfun"
+}
+
+/// The class and struct declarations of a function's own variables.
+fn declarations(script: &Script, function: &str) -> String {
+    let (syntax, symbols) = (&script.analysis.syntax, &script.analysis.symbols);
+    let mut text = String::new();
+    for event in syntax.tree.walk() {
+        let Event::Enter(node) = event else { continue };
+        let (NodeKind::Declare, Meaning::Type(of)) = (syntax.tree[node].kind, symbols.meaning(node)) else {
+            continue;
+        };
+        for declared in syntax.tree.children(node) {
+            if let Meaning::Variable(id) = symbols.meaning(declared)
+                && let Some(owner) = symbols.variables[id as usize].function
+                && symbols.function_name(owner, &syntax.tokens.names) == function
+            {
+                _ = writeln!(
+                    text,
+                    "{} {};",
+                    &syntax.tokens.names[symbols.type_name(of)],
+                    syntax.text(declared)
+                );
+            }
+        }
+    }
+    text
+}
+
+fn compile_source(script: &Script, source: &str) -> Result<Arc<Verified>> {
+    let compiled = compile(&script.source(0).path, Content::Text(source.to_owned()), &script.options, &Disk);
+    let Some(program) = compiled.program else {
+        let first = compiled.diagnostics.as_slice().iter().find(|found| found.severity == Severity::Error);
+        return Err(fault!("{}", first.map_or("this is not an expression", |error| &error.message)));
+    };
+    verify(program).map(Arc::new).map_err(|error| fault!("{error}"))
+}

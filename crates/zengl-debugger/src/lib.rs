@@ -1,0 +1,16 @@
+//! Watches a program run: the trace, the terminal debugger and the Debug Adapter Protocol.
+//!
+//! All three observe the VM's stepper, so they show the listed instructions exactly. The two debuggers share
+//! one engine, which decides when to stop, and differ only in how they talk to the user.
+
+mod breakpoints;
+pub mod dap;
+mod engine;
+mod evaluate;
+mod script;
+mod show;
+pub mod terminal;
+mod trace;
+
+pub use script::Script;
+pub use trace::Trace;

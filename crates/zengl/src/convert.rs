@@ -1,0 +1,252 @@
+//! Converts between Rust's types and the script's values.
+//!
+//! No collection runs during a conversion, so the bare values in between need no roots.
+
+use std::any::{Any, type_name};
+use std::collections::{BTreeMap, HashMap};
+use std::hash::{BuildHasher, Hash};
+use std::rc::Rc;
+
+use sealed::{Export, ExportAll, Import};
+use smallvec::SmallVec;
+use zengl_vm::module::convert::Argument;
+use zengl_vm::semantics::is_true;
+use zengl_vm::{Fault, fault};
+
+use crate::raw::{Result, Value, Vm};
+
+/// A type that a script's value can become: integers that it fits in, floats, `bool` (its truth), `String`,
+/// [`Bytes`], `Vec` and maps (copies), [`Array`](crate::Array), `Rc<T>` (a host object),
+/// [`Value`](crate::Value), and `()`, which takes anything.
+pub trait FromScript: Import {}
+impl<T: Import> FromScript for T {}
+
+/// A type that can become a script's value: those of [`FromScript`], references to them, `str`, slices and
+/// arrays. `()` and `None` are 0.
+pub trait IntoScript: Export {}
+impl<T: Export + ?Sized> IntoScript for T {}
+
+/// The arguments of a call: a tuple, or a slice, of [`IntoScript`] types.
+pub trait Arguments: ExportAll {}
+impl<T: ExportAll> Arguments for T {}
+
+/// A string that need not be UTF-8.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bytes(pub Vec<u8>);
+
+/// Nobody outside can name these, so nobody outside sees a bare value.
+pub(crate) mod sealed {
+    use crate::raw::{Result, Value, Vm};
+
+    pub trait Import: Sized {
+        /// `value` is not a reference.
+        fn import(vm: &Vm, value: Value) -> Result<Self>;
+    }
+
+    pub trait Export {
+        fn export(&self, vm: &mut Vm) -> Result<Value>;
+    }
+
+    pub trait ExportAll {
+        fn with_values<T>(self, vm: &mut Vm, visit: impl FnOnce(&mut Vm, &[Value]) -> Result<T>)
+        -> Result<T>;
+    }
+}
+
+#[cold]
+pub(crate) fn mismatch(wanted: &str, value: Value) -> Fault {
+    match value.as_int() {
+        Some(n) => fault!("expected {wanted}, but found the integer {n}"),
+        None => fault!("expected {wanted}, but found {}", value.describe()),
+    }
+}
+
+macro_rules! imports {
+    ($($type:ty: $wanted:expr => $accept:expr;)*) => {$(
+        impl Import for $type {
+            #[inline(always)]
+            fn import(_: &Vm, value: Value) -> Result<Self> {
+                let accept: fn(Value) -> Option<Self> = $accept;
+                accept(value).ok_or_else(|| mismatch($wanted, value))
+            }
+        }
+    )*};
+}
+
+macro_rules! exports {
+    ($($type:ty => $export:expr;)*) => {$(
+        impl Export for $type {
+            #[inline(always)]
+            fn export(&self, vm: &mut Vm) -> Result<Value> {
+                let export: fn(&Self, &mut Vm) -> Result<Value> = $export;
+                export(self, vm)
+            }
+        }
+    )*};
+}
+
+macro_rules! integers {
+    ($($type:ty),*) => {
+        imports! {$(
+            $type: concat!("an integer that fits `", stringify!($type), "`") => |value| value.as_int()?.try_into().ok();
+        )*}
+        exports! {$(
+            $type => |&n, _| i64::try_from(n).map(Value::int).map_err(|_| fault!("{n} does not fit in an integer"));
+        )*}
+    };
+}
+
+integers!(i8, i16, i32, isize, u8, u16, u32, u64, usize);
+
+imports! {
+    (): "anything" => |_| Some(());
+    bool: "a truth" => |value| is_true(value).ok();
+    i64: "an integer" => Value::as_int;
+    f64: "a number" => f64::accept;
+    f32: "a number" => |value| f64::accept(value).map(|x| x as f32);
+    String: "a UTF-8 string" => |value| String::from_utf8(value.as_str()?.bytes().to_vec()).ok();
+    Bytes: "a string" => |value| Some(Bytes(value.as_str()?.bytes().to_vec()));
+}
+
+exports! {
+    () => |(), _| Ok(Value::ZERO);
+    bool => |&truth, _| Ok(truth.into());
+    i64 => |&n, _| Ok(n.into());
+    f64 => |&x, _| Ok(x.into());
+    f32 => |&x, _| Ok(f64::from(x).into());
+    str => |text, vm| Ok(vm.new_string(text.as_bytes())?.into());
+    String => |text, vm| text.as_str().export(vm);
+    Bytes => |bytes, vm| Ok(vm.new_string(&bytes.0)?.into());
+}
+
+impl<T: Export + ?Sized> Export for &T {
+    #[inline(always)]
+    fn export(&self, vm: &mut Vm) -> Result<Value> {
+        T::export(self, vm)
+    }
+}
+
+impl<T: Export> Export for Option<T> {
+    fn export(&self, vm: &mut Vm) -> Result<Value> {
+        self.as_ref().map_or(Ok(Value::ZERO), |value| value.export(vm))
+    }
+}
+
+impl<T: Any> Import for Rc<T> {
+    fn import(_: &Vm, value: Value) -> Result<Self> {
+        let contents = value.as_object().and_then(|object| object.contents().downcast().ok());
+        contents.ok_or_else(|| mismatch(&format!("a host object of type `{}`", type_name::<T>()), value))
+    }
+}
+
+impl<T: Any> Export for Rc<T> {
+    fn export(&self, vm: &mut Vm) -> Result<Value> {
+        Ok(vm.new_object(self.clone())?.into())
+    }
+}
+
+/// The name and value of each element.
+pub(crate) fn elements<K: Import, T: Import, All: FromIterator<(K, T)>>(
+    vm: &Vm,
+    value: Value,
+) -> Result<All> {
+    let array = value.as_array().ok_or_else(|| mismatch("an array", value))?;
+    array
+        .slots()
+        .map(|(index, held)| Ok((K::import(vm, array.name_of(index))?, T::import(vm, held.read()?)?)))
+        .collect()
+}
+
+impl<T: Import> Import for Vec<T> {
+    fn import(vm: &Vm, value: Value) -> Result<Self> {
+        elements::<(), T, (Vec<()>, Self)>(vm, value).map(|(_, items)| items)
+    }
+}
+
+impl<T: Import, S: BuildHasher + Default, K: Import + Eq + Hash> Import for HashMap<K, T, S> {
+    fn import(vm: &Vm, value: Value) -> Result<Self> {
+        elements(vm, value)
+    }
+}
+
+impl<K: Import + Ord, T: Import> Import for BTreeMap<K, T> {
+    fn import(vm: &Vm, value: Value) -> Result<Self> {
+        elements(vm, value)
+    }
+}
+
+impl<T: Export> Export for [T] {
+    fn export(&self, vm: &mut Vm) -> Result<Value> {
+        self.with_values(vm, |vm, items| Ok(vm.new_list(items)?.into()))
+    }
+}
+
+impl<T: Export> Export for Vec<T> {
+    fn export(&self, vm: &mut Vm) -> Result<Value> {
+        self[..].export(vm)
+    }
+}
+
+impl<T: Export, const N: usize> Export for [T; N] {
+    fn export(&self, vm: &mut Vm) -> Result<Value> {
+        self[..].export(vm)
+    }
+}
+
+fn record<K: AsRef<str>>(vm: &mut Vm, members: impl Iterator<Item = (K, impl Export)>) -> Result<Value> {
+    let array = vm.new_array(members.size_hint().0)?;
+    for (key, member) in members {
+        let (key, member) = (vm.new_string(key.as_ref().as_bytes())?, member.export(vm)?);
+        array.set_key(vm, key, member)?;
+    }
+    Ok(array.into())
+}
+
+impl<K: AsRef<str>, T: Export, S> Export for HashMap<K, T, S> {
+    fn export(&self, vm: &mut Vm) -> Result<Value> {
+        record(vm, self.iter())
+    }
+}
+
+impl<K: AsRef<str>, T: Export> Export for BTreeMap<K, T> {
+    fn export(&self, vm: &mut Vm) -> Result<Value> {
+        record(vm, self.iter())
+    }
+}
+
+impl<A: Export> ExportAll for &[A] {
+    #[inline]
+    fn with_values<T>(self, vm: &mut Vm, visit: impl FnOnce(&mut Vm, &[Value]) -> Result<T>) -> Result<T> {
+        let values: SmallVec<[Value; 8]> = self.iter().map(|item| item.export(vm)).collect::<Result<_>>()?;
+        visit(vm, &values)
+    }
+}
+
+/// Calls the macro `$each` for each number of parameters up to eight.
+macro_rules! for_each_arity {
+    ($each:ident) => {
+        $crate::convert::for_each_arity!($each, A a, B b, C c, D d, E e, G g, H h, I i);
+    };
+    ($each:ident, $type:ident $name:ident $(, $types:ident $names:ident)*) => {
+        $each!($type $name $(, $types $names)*);
+        $crate::convert::for_each_arity!($each, $($types $names),*);
+    };
+    ($each:ident,) => {
+        $each!();
+    };
+}
+pub(crate) use for_each_arity;
+
+macro_rules! tuple_arguments {
+    ($($type:ident $name:ident),*) => {
+        impl<$($type: Export),*> ExportAll for ($($type,)*) {
+            #[inline(always)]
+            fn with_values<T>(self, vm: &mut Vm, visit: impl FnOnce(&mut Vm, &[Value]) -> Result<T>) -> Result<T> {
+                let ($($name,)*) = self;
+                let values = [$($name.export(vm)?),*];
+                visit(vm, &values)
+            }
+        }
+    };
+}
+for_each_arity!(tuple_arguments);

@@ -1,0 +1,55 @@
+//! A compiled script.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use zengl_bytecode::{Verified, file, verify};
+
+use crate::{Error, ErrorKind, Result};
+
+/// A compiled and verified script. Clones share it, and any number of VMs on any threads can run it.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub(crate) code: Arc<Verified>,
+    /// Where templates are looked for first.
+    pub(crate) folder: PathBuf,
+    pub(crate) warnings: String,
+}
+
+impl Program {
+    /// The program in the bytes of a `.zlc` file. Any bytes are either refused or safe to run.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::verified(file::decode(bytes).map_err(load_error)?, Path::new(""))
+    }
+
+    /// The program in a `.zlc` file.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let bytes = std::fs::read(path).map_err(|error| unreadable(path, &error))?;
+        Self::verified(file::decode(&bytes).map_err(load_error)?, path)
+    }
+
+    /// The bytes of its `.zlc` file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        file::encode(self.code.program())
+    }
+
+    /// What the compiler warned of, with source lines; empty if there is nothing.
+    pub fn warnings(&self) -> &str {
+        &self.warnings
+    }
+
+    pub(crate) fn verified(program: zengl_bytecode::Program, path: &Path) -> Result<Self> {
+        let folder = path.parent().map(Path::to_owned).unwrap_or_default();
+        Ok(Self { code: Arc::new(verify(program).map_err(load_error)?), folder, warnings: String::new() })
+    }
+}
+
+fn load_error(why: impl Display) -> Error {
+    Error::before_running(ErrorKind::Load, format!("cannot load the program: {why}"), None)
+}
+
+pub(crate) fn unreadable(path: &Path, error: &std::io::Error) -> Error {
+    Error::before_running(ErrorKind::Load, format!("cannot read `{}`: {error}", path.display()), None)
+}

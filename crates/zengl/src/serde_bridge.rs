@@ -1,0 +1,151 @@
+//! Converts any type that serde knows.
+
+use serde::de::value::{Error as Mismatch, MapAccessDeserializer, MapDeserializer, SeqDeserializer};
+use serde::de::{DeserializeOwned, Deserializer, Error, IntoDeserializer, Visitor};
+use serde::{Serialize, forward_to_deserialize_any};
+use zengl_vm::semantics::is_true;
+use zengl_vm::{View, fault};
+
+use crate::convert::sealed::{Export, Import};
+use crate::raw;
+
+/// serde recurses, and the script's data may be deep or cyclic.
+const MAX_DEPTH: usize = 128;
+
+/// Makes a serde type an argument, a result or a global.
+///
+/// It has the shape that `bltJsonDecode` gives its JSON: a struct is an array with keys, `None` is an unset
+/// slot, and `bool` is 1 or 0. Data nested more than 128 deep is an error.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Serde<T>(pub T);
+
+impl<T: Serialize> Export for Serde<T> {
+    fn export(&self, vm: &mut raw::Vm) -> raw::Result<raw::Value> {
+        zengl_modules::decode_json(vm, &serde_json::to_vec(&self.0).map_err(|error| fault!("{error}"))?)
+    }
+}
+
+impl<T: DeserializeOwned> Import for Serde<T> {
+    fn import(_: &raw::Vm, value: raw::Value) -> raw::Result<Self> {
+        T::deserialize(Held { value: Some(value), depth: 0 }).map(Self).map_err(|error| fault!("{error}"))
+    }
+}
+
+/// What a slot holds, if it is set.
+#[derive(Clone, Copy)]
+struct Held {
+    value: Option<raw::Value>,
+    depth: usize,
+}
+
+impl Held {
+    fn view(self) -> Result<Option<View>, Mismatch> {
+        if self.depth > MAX_DEPTH {
+            return Err(Mismatch::custom(format_args!("arrays are nested more than {MAX_DEPTH} deep")));
+        }
+        self.value.map(|value| value.read().map(raw::Value::view).map_err(Mismatch::custom)).transpose()
+    }
+
+    fn inner(self, value: Option<raw::Value>) -> Self {
+        Self { value, depth: self.depth + 1 }
+    }
+
+    fn members(
+        self,
+        array: zengl_vm::Array,
+    ) -> MapDeserializer<'static, impl Iterator<Item = (Self, Self)>, Mismatch> {
+        let member = move |(index, value)| (self.inner(Some(array.name_of(index))), self.inner(Some(value)));
+        MapDeserializer::new(array.slots().map(member))
+    }
+}
+
+impl IntoDeserializer<'static, Mismatch> for Held {
+    type Deserializer = Self;
+
+    fn into_deserializer(self) -> Self {
+        self
+    }
+}
+
+impl Deserializer<'static> for Held {
+    type Error = Mismatch;
+
+    fn deserialize_any<V: Visitor<'static>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        match self.view()? {
+            None => visitor.visit_unit(),
+            Some(View::Int(n)) => visitor.visit_i64(n),
+            Some(View::Float(x)) => visitor.visit_f64(x),
+            Some(View::Str(text)) => match str::from_utf8(text.bytes()) {
+                Ok(text) => visitor.visit_str(text),
+                Err(_) => visitor.visit_bytes(text.bytes()),
+            },
+            Some(View::Array(array)) if array.has_keys() => self.members(array).deserialize_any(visitor),
+            Some(View::Array(array)) => {
+                SeqDeserializer::new((0..array.len()).map(|index| self.inner(array.slot(index))))
+                    .deserialize_any(visitor)
+            }
+            Some(_) => Err(Mismatch::custom("pointers and host objects cannot be converted")),
+        }
+    }
+
+    fn deserialize_bool<V: Visitor<'static>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        visitor.visit_bool(self.value.map_or(Ok(false), is_true).map_err(Mismatch::custom)?)
+    }
+
+    fn deserialize_option<V: Visitor<'static>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        if self.value.is_some() { visitor.visit_some(self) } else { visitor.visit_none() }
+    }
+
+    fn deserialize_map<V: Visitor<'static>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        match self.view()? {
+            Some(View::Array(array)) => self.members(array).deserialize_any(visitor),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    /// An object of a class has no keys, and gives its fields in order.
+    fn deserialize_struct<V: Visitor<'static>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
+        match self.view()? {
+            Some(View::Array(array)) if array.is_empty() => self.deserialize_map(visitor),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'static>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_enum<V: Visitor<'static>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
+        match self.view()? {
+            Some(View::Str(name)) => {
+                visitor.visit_enum(String::from_utf8_lossy(name.bytes()).into_deserializer())
+            }
+            Some(View::Array(array)) => visitor.visit_enum(MapAccessDeserializer::new(self.members(array))),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'static>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        visitor.visit_unit()
+    }
+
+    forward_to_deserialize_any! {
+        <W: Visitor<'static>>
+        i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf
+        unit unit_struct seq tuple tuple_struct identifier
+    }
+}

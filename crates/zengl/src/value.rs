@@ -1,0 +1,91 @@
+//! A script's value of any kind, in a form that the host may keep.
+
+use std::any::Any;
+use std::fmt;
+use std::rc::Rc;
+
+use zengl_vm::{Root, View, fault};
+
+use crate::convert::sealed::{Export, Import};
+use crate::{Array, raw};
+
+/// Any value. Numbers and strings are copies; the rest are shared with the script, and kept alive.
+#[derive(Clone, Debug)]
+pub enum Value {
+    /// An integer. What is unset reads as 0.
+    Int(i64),
+    /// A float.
+    Float(f64),
+    /// A string, which need not be UTF-8.
+    String(Vec<u8>),
+    /// An array or an object of a class.
+    Array(Array),
+    /// A pointer from `malloc`.
+    Pointer(Pointer),
+    /// Something of the host's, which the script can only hold and pass on.
+    Object(Rc<dyn Any>),
+}
+
+/// A script's pointer, which a host can hold and hand back.
+#[derive(Clone, Debug)]
+pub struct Pointer(Handle);
+
+/// Keeps something in a VM's heap alive.
+#[derive(Clone)]
+pub(crate) struct Handle(Rc<Root>);
+
+impl Handle {
+    pub fn new(vm: &raw::Vm, value: raw::Value) -> Self {
+        Self(Rc::new(vm.root(value)))
+    }
+
+    pub fn get(&self, vm: &raw::Vm) -> raw::Result<raw::Value> {
+        self.0.get(vm).ok_or_else(|| fault!("this value belongs to another VM"))
+    }
+}
+
+impl fmt::Debug for Handle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("..")
+    }
+}
+
+impl Import for Value {
+    #[inline]
+    fn import(vm: &raw::Vm, value: raw::Value) -> raw::Result<Self> {
+        Ok(match value.view() {
+            View::Int(n) => Self::Int(n),
+            View::Float(x) => Self::Float(x),
+            View::Str(text) => Self::String(text.bytes().to_vec()),
+            View::Array(_) => Self::Array(Array::import(vm, value)?),
+            View::Pointer(_) => Self::Pointer(Pointer(Handle::new(vm, value))),
+            View::Object(object) => Self::Object(object.contents()),
+            View::Reference(_) => return Self::import(vm, value.read()?),
+        })
+    }
+}
+
+impl Export for Value {
+    #[inline]
+    fn export(&self, vm: &mut raw::Vm) -> raw::Result<raw::Value> {
+        match self {
+            Self::Int(n) => n.export(vm),
+            Self::Float(x) => x.export(vm),
+            Self::String(text) => Ok(vm.new_string(text)?.into()),
+            Self::Array(array) => array.export(vm),
+            Self::Pointer(pointer) => pointer.0.get(vm),
+            Self::Object(contents) => Ok(vm.new_object(contents.clone())?.into()),
+        }
+    }
+}
+
+macro_rules! values_from {
+    ($($type:ty => $variant:ident),*) => {$(
+        impl From<$type> for Value {
+            fn from(value: $type) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+values_from!(i64 => Int, i32 => Int, bool => Int, f64 => Float, &str => String, String => String, Array => Array);
