@@ -1,0 +1,145 @@
+//! Running a program.
+
+use std::ffi::c_char;
+use std::mem::MaybeUninit;
+use std::time::Duration;
+
+use smallvec::SmallVec;
+use zengl::{Context, Interrupter, Limits, Value, Vm};
+
+use crate::boundary::{give, guard, items, required, text};
+use crate::error::zengl_error;
+use crate::module::zengl_module;
+use crate::program::zengl_program;
+use crate::value::zengl_value;
+
+/// A program with its own globals and heap. A host function uses the one that it is passed, not its own pointer.
+pub enum zengl_vm<'a> {
+    Owned(Vm),
+    Lent(Context<'a>),
+}
+
+impl zengl_vm<'_> {
+    #[inline]
+    pub(crate) fn context(&mut self) -> Context<'_> {
+        match self {
+            Self::Owned(vm) => vm.context(),
+            Self::Lent(context) => context.context(),
+        }
+    }
+}
+
+/// The bounds of a VM. All zeros, which is how it starts, sets no limit and allows no files.
+#[repr(C)]
+pub struct zengl_limits {
+    /// For each run or call that the host starts.
+    pub timeout_seconds: f64,
+    pub max_memory_bytes: usize,
+    pub max_call_depth: u32,
+    /// Whether the script may reach files, folders and the environment.
+    pub system_access: bool,
+}
+
+/// Stops a VM from any thread.
+pub struct zengl_interrupter(Interrupter);
+
+/// A VM with the standard modules, on the process's standard streams.
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_vm_new(
+    program: Option<&zengl_program>,
+    out: Option<&mut MaybeUninit<Box<zengl_vm>>>,
+) -> Option<Box<zengl_error>> {
+    give(out, || Vm::new(&required(program)?.0).map(zengl_vm::Owned), Box::new)
+}
+
+/// Lets the script `use` the module, as it is now.
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_vm_add_module(
+    vm: Option<&mut zengl_vm>,
+    module: Option<&zengl_module>,
+) -> Option<Box<zengl_error>> {
+    guard(|| required(module).and_then(|module| required(vm).map(|vm| vm.context().add_module(&module.0))))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_vm_free(vm: Option<Box<zengl_vm>>) {
+    guard(|| Ok(_ = vm.map(drop)));
+}
+
+/// Runs the top level. That is where `use` takes effect, so it comes before any call.
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_run(vm: Option<&mut zengl_vm>) -> Option<Box<zengl_error>> {
+    guard(|| required(vm)?.context().run())
+}
+
+/// Calls the script's `function` or `Class.function`. `out` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zengl_call(
+    vm: Option<&mut zengl_vm>,
+    name: *const c_char,
+    arguments: *const zengl_value,
+    count: usize,
+    out: Option<&mut MaybeUninit<zengl_value>>,
+) -> Option<Box<zengl_error>> {
+    let call = || {
+        let arguments: SmallVec<[Value; 8]> =
+            unsafe { items(arguments, count) }.iter().map(zengl_value::to_value).collect();
+        required(vm)?.context().call::<Value>(unsafe { text(name) }?, &arguments[..])
+    };
+    give(out, call, Into::into)
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zengl_get_global(
+    vm: Option<&mut zengl_vm>,
+    name: *const c_char,
+    out: Option<&mut MaybeUninit<zengl_value>>,
+) -> Option<Box<zengl_error>> {
+    give(out, || required(vm)?.context().global::<Value>(unsafe { text(name) }?), Into::into)
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zengl_set_global(
+    vm: Option<&mut zengl_vm>,
+    name: *const c_char,
+    value: Option<&zengl_value>,
+) -> Option<Box<zengl_error>> {
+    guard(|| required(vm)?.context().set_global(unsafe { text(name) }?, required(value)?.to_value()))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_set_limits(
+    vm: Option<&mut zengl_vm>,
+    limits: Option<&zengl_limits>,
+) -> Option<Box<zengl_error>> {
+    guard(|| {
+        let limits = required(limits)?;
+        required(vm)?.context().set_limits(Limits {
+            timeout: Duration::try_from_secs_f64(limits.timeout_seconds)
+                .ok()
+                .filter(|_| limits.timeout_seconds > 0.0),
+            max_memory: Some(limits.max_memory_bytes).filter(|&bytes| bytes > 0),
+            max_depth: Some(limits.max_call_depth).filter(|&depth| depth > 0),
+            sandbox: !limits.system_access,
+            ..Limits::default()
+        });
+        Ok(())
+    })
+}
+
+/// NULL if `vm` is. It may outlive the VM.
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_interrupter_new(vm: Option<&mut zengl_vm>) -> Option<Box<zengl_interrupter>> {
+    vm.map(|vm| Box::new(zengl_interrupter(vm.context().interrupter())))
+}
+
+/// Stops the running script, or else the next one. It may be called from a signal handler.
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_interrupt(interrupter: Option<&zengl_interrupter>) {
+    interrupter.into_iter().for_each(|interrupter| interrupter.0.interrupt());
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_interrupter_free(interrupter: Option<Box<zengl_interrupter>>) {
+    drop(interrupter);
+}
