@@ -44,6 +44,7 @@ fn a_wrong_listing_gets_an_error_at_its_line() {
         ("\n0 MINUS;", 2, "no instruction named `MINUS`"),
         ("0 PRINT AX;", 1, "it is spelt `print`"),
         ("0 MOV (0) BX;", 1, "expected `MOV reg source` or `MOV var AX`"),
+        ("// title\r0 END;\r", 1, "CR alone"),
         ("0 END", 1, "ends in `;`"),
         ("0 END; 1 END;", 1, "one instruction a line"),
         ("0 print \"a;", 1, "not closed"),

@@ -153,6 +153,11 @@ impl Diagnostics {
         self.counts[severity as usize]
     }
 
+    /// Whether another of this severity would be kept, and so is worth a suggestion.
+    pub(crate) fn has_room(&self, severity: Severity) -> bool {
+        self.count(severity) < MOST_KEPT
+    }
+
     /// Whether any is an error.
     pub fn has_errors(&self) -> bool {
         self.count(Severity::Error) > 0

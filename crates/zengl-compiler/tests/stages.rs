@@ -125,6 +125,12 @@ fn bytes_are_decoded_by_their_mark_or_the_chosen_encoding() {
 }
 
 #[test]
+fn a_comment_that_swallows_lines_ending_in_cr_earns_a_warning() {
+    assert!(messages("// title\rprint 1;\r").contains("LF or CRLF"));
+    assert_eq!(messages("// title\r\r\nprint 1;\r"), "");
+}
+
+#[test]
 fn host_values_are_numbers_where_they_read_as_such() {
     let mut options = Options::default();
     [("A", "-12"), ("B", "2.5"), ("C", "3kg")]

@@ -37,12 +37,20 @@ pub struct FunctionManual {
 
 /// The `.zl` files in and below `folder`, in order of name. Hidden folders and build output are left out.
 pub fn scripts_in(folder: &Path) -> impl Iterator<Item = std::io::Result<PathBuf>> + use<> {
+    first_scripts_in(folder, usize::MAX)
+}
+
+/// Those among the first `most_entries` files and folders.
+fn first_scripts_in(
+    folder: &Path,
+    most_entries: usize,
+) -> impl Iterator<Item = std::io::Result<PathBuf>> + use<> {
     let is_searched = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0 || !(name.starts_with('.') || name == "node_modules" || name == "target")
     };
     let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_searched);
-    entries.filter_map(|entry| match entry {
+    entries.take(most_entries).filter_map(|entry| match entry {
         Ok(entry) => {
             let path = entry.into_path();
             (path.extension().is_some_and(|extension| extension == "zl") && path.is_file())

@@ -39,10 +39,10 @@ fn check_nothing_changes(path: &Path, before: &str) -> bool {
 #[test]
 fn style() {
     let untidy = "#!/bin/zengl\n\n\nuse builtin ,math;def LOW - 4;inc 'absent.zl';\nclass P x;fun m(o,n=LOW)return - -n;endfun endclass\n\
-        struct T packed int a,b[LOW];endstruct\nif (a&&!b){}x=f (1,&y [2]) ;// why\n  // inside\nelif(c)x++;\n// before else\nelse\n\n\n\
+        struct T packed int a,b[LOW];endstruct\nif (a&&!b)x=f (1,&y [2]) ;// why\n  // inside\nelif(c)x++;\n// before else\nelse\n\n\n\
         for(;;)break;endfor\n// last\nendif\nswitch(x)case LOW:case -1:print(x?1:2);default:endswitch\n\
         list=array(\n1,array(2,\n3)\n);do x-- ; dowhile(x>0)for(k,v in(list))t->a=/* c */v;endfor";
-    insta::assert_snapshot!(formatted(&untidy.replace("{}", "")).unwrap());
+    insta::assert_snapshot!(formatted(untidy).unwrap());
 }
 
 #[test]

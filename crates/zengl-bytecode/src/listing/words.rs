@@ -15,6 +15,9 @@ pub(crate) type Words<'a> = std::slice::Iter<'a, Word<'a>>;
 
 /// Adds the words of `line` to `words`, and tells whether a `;` ends them.
 pub(super) fn split<'a>(line: &'a str, words: &mut Vec<Word<'a>>) -> Result<bool, String> {
+    if line.trim_end().contains('\r') {
+        return Err("a CR alone ends no line: save the listing with LF or CRLF line ends".into());
+    }
     let mut rest = line.trim_start();
     loop {
         let ended = rest.starts_with(';');

@@ -6,7 +6,7 @@ use zengl_bytecode::{BinaryOperator, Constant};
 
 use super::scanner::Scanner;
 use super::{Definition, Lexer, Tokens, missing_minus, negated};
-use crate::{Diagnostic, Files, Name, Token, TokenKind, did_you_mean};
+use crate::{Diagnostic, Files, Name, Severity, Token, TokenKind, did_you_mean};
 
 /// A directive of the right form.
 pub(super) enum Directive {
@@ -135,7 +135,12 @@ impl Lexer<'_> {
                     Diagnostic::error(value.span, format!("`{name}` has no value"))
                         .label("not an earlier constant, and unknown to the host")
                         .help(format!("give it one with `-D {}=VALUE`", bare.unwrap_or(name)))
-                        .maybe_help(did_you_mean(name, known))
+                        .maybe_help(
+                            self.diagnostics
+                                .has_room(Severity::Error)
+                                .then(|| did_you_mean(name, known))
+                                .flatten(),
+                        )
                 })?
             }
             _ => self.tokens.value(value),

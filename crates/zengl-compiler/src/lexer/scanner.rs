@@ -126,7 +126,14 @@ impl<'a> Scanner<'a> {
     fn line_comment(&mut self) {
         let rest = &self.text[self.at..];
         let line = &rest[..memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())];
-        self.comment(line.trim_end_matches('\r').len());
+        let line = line.trim_end_matches('\r');
+        if let Some(stray) = memchr::memchr(b'\r', line.as_bytes()) {
+            let span = self.span(self.at + stray, self.at + stray + 1);
+            let warning =
+                Diagnostic::warning(span, "a CR alone ends no line, so all that follows is still comment");
+            self.diagnostics.push(warning.help("save the file with LF or CRLF line ends"));
+        }
+        self.comment(line.len());
     }
 
     fn block_comment(&mut self) {

@@ -12,9 +12,7 @@ use zengl_bytecode::BinaryOperator;
 
 use crate::lexer::missing_minus;
 use crate::tree::Parent;
-use crate::{
-    Diagnostic, Diagnostics, NodeId, NodeKind, Severity, Sources, Token, TokenId, TokenKind, Tokens, Tree,
-};
+use crate::{Diagnostic, Diagnostics, NodeId, NodeKind, Sources, Token, TokenId, TokenKind, Tokens, Tree};
 
 /// An error has been reported, and the construct is given up.
 struct Reported;
@@ -157,8 +155,7 @@ impl Parser<'_> {
     #[cold]
     fn unexpected(&mut self, expected: &str) -> Reported {
         if self.kind() != TokenKind::Invalid {
-            let error = self.expectation(expected);
-            self.diagnostics.push_with(Severity::Error, || error);
+            self.diagnostics.push(self.expectation(expected));
         }
         Reported
     }

@@ -14,10 +14,10 @@ use zengl_compiler::{Analysis, Content, Disk, Files, SourceFile, Span, TokenId, 
 
 use super::positions::identity;
 use crate::index::{Occurrence, occurrences};
-use crate::{Library, check, scripts_in};
+use crate::{Library, check, first_scripts_in};
 
 /// Keeps the search for including scripts short in a very large folder.
-const MOST_SEARCHED: usize = 5000;
+const MOST_SEARCHED: usize = 20_000;
 
 pub(super) struct Workspace<'a> {
     pub library: &'a Library,
@@ -168,7 +168,8 @@ impl<'a> Workspace<'a> {
     /// Without a workspace folder, only the file's own folder is searched.
     fn scripts_with_inc(&self, path: &Path) -> Vec<(PathBuf, String)> {
         let mut paths: IndexSet<PathBuf> = self.open.0.keys().cloned().collect();
-        let in_folders = self.folders.iter().flat_map(|folder| scripts_in(folder)).flatten();
+        let in_folders =
+            self.folders.iter().flat_map(|folder| first_scripts_in(folder, MOST_SEARCHED)).flatten();
         let beside = path.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
         let beside =
             beside.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|it| it == "zl"));

@@ -81,18 +81,24 @@ function locate(address) {
   return { id, block: Math.max(0, data.functions[id].blocks.findLastIndex(([start]) => start <= address)) };
 }
 
+/** The part of its first line that a block's instructions come from. @param {Block} block @returns {string} */
+function caption([start, end]) {
+  if (nodeAt(start) === 0) return "end";
+  const pieces = data.lines[data.instructions[start][5] ?? -1]?.[1].slice(0, MOST_PIECES) ?? [];
+  const nodes = new Set(data.instructions.slice(start, end).map((instruction) => instruction[4]));
+  const isOwn = pieces.map((piece) => nodes.has(piece[2] ?? -1));
+  const own = pieces.slice(isOwn.indexOf(true), isOwn.lastIndexOf(true) + 1);
+  const text = [...(own.length > 0 ? own : pieces).slice(0, 60).map((piece) => piece[0]).join("").trim()];
+  const room = BLOCK.characters - `${start}${end}`.length;
+  return text.length > room ? `${text.slice(0, room - 1).join("")}…` : text.join("");
+}
+
 /** @param {{id: number, block: number}} place */
 function showGraph({ id, block }) {
   const { blocks } = data.functions[id];
   if (id !== drawn.id || block < drawn.first || block >= drawn.end) {
     const first = Math.max(0, Math.min(block - MOST_BLOCKS / 2, blocks.length - MOST_BLOCKS));
     drawn = { id, first, end: Math.min(blocks.length, first + MOST_BLOCKS) };
-    /** @param {Block} block */
-    const caption = ([start]) => {
-      const pieces = data.lines[data.instructions[start][5] ?? -1]?.[1] ?? [];
-      const text = pieces.slice(0, 60).filter((piece) => piece[1] !== "comment").map((piece) => piece[0]).join("");
-      return nodeAt(start) === 0 ? "end" : text.trim().slice(0, 60);
-    };
     flow.replaceChildren(drawGraph(blocks, drawn.first, drawn.end, caption));
     if (blocks.length > MOST_BLOCKS) flow.append(element("p", "", `Blocks ${first + 1}–${drawn.end} of ${blocks.length}, around the selection.`));
     functionMenu.value = String(id);

@@ -2,7 +2,7 @@
 
 /** @typedef {[start: number, end: number, targets: number[], runsOn: boolean]} Block */
 
-const BLOCK = { width: 230, height: 26, gap: 16 };
+const BLOCK = { width: 250, height: 26, gap: 16, characters: 32 };
 const LANE_WIDTH = 9;
 const MOST_LANES = 7;
 
