@@ -42,7 +42,15 @@ pub struct SourceFile {
     pub start: u32,
     /// Where each line starts in `text`.
     pub line_starts: Vec<u32>,
-    is_ascii: bool,
+    /// How many characters come before each multiple of [`STRETCH`] bytes. Empty if all are ASCII.
+    character_counts: Vec<u32>,
+}
+
+/// Keeps finding a column cheap, however long its line is.
+const STRETCH: usize = 64;
+
+fn characters_starting_in(bytes: &[u8]) -> u32 {
+    bytes.iter().map(|&byte| u32::from(byte & 0xc0 != 0x80)).sum()
 }
 
 impl SourceFile {
@@ -63,8 +71,9 @@ impl SourceFile {
         Some(start..end - usize::from(self.text[start..end].ends_with('\r')))
     }
 
-    fn characters(&self, from: usize, to: usize) -> u32 {
-        (if self.is_ascii { to - from } else { self.text[from..to].chars().count() }) as u32
+    fn characters_before(&self, index: usize) -> u32 {
+        let rest = || characters_starting_in(&self.text.as_bytes()[index - index % STRETCH..index]);
+        self.character_counts.get(index / STRETCH).map_or(index as u32, |count| count + rest())
     }
 }
 
@@ -81,7 +90,14 @@ impl Sources {
         let start = self.files.last().map_or(0, |last| last.start + last.text.len() as u32 + 1);
         let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end as u32 + 1);
         let line_starts = std::iter::once(0).chain(line_ends).collect();
-        self.files.push(SourceFile { path, is_ascii: text.is_ascii(), text, start, line_starts });
+        let mut character_counts = Vec::new();
+        if !text.is_ascii() {
+            character_counts.push(0);
+            for (index, stretch) in text.as_bytes().chunks(STRETCH).enumerate() {
+                character_counts.push(character_counts[index] + characters_starting_in(stretch));
+            }
+        }
+        self.files.push(SourceFile { path, text, start, line_starts, character_counts });
         self.files.len() - 1
     }
 
@@ -128,20 +144,21 @@ impl Sources {
     }
 }
 
-/// Finds positions in time proportional to the distance from the last one, however long a line is.
+/// Finds positions quickly when each is near the last.
 #[derive(Debug)]
 pub struct Locator<'a> {
     sources: &'a Sources,
     /// The shared offsets of the line that holds `last`, line end included.
     line: std::ops::Range<u32>,
-    offset: u32,
+    /// How many characters of its file come before that line.
+    characters_before_line: u32,
     last: Position,
 }
 
 impl<'a> Locator<'a> {
     /// A locator that knows no line yet.
     pub fn new(sources: &'a Sources) -> Self {
-        Self { sources, line: 0..0, offset: 0, last: Position::default() }
+        Self { sources, line: 0..0, characters_before_line: 0, last: Position::default() }
     }
 
     /// The position of `offset`.
@@ -150,13 +167,8 @@ impl<'a> Locator<'a> {
             self.seek_line(offset);
         }
         let file = &self.sources.files[self.last.file as usize];
-        let (from, to) = ((self.offset - file.start) as usize, (offset - file.start) as usize);
-        if from <= to {
-            self.last.column += file.characters(from, to);
-        } else {
-            self.last.column -= file.characters(to, from);
-        }
-        self.offset = offset;
+        self.last.column =
+            file.characters_before((offset - file.start) as usize) - self.characters_before_line + 1;
         self.last
     }
 
@@ -173,7 +185,7 @@ impl<'a> Locator<'a> {
             .find(|&line| line_span(line).is_some_and(|span| span.contains(&offset)))
             .unwrap_or_else(|| file.line_of((offset - file.start) as usize));
         self.line = line_span(line).expect("the line was found among the starts");
-        self.offset = self.line.start;
+        self.characters_before_line = file.characters_before(file.line_starts[line] as usize);
         self.last = Position { file: index as u32, line: line as u32 + 1, column: 1 };
     }
 }

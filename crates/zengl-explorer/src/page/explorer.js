@@ -86,6 +86,8 @@ function caption([start, end]) {
   if (nodeAt(start) === 0) return "end";
   const pieces = data.lines[data.instructions[start][5] ?? -1]?.[1].slice(0, MOST_PIECES) ?? [];
   const nodes = new Set(data.instructions.slice(start, end).map((instruction) => instruction[4]));
+  // A variable that is changed has no instruction of its own.
+  for (const node of [...nodes]) if (data.nodes[node + 1]?.[0].startsWith("Variable") && node + 1 < data.nodes[node][2]) nodes.add(node + 1);
   const isOwn = pieces.map((piece) => nodes.has(piece[2] ?? -1));
   const own = pieces.slice(isOwn.indexOf(true), isOwn.lastIndexOf(true) + 1);
   const text = [...(own.length > 0 ? own : pieces).slice(0, 60).map((piece) => piece[0]).join("").trim()];

@@ -52,7 +52,8 @@ function drawGraph(blocks, first, end, caption) {
 
   shown.forEach((block, offset) => {
     const y = top(first + offset);
-    const label = shape("text", { x: 7, y: 17 }, shape("tspan", { class: "detail" }, `${block[0]}–${block[1] - 1}  `), caption(block));
+    const range = [...new Set([block[0], block[1] - 1])].join("–");
+    const label = shape("text", { x: 7, y: 17 }, shape("tspan", { class: "detail" }, `${range}  `), caption(block));
     const clipped = shape("svg", { x: left, y, width: BLOCK.width - 5, height: BLOCK.height }, label);
     const box = shape("rect", { x: left, y, width: BLOCK.width, height: BLOCK.height, rx: 5 });
     picture.append(shape("g", { class: "block", "data-address": block[0], "data-end": block[1] }, box, clipped));
