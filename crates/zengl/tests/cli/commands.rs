@@ -106,3 +106,22 @@ fn explore_writes_one_page_in_which_the_script_stays_text() {
     let page = String::from_utf8(scratch.read("a.html")).unwrap();
     assert!(page.matches("</script>").count() == 2 && !page.contains("<!--"));
 }
+
+#[test]
+fn the_compiler_spells_a_float_case_as_the_vm_spells_the_subject() {
+    let floats = [
+        "2.0",
+        "-0.5",
+        "0.0001",
+        "0.00001",
+        "1e15",
+        "1e16",
+        "9999999999999999.0",
+        "0.1234567890123456789",
+        "5e-324",
+    ];
+    let script = floats
+        .map(|float| format!("switch({float}) case 'text': case {float}: print 1; endswitch\n"))
+        .concat();
+    assert_eq!(Scratch::with(&[("a.zl", &script)]).zengl("a.zl").succeeds(), "1\n".repeat(floats.len()));
+}
