@@ -1,6 +1,6 @@
 //! Decides, before each instruction, whether the program stops.
 //!
-//! A call *reaches* a line when it comes from another line, or jumps back within the same one. Steps and
+//! A call *reaches* a line when it comes from another line, or starts to repeat part of this one. Steps and
 //! breakpoints act only then, so the return from an inner call does not hit a breakpoint a second time.
 
 use zengl_bytecode::{Address, Constant, Instruction};
@@ -114,12 +114,20 @@ fn interpolate(mut message: &str, mut evaluate: impl FnMut(&str) -> Result<Value
     out
 }
 
+/// The instructions of a line that a call has run since it came there.
+#[derive(Clone, Copy)]
+struct Visit {
+    line: Line,
+    first: Address,
+    last: Address,
+}
+
 pub struct Engine<F> {
     session: Session,
     front_end: F,
     resume: Resume,
-    /// For each active call, outermost first: the last stop that it passed.
-    passed: Vec<Option<(Line, Address)>>,
+    /// For each active call, outermost first: the line that it is on.
+    passed: Vec<Option<Visit>>,
     /// An error is seen again at each module function that it passes through.
     has_shown_error: bool,
 }
@@ -137,8 +145,11 @@ impl<F: FrontEnd> Engine<F> {
         }
         let mut reaches_line = false;
         if let Some(line) = self.session.script.stop_at(address) {
-            let before = self.passed[depth - 1].replace((line, address));
-            reaches_line = before.is_none_or(|(from_line, from)| from_line != line || from >= address);
+            let before = self.passed[depth - 1];
+            let on_same_line = before.filter(|before| before.line == line);
+            reaches_line = on_same_line.is_none_or(|before| (before.first..=before.last).contains(&address));
+            let first = on_same_line.map_or(address, |before| before.first.min(address));
+            self.passed[depth - 1] = Some(Visit { line, first, last: address });
             if reaches_line
                 && let Some(number) = self.session.hit(vm, line, before.is_none().then_some(address))?
             {

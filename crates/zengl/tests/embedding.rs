@@ -178,3 +178,16 @@ fn serde_types_make_the_round_trip() {
     assert_eq!(vm.call::<Serde<Scene>>("grow", (Serde(scene(1.5)),)).unwrap().0, scene(3.0));
     assert!(vm.call::<Serde<serde_json::Value>>("loop", ()).unwrap_err().message().contains("nested"));
 }
+
+#[test]
+fn the_manual_quotes_the_examples_exactly() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let read = |path| std::fs::read_to_string(root.join(path)).unwrap().replace("\r\n", "\n");
+    let manual = read("docs/embedding.md");
+    for (fence, example) in
+        [("```rust\n", "crates/zengl/examples/embed.rs"), ("```c\n", "examples/c-host/host.c")]
+    {
+        let quoted = manual.split(fence).nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+        assert!(read(example).contains(quoted), "docs/embedding.md misquotes {example}");
+    }
+}

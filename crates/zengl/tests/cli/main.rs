@@ -2,8 +2,11 @@
 
 mod cases;
 mod commands;
+mod debugger;
 mod failures;
 mod large;
 mod manual;
+mod pipes;
 mod prompt;
 mod scratch;
+mod shipping;
