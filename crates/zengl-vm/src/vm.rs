@@ -25,6 +25,8 @@ pub struct Vm {
     pub(crate) may_collect: bool,
     /// False inside a module function that has promised not to reenter.
     pub(crate) may_reenter: bool,
+    /// Whether limits wait, because values are on their way from native code to a frame.
+    pub(crate) is_restoring: bool,
     /// Where texts are joined.
     pub(crate) scratch: Vec<u8>,
 }
@@ -45,6 +47,7 @@ impl Vm {
             interrupter: Interrupter::default(),
             may_collect: false,
             may_reenter: true,
+            is_restoring: false,
             scratch: Vec::new(),
         })
     }

@@ -15,6 +15,16 @@ impl Code {
 
     /// Each op as a line of text. Variables have their names, and other registers are `t0`, `t1` and so on.
     pub fn describe(&self, program: &Verified) -> Vec<String> {
+        let names = self.names(program);
+        self.ops.iter().map(|&op| names.op(op)).collect()
+    }
+
+    /// The name that [`Self::describe`] gives a register.
+    pub fn register_name(&self, program: &Verified, register: Reg) -> String {
+        self.names(program).register(register)
+    }
+
+    fn names<'a>(&'a self, program: &'a Verified) -> Names<'a> {
         let variables = match program.program().function_at(program.function(self.id).entry) {
             _ if self.id == FunctionId::TOP_LEVEL => {
                 program.program().globals.iter().map(|name| &**name).collect()
@@ -22,8 +32,7 @@ impl Code {
             Some(names) => names.variables.split(' ').collect(),
             None => Vec::new(),
         };
-        let names = Names { code: self, program, variables };
-        self.ops.iter().map(|&op| names.op(op)).collect()
+        Names { code: self, program, variables }
     }
 }
 

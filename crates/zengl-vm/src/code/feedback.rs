@@ -19,7 +19,7 @@ pub struct Feedback {
     pub events: Events,
     /// The times that it has been watched, up to 255.
     pub runs: u8,
-    /// The times that native code has guessed wrong here.
+    /// The times that native code has guessed wrong here for a reason that the rest does not show.
     pub misses: u8,
     /// The runs that are still to be watched.
     pub(crate) watch: u8,
@@ -50,10 +50,6 @@ impl Events {
     pub const MANY_LAYOUTS: Self = Self(1 << 6);
     /// A slot below the end that holds a plain value.
     pub const PRESENT: Self = Self(1 << 7);
-    /// A branch that jumped.
-    pub const TAKEN: Self = Self(1 << 8);
-    /// A branch that did not.
-    pub const NOT_TAKEN: Self = Self(1 << 9);
 
     /// Whether it has any of `others`.
     pub fn any(self, others: Self) -> bool {

@@ -54,6 +54,11 @@ impl Liveness {
         }
     }
 
+    /// Whether `register` is a temporary that counts as live without being known to hold a value.
+    pub fn is_untracked_temporary(&self, register: Reg) -> bool {
+        register >= self.variables + TEMPORARIES
+    }
+
     /// Whether the value that `register` has before `op` may be read.
     pub fn is_live(&self, op: OpIndex, register: Reg) -> bool {
         self.bit(register).is_none_or(|bit| self.before[op as usize] & bit != 0)

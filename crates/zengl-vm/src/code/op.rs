@@ -2,6 +2,7 @@
 
 use zengl_bytecode::{BinaryOperator, ConstantId, FunctionId, MemberId};
 
+use crate::semantics::path::DEFAULT_CAPACITY;
 use crate::semantics::to_int;
 use crate::{Result, Str, Value, Vm};
 
@@ -303,6 +304,28 @@ impl Op {
             | Self::MemberAddress { to, .. }
             | Self::Call { to, .. }
             | Self::CallModule { to, .. } => Some(to),
+            _ => None,
+        }
+    }
+
+    /// The home of the variable that is its first operand.
+    pub fn variable(self) -> Option<Home> {
+        match self {
+            Self::Load { variable, .. } | Self::Store { variable, .. } | Self::Container { variable, .. } => {
+                Some(variable.home)
+            }
+            Self::Address { home, .. } => Some(home),
+            _ => None,
+        }
+    }
+
+    /// The register that must first be made a container, and the capacity of a new array for it.
+    pub fn container(self) -> Option<(Reg, u8)> {
+        match self {
+            Self::Descend { container, capacity, .. } | Self::Set { container, capacity, .. } => {
+                Some((container, capacity))
+            }
+            Self::ElementAddress { container, .. } => Some((container, DEFAULT_CAPACITY as u8)),
             _ => None,
         }
     }

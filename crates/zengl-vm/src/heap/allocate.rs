@@ -57,6 +57,9 @@ impl Vm {
     }
 
     fn prepare_for(&mut self, size: usize) -> Result<()> {
+        if self.is_restoring {
+            return Ok(());
+        }
         self.poll()?;
         if self.may_collect && self.heap.allocated + size > self.heap.budget {
             self.collect();

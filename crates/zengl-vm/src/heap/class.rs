@@ -43,6 +43,19 @@ impl Class {
         Self { kind, step: step as u8 }
     }
 
+    pub fn from_index(index: usize) -> Self {
+        const KINDS: [Kind; 7] = [
+            Kind::Array,
+            Kind::Str,
+            Kind::Reference,
+            Kind::Pointer,
+            Kind::Allocation,
+            Kind::Object,
+            Kind::Raw,
+        ];
+        Self { kind: KINDS[index / SIZES], step: (index % SIZES) as u8 }
+    }
+
     #[inline(always)]
     pub const fn size(self) -> usize {
         let step = self.step as usize;
@@ -65,7 +78,7 @@ mod tests {
             let class = Class::of(Kind::Raw, bytes);
             assert!(class.size() >= bytes && class.size().is_multiple_of(GRANULE));
             assert!(class.step == 0 || Class { step: class.step - 1, ..class }.size() < bytes);
-            assert!(class.index() < Class::COUNT);
+            assert_eq!(Class::from_index(class.index()), class);
         }
     }
 }

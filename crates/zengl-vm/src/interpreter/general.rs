@@ -1,11 +1,11 @@
 //! The handler that can run any op, and the two places where the interpreter meets native code.
 
-use zengl_bytecode::{FunctionId, MemberId};
+use zengl_bytecode::FunctionId;
 
 use super::thread::Cursor;
-use crate::code::{Code, Home, Op, OpIndex, Operand, VarKind};
+use crate::code::{Code, Home, Op, Operand, VarKind};
 use crate::native::Outcome;
-use crate::semantics::{self, path, variable};
+use crate::semantics::{path, variable};
 use crate::{Fault, Intrinsic, Result, Tag, Value, Vm};
 
 /// Returns to the interpreter's loop, so that it needs no tail call of its own.
@@ -67,13 +67,18 @@ impl Vm {
             Operand::Reg(register) => Some(at.get(register)),
             Operand::Const(value) => Some(value),
         });
+        let operands = match op.variable() {
+            Some(Home::Global(global)) => [Some(self.loaded.global(global)), operands[1], None],
+            _ => operands,
+        };
         let seen = self.observe_before(code, index, operands);
-        let mut running = Running { vm: self, code, at, index, result: None };
-        match running.vm.poll().and_then(|()| running.run(op, operands)) {
+        let mut result = None;
+        let operands = operands.map(|operand| operand.unwrap_or(Value::ZERO));
+        match self.poll().and_then(|()| self.perform(at, code, &op, operands, &mut result)) {
             Ok(next) => {
-                let result = running.result;
-                self.observe_after(code, index, seen, result, next.instr != at.next().instr);
-                if next.instr == at.next().instr || next.instr.is_null() || matches!(op, Op::Return { .. }) {
+                let jumped = next.instr != at.next().instr;
+                self.observe_after(code, index, seen, result);
+                if !jumped || matches!(op, Op::Return { .. } | Op::End) {
                     return next;
                 }
                 self.frames.fuel -= 1;
@@ -82,133 +87,76 @@ impl Vm {
             Err(fault) => self.fail(at, fault),
         }
     }
-}
 
-struct Running<'a> {
-    vm: &'a mut Vm,
-    code: &'a Code,
-    at: Cursor,
-    index: OpIndex,
-    result: Option<Value>,
-}
-
-impl Running<'_> {
     #[inline(always)]
-    fn run(&mut self, op: Op, operands: [Option<Value>; 3]) -> Result<Cursor> {
-        let [a, b, _] = operands.map(|operand| operand.unwrap_or(Value::ZERO));
-        let (at, code) = (self.at, self.code);
-        let branch = |taken: bool, target| if taken { at.at(code, target) } else { at.next() };
-        Ok(match op {
-            Op::Jump { target } => branch(true, target),
-            Op::JumpIf { when, target, .. } => branch(semantics::is_true(a)? == when, target),
-            Op::JumpIfCompare { operator, when, target, .. } => {
-                branch((semantics::fold(operator, a, b)?.bits != 0) == when, target)
+    fn perform(
+        &mut self,
+        at: Cursor,
+        code: &Code,
+        op: &Op,
+        mut operands: [Value; 3],
+        result: &mut Option<Value>,
+    ) -> Result<Cursor> {
+        let [a, b, _] = operands;
+        let value = match *op {
+            Op::Jump { target } => return Ok(at.at(code, target)),
+            Op::Switch { table, .. } => {
+                return Ok(at.at(code, code.switches[table as usize].target(self, a)?));
             }
-            Op::Switch { table, .. } => branch(true, code.switches[table as usize].target(self.vm, a)?),
-            Op::IterNext { state, when, target } => {
-                let next = path::iteration_next(a, b);
-                at.set(state + 1, next.unwrap_or(b));
-                branch(next.is_some() == when, target)
-            }
-            Op::Call { .. } => self.vm.descend(at)?,
-            Op::Return { .. } => at.leave(self.vm, a),
-            Op::End if code.id == FunctionId::TOP_LEVEL => Cursor::STOP,
+            Op::Call { .. } => return self.descend(at),
+            Op::Return { .. } => return Ok(at.leave(self, a)),
+            Op::End if code.id == FunctionId::TOP_LEVEL => return Ok(Cursor::STOP),
             Op::End => return Err(Fault::exit(0)),
-            _ => {
-                let result = self.compute(op, operands)?;
-                op.result().into_iter().for_each(|to| at.set(to, result));
-                self.result = Some(result);
-                at.next()
+            Op::Enter { first, count } => {
+                (first..first + count).for_each(|local| at.set(local, Value::ZERO));
+                return Ok(at.next());
             }
-        })
-    }
-
-    #[inline(always)]
-    fn compute(&mut self, op: Op, operands: [Option<Value>; 3]) -> Result<Value> {
-        let [a, b, c] = operands.map(|operand| operand.unwrap_or(Value::ZERO));
-        let (at, index) = (self.at, operands[1]);
-        let program = self.vm.loaded.program.program() as *const zengl_bytecode::Program;
-        // SAFETY: the program stays loaded while it runs.
-        let member = |id: MemberId| unsafe { &(&(*program).members)[id.0 as usize] };
-        match op {
-            Op::Move { .. } => return Ok(a),
-            Op::Load { variable, .. } => return self.held(variable.home).read(),
-            Op::Address { home, .. } => return Ok(self.held(home)),
-            Op::Store { variable, .. } => {
-                let held = self.held(variable.home);
-                let (held, stored) = variable::assign(self.vm, held, variable.kind == VarKind::Boxed, b)?;
-                self.hold(variable.home, held);
-                return Ok(stored);
-            }
-            Op::Container { variable, capacity, .. } => return self.container(variable.home, capacity),
-            Op::Binary { operator, .. } => return semantics::binary(self.vm, operator, a, b),
-            Op::Not { .. } => return semantics::is_true(a).map(|truth| (!truth).into()),
-            Op::BitNot { .. } => return semantics::bit_not(a),
-            Op::Step { amount, .. } => return semantics::step(self.vm, a, amount.into()),
-            Op::IterKey { .. } => return Ok(path::iteration_key(a, b)),
-            Op::IterValue { .. } => return path::iteration_value(a, b),
-            Op::Get { .. } => return path::get(a, index),
-            Op::Descend { container, capacity, .. } => {
-                let container = self.container(Home::Reg(container), capacity)?;
-                return path::descend(self.vm, container, index, capacity.into());
-            }
-            Op::Set { container, capacity, index: key, .. } => {
-                let container = self.container(Home::Reg(container), capacity)?;
-                return path::set_by(self.vm, container, index, matches!(key, Some(Operand::Const(_))), c);
-            }
-            Op::ElementAddress { container, .. } => {
-                let container = self.container(Home::Reg(container), path::DEFAULT_CAPACITY as u8)?;
-                return path::address(self.vm, container, index);
-            }
-            Op::Stride { size, length, .. } => return path::stride(a, size, length),
-            Op::AddStrides { .. } => return path::add_strides(a, b),
-            Op::GetMember { member: id, .. } => return path::get_member(self.vm, a, b, member(id)),
-            Op::SetMember { member: id, .. } => return path::set_member(a, b, member(id), c),
-            Op::MemberAddress { member: id, .. } => return path::member_address(self.vm, a, b, member(id)),
-            Op::CallModule { name, first, count, capacity, .. } => {
-                let function = self.vm.import(name)?;
-                if (function.intrinsic, count) == (Some(Intrinsic::NewArray), 0) {
-                    return self.vm.new_array(capacity.into()).map(Value::from);
+            Op::CallModule { name, first, count, capacity, .. } => match self.import(name)? {
+                function if function.intrinsic == Some(Intrinsic::NewArray) && count == 0 => {
+                    self.new_array(capacity.into())?.into()
                 }
-                return self.vm.call_from_script(function, at.arguments(first, count));
+                function => self.call_from_script(function, at.arguments(first, count))?,
+            },
+            _ => {
+                if let Some((container, capacity)) = op.container().filter(|_| !path::is_container(a)) {
+                    operands[0] = self.new_array(capacity.into())?.into();
+                    at.set(container, operands[0]);
+                }
+                self.evaluate_op(op, operands)?
             }
-            Op::Enter { first, count } => (first..first + count).for_each(|local| at.set(local, Value::ZERO)),
-            Op::Default { value, .. } => variable::default_through(self.vm, a, value)?,
-            Op::Box { variable, is_parameter } => {
-                at.set(variable, variable::boxed(self.vm, if is_parameter { a } else { Value::VACANT })?);
+        };
+        let branch = |taken: bool, target| if taken { at.at(code, target) } else { at.next() };
+        match *op {
+            Op::JumpIf { when, target, .. } | Op::JumpIfCompare { when, target, .. } => {
+                return Ok(branch((value.bits != 0) == when, target));
+            }
+            Op::IterNext { state, when, target } => {
+                let is_more = value.bits as i64 >= 0;
+                at.set(state + 1, if is_more { value } else { b });
+                return Ok(branch(is_more == when, target));
             }
             Op::IterStart { state, .. } => {
-                at.set(state, path::iterated(a)?);
+                at.set(state, value);
                 at.set(state + 1, Value::int(-1));
             }
-            Op::Print { .. } => self.vm.print(&[a])?,
-            Op::Use { name } => self.vm.use_module(name.bytes())?,
-            _ => unreachable!("op {} changes the flow of control", self.index),
+            Op::Box { variable, .. } => at.set(variable, value),
+            Op::Store { variable, .. } if !variable::goes_through(a, variable.kind == VarKind::Boxed, b) => {
+                self.put_home(at, variable.home, value);
+            }
+            Op::Container { variable, .. } if a.tag != Tag::Reference => {
+                self.put_home(at, variable.home, value)
+            }
+            _ => {}
         }
-        Ok(Value::ZERO)
+        op.result().into_iter().for_each(|to| at.set(to, value));
+        *result = Some(value);
+        Ok(at.next())
     }
 
-    fn held(&self, home: Home) -> Value {
+    fn put_home(&mut self, at: Cursor, home: Home, held: Value) {
         match home {
-            Home::Reg(register) => self.at.get(register),
-            Home::Global(global) => self.vm.loaded.global(global),
+            Home::Reg(register) => at.set(register, held),
+            Home::Global(global) => self.loaded.put_global(global, held),
         }
-    }
-
-    fn hold(&mut self, home: Home, held: Value) {
-        match home {
-            Home::Reg(register) => self.at.set(register, held),
-            Home::Global(global) => self.vm.loaded.put_global(global, held),
-        }
-    }
-
-    fn container(&mut self, home: Home, capacity: u8) -> Result<Value> {
-        let held = self.held(home);
-        if held.tag == Tag::Array {
-            return Ok(held);
-        }
-        let (held, container) = variable::container(self.vm, held, capacity.into())?;
-        self.hold(home, held);
-        Ok(container)
     }
 }

@@ -5,6 +5,7 @@
 //! one that also runs the next op. A quick handler that meets anything else changes nothing and hands
 //! its op back to the general one, so all the semantics stay in one place.
 
+mod evaluate;
 mod frames;
 mod general;
 mod observe;
@@ -24,9 +25,9 @@ use crate::{Result, Value, Vm};
 const OUTSIDE_CALL_HEAT: i32 = 16;
 
 impl Vm {
-    /// Runs a function, or the top level, to its end.
+    /// Runs a function, or the top level, to its end, from within a run.
     #[inline]
-    pub(crate) fn interpret_call(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value> {
+    pub fn interpret_call(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value> {
         if function == FunctionId::TOP_LEVEL {
             let start =
                 Cursor { instr: self.code(function)?.thread.start.get(), frame: self.loaded.globals() };
@@ -48,8 +49,9 @@ impl Vm {
         self.interpret(next)
     }
 
+    /// Goes on from `at` until a frame returns to the outside.
     #[inline]
-    fn interpret(&mut self, mut at: Cursor) -> Result<()> {
+    pub fn interpret(&mut self, mut at: Cursor) -> Result<()> {
         while !at.instr.is_null() {
             // SAFETY: the handler is the one that was chosen for this cell.
             at = unsafe { (at.instr().handler)(at, self, self.frames.fuel) };

@@ -1,7 +1,7 @@
 //! Records [`Feedback`] as the general handler runs an op.
 
 use super::select::choose_handler;
-use crate::code::{Code, Events, Feedback, Home, Op, OpIndex, Operand, TagSet, VarKind};
+use crate::code::{Code, Events, Feedback, Op, OpIndex, Operand, TagSet, VarKind};
 use crate::value::reference::Place;
 use crate::{Array, Tag, Value, View, Vm};
 
@@ -12,14 +12,11 @@ impl Vm {
         &self,
         code: &Code,
         index: OpIndex,
-        mut operands: [Option<Value>; 3],
+        operands: [Option<Value>; 3],
     ) -> Feedback {
         let mut seen = code.feedback[index as usize].get();
         let op = code.ops[index as usize];
         if let Op::Load { variable, .. } | Op::Store { variable, .. } | Op::Container { variable, .. } = op {
-            if let Home::Global(global) = variable.home {
-                operands[0] = Some(self.loaded.global(global));
-            }
             match operands[0].and_then(Value::as_reference).map(|reference| reference.place()) {
                 _ if variable.kind == VarKind::Plain => {}
                 Some(Place::Slot(array, slot)) => seen.events |= slot_events(array, Some(slot), operands[1]),
@@ -70,13 +67,11 @@ impl Vm {
         index: OpIndex,
         mut seen: Feedback,
         result: Option<Value>,
-        jumped: bool,
     ) {
         let cell = &code.feedback[index as usize];
         // A module function may have run this same op meanwhile.
         let before = cell.get();
         seen.result = before.result | result.map_or(TagSet::EMPTY, |value| TagSet::of(value.tag));
-        seen.events |= if jumped { Events::TAKEN } else { Events::NOT_TAKEN };
         (seen.runs, seen.watch, seen.misses) = (before.runs, before.watch, before.misses);
         let is_news = seen != before;
         (seen.runs, seen.watch) = (seen.runs.saturating_add(1), seen.watch.saturating_sub(1));
@@ -103,9 +98,10 @@ impl Code {
             .update(|seen| Feedback { result: seen.result | TagSet::of(result.tag), ..seen });
     }
 
-    /// Records that native code has guessed wrong at the op.
-    pub fn note_miss(&self, op: OpIndex) {
-        self.feedback[op as usize].update(|seen| Feedback { misses: seen.misses.saturating_add(1), ..seen });
+    /// Raises the op's count of wrong guesses.
+    pub fn note_misses(&self, op: OpIndex, count: u8) {
+        self.feedback[op as usize]
+            .update(|seen| Feedback { misses: seen.misses.saturating_add(count), ..seen });
     }
 }
 

@@ -310,9 +310,7 @@ fn element(vm: &Vm, code: &Code, at: OpIndex) -> Option<Encoding> {
     let by_number = seen.operands[0].has(Tag::Array) && seen.operands[1].within(TagSet::INT);
     let is_field = seen.layout != 0 && !seen.events.any(Events::MANY_LAYOUTS | Events::ABSENT);
     let (layout, slot) = (seen.layout as u64, u32::from(seen.slot));
-    let member = |id: zengl_bytecode::MemberId| {
-        std::ptr::from_ref(&vm.program().program().members[id.0 as usize]) as u64
-    };
+    let member = |id| std::ptr::from_ref(vm.member(id)) as u64;
     Some(match code.ops[at as usize] {
         Op::Get { to, from: Reg(from), index } => {
             let (form, field, constant) = match (index?, small(index)) {

@@ -123,6 +123,14 @@ impl Cursor {
         self.frame
     }
 
+    /// Writes a register.
+    ///
+    /// # Safety
+    /// It is one of the function's, and the frame is still open.
+    pub unsafe fn restore(self, register: Reg, value: Value) {
+        self.set(register, value);
+    }
+
     #[inline(always)]
     pub(super) fn get(self, register: Reg) -> Value {
         self.get_at(offset(register))

@@ -4,6 +4,8 @@
 //! first ops. Native code hands it back by filling in the interpreter's frames, so it may stop at any op.
 
 mod heat;
+pub mod helpers;
+pub mod layout;
 
 use std::rc::Rc;
 
@@ -73,6 +75,12 @@ impl Vm {
     pub fn set_tier(&mut self, tier: Rc<dyn Tier>, eagerness: Eagerness) {
         let fuel = if eagerness == Eagerness::WhenHot { 251 } else { 7 };
         self.native = Native { tier: Some(tier), eagerness, fuel, address: 0 };
+    }
+
+    /// Whether there is enough machine stack left to enter native code.
+    #[inline(always)]
+    pub fn has_room_for_native_code(&self) -> bool {
+        self.frames.has_room_for_native_code()
     }
 
     pub(crate) fn forget_native_code(&mut self) {

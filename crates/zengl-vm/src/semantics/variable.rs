@@ -5,11 +5,17 @@ use super::path;
 use crate::value::reference::Place;
 use crate::{Result, Tag, Value, Vm};
 
+/// Whether assigning `value` leaves the home as it is, and stores where that refers to.
+#[inline]
+pub(crate) fn goes_through(held: Value, is_boxed: bool, value: Value) -> bool {
+    held.tag == Tag::Reference && (is_boxed || value.tag != Tag::Reference)
+}
+
 /// `variable = value`. Gives what the home is to hold, and what the place then holds.
 #[inline]
 pub(crate) fn assign(vm: &mut Vm, held: Value, is_boxed: bool, value: Value) -> Result<(Value, Value)> {
     match held.as_reference() {
-        Some(reference) if is_boxed || value.tag != Tag::Reference => Ok((held, reference.set(vm, value)?)),
+        Some(reference) if goes_through(held, is_boxed, value) => Ok((held, reference.set(vm, value)?)),
         _ => Ok((value, value)),
     }
 }

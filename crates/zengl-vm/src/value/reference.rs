@@ -3,6 +3,7 @@
 //! A reference names a slot of an array, or a scalar in raw memory. A variable whose address is taken
 //! lives in an array of one slot, its *cell*, so variables need no third form.
 
+use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
 use zengl_bytecode::Scalar;
@@ -17,11 +18,11 @@ pub struct Reference(pub(crate) NonNull<Header>);
 
 #[repr(C)]
 pub(crate) struct Header {
-    /// An array, or a pointer if there is a `scalar`.
+    /// An array, or a pointer if the index is [`NO_SLOT`].
     pub owner: NonNull<u8>,
-    /// [`NO_SLOT`] for raw memory.
     pub index: u32,
-    pub scalar: Option<Scalar>,
+    /// Set only with a pointer.
+    scalar: MaybeUninit<Scalar>,
 }
 
 pub(crate) const NO_SLOT: u32 = u32::MAX;
@@ -73,9 +74,10 @@ impl Reference {
     pub(crate) fn place(self) -> Place {
         // SAFETY: a handle points to a live header.
         let header = unsafe { self.0.as_ref() };
-        match header.scalar {
-            None => Place::Slot(Array(header.owner.cast()), header.index as usize),
-            Some(scalar) => Place::Memory(Pointer(header.owner.cast()), scalar),
+        match header.index {
+            // SAFETY: the scalar is set whenever there is no slot.
+            NO_SLOT => Place::Memory(Pointer(header.owner.cast()), unsafe { header.scalar.assume_init() }),
+            index => Place::Slot(Array(header.owner.cast()), index as usize),
         }
     }
 
@@ -174,9 +176,11 @@ impl Vm {
     #[inline(always)]
     pub(crate) fn new_reference(&mut self, place: Place) -> Result<Reference> {
         let header = match place {
-            Place::Slot(array, index) => Header { owner: array.0.cast(), index: index as u32, scalar: None },
+            Place::Slot(array, index) => {
+                Header { owner: array.0.cast(), index: index as u32, scalar: MaybeUninit::uninit() }
+            }
             Place::Memory(pointer, of) => {
-                Header { owner: pointer.0.cast(), index: NO_SLOT, scalar: Some(of) }
+                Header { owner: pointer.0.cast(), index: NO_SLOT, scalar: MaybeUninit::new(of) }
             }
         };
         self.allocate_object(Class::of(Kind::Reference, size_of::<Header>()), header).map(Reference)

@@ -1,0 +1,205 @@
+//! Rewrites a graph's instructions as Cranelift's.
+
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, types};
+use zengl_vm::Value;
+use zengl_vm::native::layout;
+
+use super::translate::{Translator, clif_type, signature};
+use crate::ir::{Address, Binary, Call, Callee, Condition, Inst, Unary, V, Width};
+
+/// Every address has been checked, though raw memory may be unaligned.
+const ACCESS: MemFlagsData = MemFlagsData::new().with_notrap();
+
+impl Translator<'_> {
+    pub fn instruction(&mut self, inst: V) -> Option<clif::Value> {
+        Some(match &self.graph[inst] {
+            Inst::Const(..) | Inst::Param(_) | Inst::Here | Inst::Checked(..) => return None,
+            &Inst::Guard(condition, exit) => {
+                self.guard(condition, exit);
+                return None;
+            }
+            &Inst::Store(address, value) => {
+                let (base, value) = (self.address(address), self.value(value));
+                let ins = self.builder.ins();
+                match address.width {
+                    Width::I8 | Width::U8 => ins.istore8(ACCESS, value, base, address.offset),
+                    Width::I16 | Width::U16 => ins.istore16(ACCESS, value, base, address.offset),
+                    Width::I32 | Width::U32 => ins.istore32(ACCESS, value, base, address.offset),
+                    Width::I64 | Width::F64 => ins.store(ACCESS, value, base, address.offset),
+                };
+                return None;
+            }
+            &Inst::Load(address) => {
+                let (base, offset) = (self.address(address), address.offset);
+                let ins = self.builder.ins();
+                match address.width {
+                    Width::I8 => ins.sload8(types::I64, ACCESS, base, offset),
+                    Width::U8 => ins.uload8(types::I64, ACCESS, base, offset),
+                    Width::I16 => ins.sload16(types::I64, ACCESS, base, offset),
+                    Width::U16 => ins.uload16(types::I64, ACCESS, base, offset),
+                    Width::I32 => ins.sload32(ACCESS, base, offset),
+                    Width::U32 => ins.uload32(ACCESS, base, offset),
+                    Width::I64 => ins.load(types::I64, ACCESS, base, offset),
+                    Width::F64 => ins.load(types::F64, ACCESS, base, offset),
+                }
+            }
+            &Inst::Unary(operation, a) => {
+                let a = self.value(a);
+                self.unary(operation, a)
+            }
+            &Inst::Binary(operation, a, b) => {
+                let (a, b) = (self.value(a), self.value(b));
+                self.binary(operation, a, b)
+            }
+            &Inst::Select(condition, a, b) => {
+                let [condition, a, b] = [condition, a, b].map(|value| self.value(value));
+                self.builder.ins().select(condition, a, b)
+            }
+            Inst::Call(call) => self.call(inst, call),
+            Inst::Bits(call) => self.call_bits[call],
+            Inst::StackPointer => self.builder.ins().get_stack_pointer(types::I64),
+        })
+    }
+
+    fn address(&mut self, address: Address) -> clif::Value {
+        let base = self.value(address.base);
+        let Some((index, scale)) = address.index else { return base };
+        let index = self.value(index);
+        if scale < 0 {
+            return self.builder.ins().isub(base, index);
+        }
+        let shift = self.builder.ins().iconst(types::I64, i64::from(scale.ilog2()));
+        let scaled = self.builder.ins().ishl(index, shift);
+        self.builder.ins().iadd(base, scaled)
+    }
+
+    fn unary(&mut self, operation: Unary, a: clif::Value) -> clif::Value {
+        let ins = self.builder.ins();
+        match operation {
+            Unary::Not => ins.icmp_imm_u(IntCC::Equal, a, 0),
+            Unary::BoolToInt => ins.uextend(types::I64, a),
+            Unary::IntToFloat => ins.fcvt_from_sint(types::F64, a),
+            Unary::FloatToInt => ins.fcvt_to_sint_sat(types::I64, a),
+            Unary::FloatToBits => ins.bitcast(types::I64, MemFlagsData::new(), a),
+            Unary::BitsToFloat => ins.bitcast(types::F64, MemFlagsData::new(), a),
+            Unary::Sqrt => ins.sqrt(a),
+            Unary::Abs => ins.fabs(a),
+            Unary::Floor => ins.floor(a),
+            Unary::Ceil => ins.ceil(a),
+            Unary::SwapBytes(width) => self.at_width(width, a, true),
+            Unary::Narrow(width) => self.at_width(width, a, false),
+            Unary::SingleToFloat => {
+                let bits = ins.ireduce(types::I32, a);
+                let single = self.builder.ins().bitcast(types::F32, MemFlagsData::new(), bits);
+                self.builder.ins().fpromote(types::F64, single)
+            }
+            Unary::FloatToSingle => {
+                let single = ins.fdemote(types::F32, a);
+                let bits = self.builder.ins().bitcast(types::I32, MemFlagsData::new(), single);
+                self.builder.ins().uextend(types::I64, bits)
+            }
+        }
+    }
+
+    fn at_width(&mut self, width: Width, a: clif::Value, swaps: bool) -> clif::Value {
+        let narrow = match width {
+            Width::I8 | Width::U8 => types::I8,
+            Width::I16 | Width::U16 => types::I16,
+            Width::I32 | Width::U32 => types::I32,
+            Width::I64 | Width::F64 => return if swaps { self.builder.ins().bswap(a) } else { a },
+        };
+        let mut kept = self.builder.ins().ireduce(narrow, a);
+        if swaps && narrow != types::I8 {
+            kept = self.builder.ins().bswap(kept);
+        }
+        match width {
+            Width::I8 | Width::I16 | Width::I32 => self.builder.ins().sextend(types::I64, kept),
+            _ => self.builder.ins().uextend(types::I64, kept),
+        }
+    }
+
+    fn binary(&mut self, operation: Binary, a: clif::Value, b: clif::Value) -> clif::Value {
+        let ins = self.builder.ins();
+        match operation {
+            Binary::Add => ins.iadd(a, b),
+            Binary::Sub => ins.isub(a, b),
+            Binary::Mul => ins.imul(a, b),
+            Binary::Div => ins.sdiv(a, b),
+            Binary::Rem => ins.srem(a, b),
+            Binary::And => ins.band(a, b),
+            Binary::Or => ins.bor(a, b),
+            Binary::Xor => ins.bxor(a, b),
+            Binary::ShiftLeft => ins.ishl(a, b),
+            Binary::ShiftRight => ins.sshr(a, b),
+            Binary::FloatAdd => ins.fadd(a, b),
+            Binary::FloatSub => ins.fsub(a, b),
+            Binary::FloatMul => ins.fmul(a, b),
+            Binary::FloatDiv => ins.fdiv(a, b),
+            Binary::Compare(condition) => ins.icmp(codes(condition).0, a, b),
+            Binary::FloatCompare(condition) => ins.fcmp(codes(condition).1, a, b),
+        }
+    }
+
+    fn call(&mut self, inst: V, call: &Call) -> clif::Value {
+        let mut arguments: Vec<clif::Value> =
+            call.arguments.iter().map(|&argument| self.value(argument)).collect();
+        let mut params: Vec<clif::Type> =
+            call.arguments.iter().map(|&argument| clif_type(self.graph.type_of(argument))).collect();
+        if let Some(values) = &call.values {
+            arguments.extend(self.pass_values(values));
+            params.extend([types::I64; 2]);
+        }
+        let signature = self.builder.import_signature(signature(self.isa, params.into_iter(), call.result));
+        let target = match call.callee {
+            Callee::Helper(_, address) => Some(self.builder.ins().iconst(types::I64, address as i64)),
+            Callee::At(address) => Some(self.value(address)),
+            Callee::Itself => None,
+        };
+        let made = match target {
+            Some(target) => self.builder.ins().call_indirect(signature, target, &arguments),
+            None => {
+                let name = clif::ExternalName::User(
+                    self.builder.func.declare_imported_user_function(clif::UserExternalName::new(0, 0)),
+                );
+                let itself = self.builder.import_function(clif::ExtFuncData {
+                    name,
+                    signature,
+                    colocated: true,
+                    patchable: false,
+                });
+                self.builder.ins().call(itself, &arguments)
+            }
+        };
+        let results = self.builder.inst_results(made).to_vec();
+        let [tag, bits] = results[..] else { return results[0] };
+        self.call_bits.insert(inst, bits);
+        self.builder.ins().uextend(types::I64, tag)
+    }
+
+    /// Puts values in the frame, where the collector sees them, and gives their address and count.
+    fn pass_values(&mut self, tags_and_bits: &[V]) -> [clif::Value; 2] {
+        let count = tags_and_bits.len() / 2;
+        let new = || StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3);
+        let slot = *self.scratch.get_or_insert_with(|| self.builder.create_sized_stack_slot(new()));
+        let size = &mut self.builder.func.sized_stack_slots[slot].size;
+        *size = (*size).max((count.max(1) * size_of::<Value>()) as u32);
+        let start = self.builder.ins().stack_addr(types::I64, slot, 0);
+        for (offset, pair) in (0..).step_by(size_of::<Value>()).zip(tags_and_bits.chunks(2)) {
+            let (tag, bits) = (self.value(pair[0]), self.value(pair[1]));
+            self.builder.ins().istore8(ACCESS, tag, start, offset + layout::VALUE_TAG);
+            self.builder.ins().store(ACCESS, bits, start, offset + layout::VALUE_BITS);
+        }
+        [start, self.builder.ins().iconst(types::I64, count as i64)]
+    }
+}
+
+fn codes(condition: Condition) -> (IntCC, FloatCC) {
+    match condition {
+        Condition::Equal => (IntCC::Equal, FloatCC::Equal),
+        Condition::NotEqual => (IntCC::NotEqual, FloatCC::NotEqual),
+        Condition::Less => (IntCC::SignedLessThan, FloatCC::LessThan),
+        Condition::LessEqual => (IntCC::SignedLessThanOrEqual, FloatCC::LessThanOrEqual),
+        Condition::Below => (IntCC::UnsignedLessThan, FloatCC::LessThan),
+    }
+}

@@ -1,0 +1,80 @@
+//! Turns a graph into machine code. Cranelift selects the instructions and allocates the registers.
+
+mod instructions;
+mod translate;
+
+use cranelift_codegen::binemit::Reloc;
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::ExternalName;
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_codegen::{Context, FinalizedRelocTarget};
+use cranelift_frontend::FunctionBuilderContext;
+use memmap2::{Mmap, MmapMut};
+pub(crate) use translate::Departure;
+
+use crate::ir::Graph;
+
+pub(crate) struct Backend {
+    isa: OwnedTargetIsa,
+    context: Context,
+    builder: FunctionBuilderContext,
+}
+
+impl Backend {
+    /// Fails on a processor that Cranelift does not know.
+    pub fn new() -> Result<Self, String> {
+        let mut flags = settings::builder();
+        let verify = if cfg!(debug_assertions) { "true" } else { "false" };
+        // Our own passes know more about memory, and a volatile load must stay where it is.
+        for (name, value) in [
+            ("opt_level", "speed"),
+            ("enable_alias_analysis", "false"),
+            ("enable_verifier", verify),
+            ("unwind_info", "false"),
+        ] {
+            flags.set(name, value).map_err(|error| error.to_string())?;
+        }
+        let isa = cranelift_native::builder()?
+            .finish(settings::Flags::new(flags))
+            .map_err(|error| error.to_string())?;
+        Ok(Self { isa, context: Context::new(), builder: FunctionBuilderContext::new() })
+    }
+
+    /// The code, in pages of its own that are writable first and executable only afterwards.
+    pub fn compile(&mut self, graph: &Graph, departure: Departure) -> Result<Mmap, String> {
+        self.context.clear();
+        translate::translate(graph, departure, &*self.isa, &mut self.context.func, &mut self.builder);
+        let compiled = self
+            .context
+            .compile(&*self.isa, &mut ControlPlane::default())
+            .map_err(|error| format!("{:?}", error.inner))?;
+        let mut pages = MmapMut::map_anon(compiled.code_buffer().len()).map_err(|error| error.to_string())?;
+        pages.copy_from_slice(compiled.code_buffer());
+        for relocation in compiled.buffer.relocs() {
+            // The only function that is called by name is the code itself, which starts at offset 0.
+            let FinalizedRelocTarget::ExternalName(ExternalName::User(_)) = relocation.target else {
+                return Err("this processor needs a library call".into());
+            };
+            let distance = (relocation.addend - i64::from(relocation.offset)) as i32;
+            let field: &mut [u8; 4] =
+                pages[relocation.offset as usize..].first_chunk_mut().ok_or("a relocation is cut")?;
+            *field = match relocation.kind {
+                Reloc::X86CallPCRel4 => distance.to_le_bytes(),
+                Reloc::Arm64Call => {
+                    (i32::from_le_bytes(*field) | (distance >> 2) & 0x03FF_FFFF).to_le_bytes()
+                }
+                other => return Err(format!("the relocation {other} is not supported")),
+            };
+        }
+        // SAFETY: the range is that of the pages.
+        #[cfg(target_arch = "aarch64")]
+        unsafe {
+            unsafe extern "C" {
+                fn __clear_cache(start: *const u8, end: *const u8);
+            }
+            __clear_cache(pages.as_ptr(), pages.as_ptr_range().end);
+        }
+        pages.make_exec().map_err(|error| error.to_string())
+    }
+}

@@ -1,0 +1,202 @@
+//! Rewrites a graph's blocks and exits as Cranelift's.
+
+use cranelift_codegen::ir::{self as clif, AbiParam, BlockArg, InstBuilder, MemFlagsData, Signature, types};
+use cranelift_codegen::isa::TargetIsa;
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
+use foldhash::HashMap;
+
+use crate::ir::{BlockId, End, ExitId, Graph, Inst, SnapshotId, Type, V};
+
+/// Where code goes when it takes an exit: it stores the snapshot's values, other than constants, in
+/// `buffer`, and returns what `function(unit, exit, depth_left)` does.
+#[derive(Clone, Copy)]
+pub(crate) struct Departure {
+    pub buffer: usize,
+    pub function: usize,
+    pub unit: usize,
+}
+
+pub(super) struct Translator<'a> {
+    pub graph: &'a Graph,
+    pub builder: FunctionBuilder<'a>,
+    pub isa: &'a dyn TargetIsa,
+    pub values: Vec<Option<clif::Value>>,
+    /// The bits that go with the tag of each call.
+    pub call_bits: HashMap<V, clif::Value>,
+    /// Where values are put for a helper.
+    pub scratch: Option<clif::StackSlot>,
+    pub is_cold: bool,
+    blocks: Vec<clif::Block>,
+    /// The block that stores each snapshot. It takes the number of the exit.
+    savers: HashMap<SnapshotId, clif::Block>,
+}
+
+pub(super) fn clif_type(of: Type) -> clif::Type {
+    match of {
+        Type::Int => types::I64,
+        Type::Float => types::F64,
+        Type::Bool => types::I8,
+    }
+}
+
+pub(super) fn translate(
+    graph: &Graph,
+    departure: Departure,
+    isa: &dyn TargetIsa,
+    function: &mut clif::Function,
+    context: &mut FunctionBuilderContext,
+) {
+    function.signature = signature(isa, graph.blocks[0].params.iter().map(|_| types::I64), None);
+    let mut builder = FunctionBuilder::new(function, context);
+    let blocks = graph.blocks.iter().map(|_| builder.create_block()).collect();
+    let mut translator = Translator {
+        graph,
+        builder,
+        isa,
+        values: vec![None; graph.insts.len()],
+        call_bits: HashMap::default(),
+        scratch: None,
+        is_cold: false,
+        blocks,
+        savers: HashMap::default(),
+    };
+    for block in graph.block_ids() {
+        for &param in &graph[block].params {
+            let value = translator
+                .builder
+                .append_block_param(translator.blocks[block.0 as usize], clif_type(graph.type_of(param)));
+            translator.values[param.0 as usize] = Some(value);
+        }
+    }
+    graph.block_ids().for_each(|block| translator.block(block));
+    translator.exits(departure);
+    translator.builder.seal_all_blocks();
+    translator.builder.finalize(isa.frontend_config());
+}
+
+/// A `result` of `None` is a value: a tag, of which only the low byte counts, and its bits.
+pub(super) fn signature(
+    isa: &dyn TargetIsa,
+    params: impl Iterator<Item = clif::Type>,
+    result: Option<Type>,
+) -> Signature {
+    let returns = result.map_or(vec![types::I8, types::I64], |of| vec![clif_type(of)]);
+    Signature {
+        params: params.map(AbiParam::new).collect(),
+        returns: returns.into_iter().map(AbiParam::new).collect(),
+        call_conv: isa.default_call_conv(),
+    }
+}
+
+impl Translator<'_> {
+    fn block(&mut self, id: BlockId) {
+        let block = &self.graph[id];
+        self.is_cold = block.is_cold && id.0 != 0;
+        self.continue_in(self.blocks[id.0 as usize]);
+        for &inst in &block.body {
+            self.values[inst.0 as usize] = self.instruction(inst);
+        }
+        let target = |id: &BlockId| self.blocks[id.0 as usize];
+        match &block.end {
+            End::Jump(to, arguments) => {
+                let to = target(to);
+                let arguments: Vec<BlockArg> =
+                    arguments.iter().map(|&argument| self.value(argument).into()).collect();
+                self.builder.ins().jump(to, &arguments);
+            }
+            End::Branch(condition, then, otherwise) => {
+                let (then, otherwise) = (target(then), target(otherwise));
+                let condition = self.value(*condition);
+                self.builder.ins().brif(condition, then, &[], otherwise, &[]);
+            }
+            End::Switch(subject, cases, otherwise) => {
+                let mut switch = Switch::new();
+                cases.iter().for_each(|(value, to)| switch.set_entry((*value as u64).into(), target(to)));
+                let otherwise = target(otherwise);
+                let subject = self.value(*subject);
+                switch.emit(&mut self.builder, subject, otherwise);
+            }
+            &End::Return(tag, bits) => {
+                let (tag, bits) = (self.value(tag), self.value(bits));
+                let tag = self.builder.ins().ireduce(types::I8, tag);
+                self.builder.ins().return_(&[tag, bits]);
+            }
+            &End::Exit(exit) => {
+                let (saver, number) = self.exit(exit);
+                self.builder.ins().jump(saver, &[number]);
+            }
+            End::Open => unreachable!("the builder ends every block"),
+        }
+    }
+
+    fn continue_in(&mut self, block: clif::Block) {
+        self.builder.switch_to_block(block);
+        if self.is_cold {
+            self.builder.set_cold_block(block);
+        }
+    }
+
+    fn exit(&mut self, exit: ExitId) -> (clif::Block, BlockArg) {
+        let saver = *self.savers.entry(self.graph[exit].snapshot).or_insert_with(|| {
+            let block = self.builder.create_block();
+            self.builder.append_block_param(block, types::I32);
+            block
+        });
+        (saver, self.builder.ins().iconst(types::I32, i64::from(exit.0)).into())
+    }
+
+    pub fn guard(&mut self, condition: V, exit: ExitId) {
+        let (passed, failed) = (self.builder.create_block(), self.builder.create_block());
+        let condition = self.value(condition);
+        self.builder.ins().brif(condition, passed, &[], failed, &[]);
+        self.builder.switch_to_block(failed);
+        self.builder.set_cold_block(failed);
+        let (saver, number) = self.exit(exit);
+        self.builder.ins().jump(saver, &[number]);
+        self.continue_in(passed);
+    }
+
+    fn exits(&mut self, departure: Departure) {
+        let mut savers: Vec<(SnapshotId, clif::Block)> = self.savers.drain().collect();
+        if savers.is_empty() {
+            return;
+        }
+        savers.sort_unstable();
+        self.is_cold = true;
+        let last = self.builder.create_block();
+        let exit = self.builder.append_block_param(last, types::I32);
+        for (snapshot, saver) in savers {
+            self.continue_in(saver);
+            let buffer = self.builder.ins().iconst(types::I64, departure.buffer as i64);
+            for (position, &value) in (0..).zip(&self.graph[snapshot].values) {
+                if self.graph.known(value).is_none() {
+                    let value = self.value(value);
+                    self.builder.ins().store(MemFlagsData::trusted(), value, buffer, position * 8);
+                }
+            }
+            let number = self.builder.block_params(saver)[0];
+            self.builder.ins().jump(last, &[number.into()]);
+        }
+        self.continue_in(last);
+        let [function, unit] = [departure.function, departure.unit]
+            .map(|address| self.builder.ins().iconst(types::I64, address as i64));
+        let depth_left = self.value(self.graph.blocks[0].params[1]);
+        let signature = self.builder.import_signature(signature(
+            self.isa,
+            [types::I64, types::I32, types::I64].into_iter(),
+            None,
+        ));
+        let call = self.builder.ins().call_indirect(signature, function, &[unit, exit, depth_left]);
+        let results = self.builder.inst_results(call).to_vec();
+        self.builder.ins().return_(&results);
+    }
+
+    pub fn value(&mut self, value: V) -> clif::Value {
+        let value = self.graph.unchecked(value);
+        match self.graph[value] {
+            Inst::Const(Type::Float, bits) => self.builder.ins().f64const(f64::from_bits(bits)),
+            Inst::Const(of, bits) => self.builder.ins().iconst(clif_type(of), bits as i64),
+            _ => self.values[value.0 as usize].expect("a value is defined before it is used"),
+        }
+    }
+}

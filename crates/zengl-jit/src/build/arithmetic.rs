@@ -1,0 +1,142 @@
+//! The quick forms of arithmetic, bit operators and joining.
+
+use zengl_bytecode::BinaryOperator::{self, *};
+use zengl_vm::code::TagSet;
+use zengl_vm::{Tag, semantics};
+
+use super::Builder;
+use super::emit::Rare;
+use super::state::{Shape, Val};
+use crate::ir::{Binary, Condition, V};
+
+/// The most parts that wait to be joined at once.
+const MAX_TEXT_PARTS: usize = 12;
+
+impl Builder<'_> {
+    pub(super) fn operate(&mut self, operator: BinaryOperator, operands: [Val; 2]) -> Option<Val> {
+        let seen = self.seen().operands;
+        let likely = [0, 1].map(|side| self.likely(operands[side], seen[side]));
+        if let [Some(left), Some(right)] = operands.map(|operand| self.known(operand))
+            && (likely[0] | likely[1]).within(TagSet::NUMBER)
+            && let Ok(result) = semantics::fold(operator, left, right)
+        {
+            return Some(self.constant(result));
+        }
+        match operator {
+            Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual => {
+                let truth = self.compare(operator, operands);
+                return Some(self.flag(truth));
+            }
+            And | Or => {
+                let [left, right] = [0, 1].map(|side| self.quick_truth(operands[side], seen[side]));
+                let truth =
+                    self.binary(if operator == And { Binary::And } else { Binary::Or }, left?, right?);
+                return Some(self.flag(truth));
+            }
+            Add if likely.contains(&TagSet::STR) && (likely[0] | likely[1]).within(TagSet::TEXT) => {
+                let parts = [0, 1].map(|side| self.narrow(operands[side], likely[side]));
+                return Some(self.join(parts));
+            }
+            _ if !(likely[0] | likely[1]).within(TagSet::NUMBER) => return None,
+            _ => {}
+        }
+        let [left, right] = [0, 1].map(|side| self.narrow(operands[side], likely[side]));
+        let on_integers = match operator {
+            Add => return Some(self.arithmetic(Binary::Add, Binary::FloatAdd, left, right)),
+            Subtract => return Some(self.arithmetic(Binary::Sub, Binary::FloatSub, left, right)),
+            Multiply => return Some(self.arithmetic(Binary::Mul, Binary::FloatMul, left, right)),
+            Divide => return self.divide(left, right),
+            Remainder => Binary::Rem,
+            BitAnd => Binary::And,
+            BitOr => Binary::Or,
+            BitXor => Binary::Xor,
+            ShiftLeft => Binary::ShiftLeft,
+            _ => Binary::ShiftRight,
+        };
+        let (a, mut b) = (self.truncate(left), self.truncate(right));
+        if operator == Remainder {
+            b = self.unless_zero(b)?;
+        }
+        Some(Val::Typed(Tag::Int, self.binary(on_integers, a, b)))
+    }
+
+    /// A divisor. The interpreter reports a zero; if that has become the rule here, so does the VM.
+    pub(super) fn unless_zero(&mut self, divisor: V) -> Option<V> {
+        let is_usable = self.test_with(divisor, Condition::NotEqual, 0);
+        let guard = self.guard_against_error(is_usable)?;
+        Some(self.checked(divisor, guard))
+    }
+
+    fn guard_against_error(&mut self, is_fine: V) -> Option<V> {
+        (self.may_guess() || self.graph.known(is_fine) == Some(1)).then(|| self.guard(is_fine))
+    }
+
+    fn arithmetic(&mut self, on_integers: Binary, on_floats: Binary, left: Val, right: Val) -> Val {
+        let are_integers = self.are_integers(left, right);
+        self.choose(
+            are_integers,
+            Rare::Neither,
+            |this| {
+                let [a, b] = [left, right].map(|number| this.bits_of(number));
+                Val::Typed(Tag::Int, this.binary(on_integers, a, b))
+            },
+            |this| {
+                let [x, y] = [left, right].map(|number| this.float_of(number));
+                Val::Typed(Tag::Float, this.binary(on_floats, x, y))
+            },
+        )
+    }
+
+    pub(super) fn are_integers(&mut self, left: Val, right: Val) -> V {
+        if [left, right].iter().any(|&number| self.kinds(number) == TagSet::FLOAT) {
+            return self.truth(false);
+        }
+        let [first, second] = [left, right].map(|number| self.has_kind(number, Tag::Int));
+        self.binary(Binary::And, first, second)
+    }
+
+    fn divide(&mut self, left: Val, right: Val) -> Option<Val> {
+        let [x, y] = [left, right].map(|number| self.float_of(number));
+        let divisor = self.graph.known(y).map(f64::from_bits);
+        // The reciprocal of a power of two is exact.
+        if let Some(reciprocal) =
+            divisor.filter(|y| y.to_bits() << 12 == 0).map(f64::recip).filter(|y| y.is_normal())
+        {
+            let factor = self.float(reciprocal);
+            return Some(Val::Typed(Tag::Float, self.binary(Binary::FloatMul, x, factor)));
+        }
+        let is_usable = match right {
+            Val::Typed(Tag::Int, n) => self.test_with(n, Condition::NotEqual, 0),
+            _ => self.is_nonzero_float(y),
+        };
+        self.guard_against_error(is_usable)?;
+        Some(Val::Typed(Tag::Float, self.binary(Binary::FloatDiv, x, y)))
+    }
+
+    pub(super) fn is_nonzero_float(&mut self, x: V) -> V {
+        let zero = self.float(0.0);
+        self.binary(Binary::FloatCompare(Condition::NotEqual), x, zero)
+    }
+
+    fn join(&mut self, sides: [Val; 2]) -> Val {
+        let mut parts = Vec::new();
+        for side in sides {
+            match self.state.virtual_of(side) {
+                Some(text) if parts.len() + text.parts.len() < MAX_TEXT_PARTS => parts.extend(&text.parts),
+                _ => parts.push(self.materialize(side)),
+            }
+        }
+        self.new_virtual(Shape::Text, parts)
+    }
+
+    pub(super) fn bit_not(&mut self, value: Val) -> Option<Val> {
+        let n = self.guess_integer(value, self.seen().operands[0])?;
+        Some(Val::Typed(Tag::Int, self.binary_with(Binary::Xor, n, -1)))
+    }
+
+    pub(super) fn step(&mut self, value: Val, amount: i64) -> Option<Val> {
+        let (number, amount) =
+            (self.guess(value, self.seen().operands[0], TagSet::NUMBER)?, self.integer(amount));
+        Some(self.arithmetic(Binary::Add, Binary::FloatAdd, number, amount))
+    }
+}

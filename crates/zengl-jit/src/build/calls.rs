@@ -1,0 +1,135 @@
+//! Calls that are not inlined: of other native code, and of module functions.
+
+use zengl_bytecode::FunctionId;
+use zengl_vm::code::{Code, Op, Operand, Reg, TagSet};
+use zengl_vm::native::helpers;
+use zengl_vm::{Effects, Tag};
+
+use super::emit::helper;
+use super::state::Val;
+use super::{Builder, Subject};
+use crate::ir::{Binary, Callee, Memory, V, Width};
+use crate::knowledge::Footprint;
+use crate::runtime::{ARGUMENT_REGISTERS, MAX_PARAMETERS};
+
+impl Builder<'_> {
+    /// Binds the parameters. One of a single kind comes as its bits, any other as its tag and its bits.
+    pub(super) fn receive_arguments(&mut self, kinds: &[TagSet], registers: &[V]) {
+        let mut position = 0;
+        let mut next = |this: &mut Self| {
+            position += 1;
+            registers.get(position - 1).copied().unwrap_or_else(|| {
+                let overflow = this.word(this.entries.overflow_address());
+                this.load(
+                    Memory::VOLATILE,
+                    Width::I64,
+                    overflow,
+                    (position - 1 - ARGUMENT_REGISTERS) as i32 * 8,
+                )
+            })
+        };
+        for (parameter, &kinds) in (0..).zip(kinds) {
+            let tag = kinds.single().map_or_else(|| Some(next(self)), |_| None);
+            let (bits, always) = (next(self), self.truth(true));
+            let value = self.assemble(kinds, tag.unwrap_or(bits), bits, always);
+            self.set(parameter, value);
+        }
+    }
+
+    fn arguments(&mut self, first: Reg, count: u32) -> Vec<Val> {
+        (first..first + count).map(|register| self.operand(Operand::Reg(register))).collect()
+    }
+
+    pub(super) fn call_function(&mut self, to: Reg, function: FunctionId, first: Reg, count: u32) {
+        let Some(callee) =
+            self.vm.code(function).ok().filter(|callee| callee.parameters as usize <= MAX_PARAMETERS)
+        else {
+            return self.give_up();
+        };
+        let mut arguments = self.arguments(first, count.min(callee.parameters));
+        arguments.extend(
+            (count..callee.parameters).map(|parameter| self.constant(callee.missing_argument(parameter))),
+        );
+        self.depth_needed = self.depth_needed.max(self.depth() + 1);
+        let result = if self.should_inline(callee) {
+            self.inline(callee, &arguments, to)
+        } else {
+            Some(self.call_native(callee, arguments))
+        };
+        result.into_iter().for_each(|result| self.set(to, result));
+    }
+
+    fn call_native(&mut self, callee: &Code, mut arguments: Vec<Val>) -> Val {
+        for (argument, seen) in arguments.iter_mut().zip(self.seen().operands) {
+            let likely = self.likely(*argument, seen);
+            if likely.single().is_some() {
+                *argument = self.narrow(*argument, likely);
+            }
+        }
+        let wanted: Vec<TagSet> = arguments.iter().map(|&argument| self.kinds(argument)).collect();
+        let entry = self.entries.for_kinds(callee.id, &wanted);
+        let footprint = self.knowledge.footprint(self.vm, callee.id);
+        let mut words = Vec::new();
+        for (&argument, kinds) in arguments.iter().zip(&entry.kinds) {
+            words.extend(kinds.single().is_none().then(|| self.tag_of(argument)));
+            words.push(self.bits_of(argument));
+        }
+        self.share_globals(&footprint);
+        for (position, &word) in (0..).zip(words.iter().skip(ARGUMENT_REGISTERS)) {
+            let overflow = self.word(self.entries.overflow_address());
+            self.store(Memory::VOLATILE, Width::I64, overflow, position * 8, word);
+        }
+        words.truncate(ARGUMENT_REGISTERS);
+        let depth_left = self.depth_below(1);
+        let is_itself = matches!(self.subject, Subject::Function(code, kinds) if code.id == callee.id && kinds == entry.kinds);
+        let (target, address) = if is_itself {
+            (Callee::Itself, depth_left)
+        } else {
+            let address = self.word(std::ptr::from_ref(&*entry) as usize);
+            (Callee::At(self.load(Memory::VOLATILE, Width::I64, address, 0)), address)
+        };
+        self.calls_out = true;
+        let result =
+            self.call(target, &[&[address, depth_left], &words[..]].concat(), None, footprint.memory);
+        let returns =
+            callee.ops.iter().zip(&callee.feedback).filter(|(op, _)| matches!(op, Op::Return { .. }));
+        let seen = returns.fold(self.seen().result, |all, (_, seen)| all | seen.get().operands[0]);
+        self.expect_result(result, seen, TagSet::ANY - TagSet::of(Tag::Vacant))
+    }
+
+    /// The calls that may still be nested, `calls` below the current frame.
+    fn depth_below(&mut self, calls: u32) -> V {
+        self.binary_with(Binary::Sub, self.depth_left, (self.depth() + calls).into())
+    }
+
+    /// Brings up to date the globals that a callee may use, and forgets those that it may change.
+    fn share_globals(&mut self, footprint: &Footprint) {
+        for global in self.state.globals() {
+            if footprint.may_write(global) {
+                self.surrender(global);
+            } else if footprint.may_read(global) {
+                self.write_back(global);
+            }
+        }
+    }
+
+    pub(super) fn call_module(&mut self, op: Op) {
+        let Op::CallModule { to, name, first, count, capacity } = op else { return };
+        let Ok(function) = self.vm.import(name) else { return self.give_up() };
+        let arguments = self.arguments(first, count);
+        let inlined =
+            function.intrinsic.and_then(|intrinsic| self.intrinsic(intrinsic, &arguments, capacity));
+        let result = inlined.unwrap_or_else(|| {
+            if function.effects == Effects::Reenters {
+                self.state.globals().into_iter().for_each(|global| self.surrender(global));
+            }
+            let writes = if function.effects == Effects::Reads { Memory::NONE } else { Memory::ALL };
+            let (address, depth_left) =
+                (self.word(std::ptr::from_ref(function) as usize), self.depth_below(0));
+            let result =
+                self.call_vm(helper!(helpers::call_module), &[address, depth_left], Some(&arguments), writes);
+            self.expect_result(result, self.seen().result, TagSet::PLAIN)
+        });
+        self.set(to, result);
+    }
+}

@@ -1,0 +1,157 @@
+//! Walks the ops in order, and carries the state along jumps.
+
+use std::ops::Range;
+
+use zengl_vm::Tag;
+use zengl_vm::code::{OpIndex, Operand, SwitchTable, TagSet};
+use zengl_vm::native::helpers;
+
+use super::emit::helper;
+use super::state::{Edge, Key, Val};
+use super::{Builder, Subject};
+use crate::ir::{BlockId, End, Memory, V};
+
+/// Where the paths that return from an inlined call wait, and the register that holds their result.
+pub(super) const RETURNED: u32 = u32::MAX;
+
+impl Builder<'_> {
+    pub(super) fn walk(&mut self, ops: Range<OpIndex>) {
+        let code = self.frame().code;
+        for index in ops.clone() {
+            self.close_loops(index);
+            self.frame_mut().op = index;
+            self.arrive(index);
+            if self.block.is_none() || self.refusal.is_some() {
+                continue;
+            }
+            // The first op of a function is skipped when it has nothing to do, so it may never be seen.
+            if index > 0 && self.seen().runs == 0 && self.knowledge.skips_unseen_code {
+                self.give_up();
+                continue;
+            }
+            if let Some(found) = code.loop_at(index) {
+                self.open_loop(code.ops_of(Some(found)));
+            }
+            self.had_effect = false;
+            self.build_op(code.ops[index as usize]);
+            if self.had_effect {
+                self.resume_point = None;
+            }
+        }
+        self.close_loops(ops.end);
+        if self.block.is_some() && self.refusal.is_none() {
+            self.leave(ops.end);
+        }
+    }
+
+    /// Joins the paths that wait at `op` with the one that falls into it.
+    pub(super) fn arrive(&mut self, op: OpIndex) {
+        if let Some(mut edges) = self.frame_mut().pending.remove(&op) {
+            if let Some(block) = self.block.take() {
+                edges.push(Edge { block, state: std::mem::take(&mut self.state) });
+            }
+            self.merge(edges, op);
+        }
+    }
+
+    /// Continues the current path at `target`.
+    pub(super) fn go_to(&mut self, target: OpIndex) {
+        let (code, region) = self.subject.region();
+        if self.depth() == 0 && !code.ops_of(region).contains(&target) {
+            self.leave(target);
+        } else if target <= self.frame().op {
+            self.jump_back(target);
+        } else {
+            let edge = Edge {
+                block: self.block.take().expect("a path is open"),
+                state: std::mem::take(&mut self.state),
+            };
+            self.frame_mut().pending.entry(target).or_default().push(edge);
+        }
+    }
+
+    /// Sends a copy of the current state from `block` to `target`.
+    fn fork(&mut self, block: BlockId, target: OpIndex) {
+        let (state, resume_point) = (self.state.clone(), self.resume_point);
+        self.block = Some(block);
+        self.go_to(target);
+        (self.state, self.resume_point) = (state, resume_point);
+    }
+
+    pub(super) fn jump_if(&mut self, condition: V, when: bool, target: OpIndex) {
+        if let Some(truth) = self.graph.known(condition) {
+            if (truth != 0) == when {
+                self.go_to(target);
+            }
+            return;
+        }
+        let [then, otherwise] = self.branch(condition);
+        let (taken, not_taken) = if when { (then, otherwise) } else { (otherwise, then) };
+        self.fork(taken, target);
+        (self.block, self.resume_point) = (Some(not_taken), None);
+    }
+
+    pub(super) fn switch(&mut self, subject: Operand, table: &SwitchTable) {
+        let subject = self.operand(subject);
+        let number = (!table.by_text).then(|| self.guess_integer(subject, self.seen().operands[0])).flatten();
+        let (number, mut cases): (V, Vec<(i64, OpIndex)>) = match number {
+            Some(number) => {
+                (number, table.cases.iter().map(|&(value, target)| (value.bits() as i64, target)).collect())
+            }
+            None => {
+                let address = self.word(std::ptr::from_ref(table) as usize);
+                let target =
+                    self.call_vm(helper!(helpers::switch), &[address], Some(&[subject]), Memory::NONE);
+                let target = self.unless_failed(target, TagSet::INT);
+                (
+                    self.bits_of(target),
+                    table.cases.iter().map(|&(_, target)| (target.into(), target)).collect(),
+                )
+            }
+        };
+        cases.sort_unstable();
+        cases.dedup();
+        if let Some(known) = self.graph.known(number) {
+            let found = cases.iter().find(|&&(value, _)| value == known as i64);
+            return self.go_to(found.map_or(table.otherwise, |&(_, target)| target));
+        }
+        let targets: std::collections::BTreeSet<OpIndex> =
+            cases.iter().map(|&(_, target)| target).chain([table.otherwise]).collect();
+        let blocks: std::collections::BTreeMap<OpIndex, BlockId> =
+            targets.into_iter().map(|target| (target, self.graph.add_block())).collect();
+        let cases = cases.into_iter().map(|(value, target)| (value, blocks[&target])).collect();
+        self.end_block(End::Switch(number, cases, blocks[&table.otherwise]));
+        blocks.into_iter().for_each(|(target, block)| self.fork(block, target));
+    }
+
+    pub(super) fn build_return(&mut self, value: Operand) {
+        if self.depth() > 0 {
+            let value = self.operand(value);
+            self.bind(Key::Register(self.depth(), RETURNED), value);
+            return self.go_to(RETURNED);
+        }
+        if let Subject::InFrame(..) = self.subject {
+            return self.leave(self.frame().op);
+        }
+        let value = self.operand(value);
+        let value = self.materialize(value);
+        self.state.globals().into_iter().for_each(|global| self.write_back(global));
+        let (tag, bits) = (self.tag_of(value), self.bits_of(value));
+        self.end_block(End::Return(tag, bits));
+    }
+
+    /// Drops the registers of the current frame that are dead at `op`.
+    pub(super) fn prune(&self, edge: &mut super::state::State, op: OpIndex) {
+        let (frame, depth) = (self.frame(), self.depth());
+        edge.bindings.retain(|&key, _| match key {
+            Key::Register(at, register) if at == depth && op == RETURNED => register == RETURNED,
+            Key::Register(at, register) if at == depth => frame.liveness.is_live(op, register),
+            _ => true,
+        });
+    }
+
+    /// A value that holds nothing, for a slot or a parameter.
+    pub(super) fn vacant(&mut self) -> Val {
+        Val::Typed(Tag::Vacant, self.int(0))
+    }
+}

@@ -1,0 +1,279 @@
+//! The quick forms of element access: by number, by key and by `[]`, on arrays and on pointers.
+
+use zengl_bytecode::Scalar;
+use zengl_vm::code::{Events, TagSet};
+use zengl_vm::native::{helpers, layout};
+use zengl_vm::{Str, Tag, Value, Vm};
+
+use super::Builder;
+use super::emit::{Rare, helper};
+use super::slots::Slot;
+use super::state::{Key, Shape, Val};
+use crate::ir::{Condition, Memory, Type, V};
+
+/// An index of one kind.
+#[derive(Clone, Copy)]
+enum Index {
+    Number(V),
+    Key(Val),
+}
+
+impl Builder<'_> {
+    /// Makes a variable or register that holds no reference hold a container, and gives that.
+    pub(super) fn make_container(&mut self, key: Key, capacity: u8, seen: TagSet) -> Val {
+        let (held, containers) = (self.read(key), TagSet::ARRAY | TagSet::POINTER);
+        if let Some(container) = self.guess(held, seen, containers) {
+            return container;
+        }
+        let container = if (self.kinds(held) & containers).is_empty() {
+            self.new_virtual(Shape::Array { capacity: capacity.into(), layout: 0 }, Vec::new())
+        } else {
+            let (is_array, kinds) =
+                (self.has_kind(held, Tag::Array), (self.kinds(held) & containers) | TagSet::ARRAY);
+            let same = |this: &mut Self| {
+                let array = this.bits_of(held);
+                Val::Typed(Tag::Array, this.checked_here(array))
+            };
+            self.choose(is_array, Rare::Otherwise, same, |this| {
+                let capacity = this.int(capacity.into());
+                let new = this.call_vm(helper!(helpers::container), &[capacity], Some(&[held]), Memory::NONE);
+                this.unless_failed(new, kinds)
+            })
+        };
+        self.write(key, container);
+        self.resume_point = None;
+        container
+    }
+
+    /// The array that the op is likely to work on, unless its slots have held references.
+    pub(super) fn guess_array(&mut self, container: Val) -> Option<Val> {
+        let is_plain = self.may_guess() && !self.seen().events.any(Events::LINK);
+        let seen = Some(self.seen().operands[0]).filter(|seen| !seen.is_empty()).unwrap_or(TagSet::ARRAY);
+        is_plain.then(|| self.guess(container, seen, TagSet::ARRAY))?
+    }
+
+    fn guess_index(&mut self, index: Val) -> Option<Index> {
+        let seen = self.seen().operands[1];
+        let key = self.guess(index, seen, TagSet::STR).map(|key| Index::Key(self.materialize(key)));
+        key.or_else(|| self.guess_integer(index, seen).map(Index::Number))
+    }
+
+    fn guess_pointer(&mut self, container: Val, index: Option<Val>) -> Option<(V, V)> {
+        let seen = self.seen().operands;
+        let pointer = self.may_guess().then(|| self.guess(container, seen[0], TagSet::POINTER))??;
+        let distance = self.guess(index?, seen[1], TagSet::INT)?;
+        Some((self.bits_of(pointer), self.bits_of(distance)))
+    }
+
+    pub(super) fn get_element(&mut self, container: Val, index: Option<Val>) -> Option<Val> {
+        if let Some((pointer, distance)) = self.guess_pointer(container, index) {
+            return Some(self.load_scalar(pointer, distance, 0, Scalar::BYTE));
+        }
+        let likely = self.likely(container, self.seen().operands[0]);
+        if !likely.has(Tag::Int)
+            || !likely.within(TagSet::INT | TagSet::ARRAY)
+            || self.seen().events.any(Events::LINK)
+        {
+            let (array, index) = (self.guess_array(container)?, self.guess_index(index?)?);
+            return Some(self.get_from(array, index));
+        }
+        // An element of a place that is still unset is 0.
+        let (index, container) =
+            (self.may_guess().then(|| self.guess_index(index?))??, self.narrow(container, likely));
+        let (is_array, bits) = (self.has_kind(container, Tag::Array), self.bits_of(container));
+        let of_array = |this: &mut Self| {
+            let array = Val::Typed(Tag::Array, this.checked_here(bits));
+            this.get_from(array, index)
+        };
+        Some(self.choose(is_array, Rare::Neither, of_array, |this| {
+            if let Index::Number(index) = index {
+                let is_index = this.test_with(index, Condition::Below, i64::MIN);
+                this.guard(is_index);
+            }
+            this.integer(0)
+        }))
+    }
+
+    fn get_from(&mut self, array: Val, index: Index) -> Val {
+        let key = match index {
+            Index::Number(index) => return self.get_slot(array, index),
+            Index::Key(key) => key,
+        };
+        if let Some((layout, key)) = self.virtual_record(array, key) {
+            // SAFETY: a virtual array's layout comes from this VM.
+            let Some(slot) = (unsafe { Vm::slot_in_layout(layout, key) }) else { return self.integer(0) };
+            let index = self.word(slot);
+            return self.get_slot(array, index);
+        }
+        let array = self.bits_of(array);
+        if let Some(slot) = self.field(array, key) {
+            return self.read_slot(slot);
+        }
+        let index = self.find(array, key);
+        self.get_or_zero(array, index, |_| {})
+    }
+
+    /// The layout of a virtual array, and the key if it is a constant.
+    fn virtual_record(&self, array: Val, key: Val) -> Option<(usize, Str)> {
+        let Shape::Array { layout, .. } = self.state.virtual_of(array)?.shape else { return None };
+        Some((layout, self.known(key).and_then(Value::as_str)?))
+    }
+
+    /// The slot of a constant key, if the op has met one layout only.
+    fn field(&mut self, array: V, key: Val) -> Option<Slot> {
+        let seen = self.seen();
+        let key =
+            self.known(key).and_then(Value::as_str).filter(|_| !seen.events.any(Events::MANY_LAYOUTS))?;
+        // SAFETY: feedback holds only this VM's layouts, which are never freed.
+        let index = unsafe { Vm::slot_in_layout(seen.layout, key) }?;
+        let layout = self.layout_of(array);
+        let is_same = self.test_with(layout, Condition::Equal, seen.layout as i64);
+        let (guard, index) = (self.guard(is_same), self.word(index));
+        Some(self.slot(array, index, guard))
+    }
+
+    /// The slot of a key, or -1.
+    fn find(&mut self, array: V, key: Val) -> V {
+        let key = self.bits_of(key);
+        self.call_pure(helper!(helpers::find_key), &[array, key], Type::Int, Memory::KEYS)
+    }
+
+    pub(super) fn set_element(&mut self, container: Val, index: Option<Val>, value: Val) -> Option<Val> {
+        let seen = self.seen().operands;
+        if let Some((pointer, distance)) = self.guess_pointer(container, index) {
+            return self.store_scalar(pointer, distance, 0, Scalar::BYTE, value);
+        }
+        let array = self.guess_array(container)?;
+        // Most values of several kinds are only moved, so they need no closer guess.
+        let is_loose =
+            self.kinds(value).within(TagSet::PLAIN) && self.events().any(Events::MIXED | Events::RETAG);
+        let value = if is_loose { value } else { self.guess(value, seen[2], TagSet::PLAIN)? };
+        match index {
+            None => self.append(array, value)?,
+            Some(index) => match self.guess_index(index)? {
+                Index::Number(index) => self.set_slot(array, index, value),
+                Index::Key(key) => self.set_key(array, key, value),
+            },
+        }
+        Some(value)
+    }
+
+    /// Stores after the last slot of an array that is likely to have no holes.
+    pub(super) fn append(&mut self, array: Val, value: Val) -> Option<()> {
+        if let Some(object) = self.state.virtual_of(array)
+            && let len = object.parts.len()
+            && len < layout::INLINE_SLOTS
+            && !object.parts.iter().any(|&slot| self.kinds(slot).has(Tag::Vacant))
+            && self.set_virtual_slot(array, len, value).is_some()
+        {
+            return Some(());
+        }
+        if self.seen().events.any(Events::ABSENT) {
+            return None;
+        }
+        let (value, array) = (self.materialize(value), self.bits_of(array));
+        self.guard_no_holes(array);
+        let len = self.length(array);
+        self.extend(array, len, value);
+        Some(())
+    }
+
+    pub(super) fn guard_no_holes(&mut self, array: V) {
+        let holes = self.holes(array);
+        let has_none = self.test_with(holes, Condition::Equal, 0);
+        self.guard(has_none);
+    }
+
+    fn set_key(&mut self, array: Val, key: Val, value: Val) {
+        if self.set_virtual_key(array, key, value).is_some() {
+            return;
+        }
+        let (value, array) = (self.materialize(value), self.bits_of(array));
+        if let Some(slot) = self.field(array, key) {
+            return self.overwrite(slot, value);
+        }
+        let index = self.find(array, key);
+        let is_known = self.is_within(array, index);
+        let known = |this: &mut Self| {
+            let slot = this.slot_here(array, index);
+            this.overwrite(slot, value);
+            value
+        };
+        self.choose(is_known, Rare::Otherwise, known, |this| {
+            this.evaluate_unguessed(&[Val::Typed(Tag::Array, array), key, value], Memory::ALL, TagSet::PLAIN);
+            value
+        });
+    }
+
+    fn set_virtual_key(&mut self, array: Val, key: Val, value: Val) -> Option<()> {
+        let (layout, key) = self.virtual_record(array, key)?;
+        // SAFETY: a virtual array's layout comes from this VM.
+        if let Some(slot) = unsafe { Vm::slot_in_layout(layout, key) } {
+            return self.set_virtual_slot(array, slot, value);
+        }
+        // SAFETY: as above.
+        let (longer, slot) = unsafe { self.vm.extend_layout(layout, key) }?;
+        (slot == self.state.virtual_of(array)?.parts.len() && slot < layout::INLINE_SLOTS).then_some(())?;
+        self.set_virtual_slot(array, slot, value)?;
+        if let Val::Virtual(id) = array
+            && let Shape::Array { layout, .. } = &mut self.state.virtuals.get_mut(&id)?.shape
+        {
+            *layout = longer;
+        }
+        Some(())
+    }
+
+    pub(super) fn descend(&mut self, container: Val, index: Option<Val>) -> Option<Val> {
+        let seen = self.seen();
+        let array = self
+            .guess(container, seen.operands[0], TagSet::ARRAY)
+            .filter(|_| seen.result.within(TagSet::ARRAY))?;
+        let (operand, index) = (index?, self.guess_index(index?)?);
+        let is_routine =
+            seen.runs > 0 && !seen.events.any(Events::ABSENT | Events::APPEND | Events::HOLE | Events::LINK);
+        if is_routine && self.may_guess() {
+            let found = self.get_from(array, index);
+            if self.kinds(found).has(Tag::Array) {
+                return Some(self.narrow(found, TagSet::ARRAY));
+            }
+        }
+        let (array, operand) = (self.materialize(array), self.materialize(operand));
+        let bits = self.bits_of(array);
+        let index = match index {
+            Index::Number(index) => index,
+            Index::Key(key) => self.find(bits, key),
+        };
+        let is_within = self.is_within(bits, index);
+        let tag_there = |this: &mut Self| {
+            let slot = this.slot_here(bits, index);
+            Val::Typed(Tag::Int, this.load_tag(slot))
+        };
+        let tag = self.choose(is_within, Rare::Otherwise, tag_there, |this| this.integer(Tag::Vacant as i64));
+        let tag = self.bits_of(tag);
+        let is_array = self.is_kind(tag, TagSet::ARRAY);
+        let existing = |this: &mut Self| {
+            let (slot, here) = (this.slot_here(bits, index), this.here());
+            this.load_value(slot, TagSet::ARRAY, tag, here)
+        };
+        Some(self.choose(is_array, Rare::Otherwise, existing, |this| {
+            this.evaluate(&[array, operand], Memory::ALL, TagSet::ARRAY | TagSet::POINTER)
+        }))
+    }
+
+    pub(super) fn element_address(&mut self, container: Val, index: Option<Val>) -> Option<Val> {
+        let array =
+            self.guess_array(container).filter(|_| !self.events().any(Events::ABSENT | Events::APPEND))?;
+        let Index::Number(index) = self.guess_index(index?)? else { return None };
+        let exists = self
+            .state
+            .virtual_of(array)
+            .zip(self.small(index))
+            .is_some_and(|(object, at)| at < object.parts.len());
+        if !exists {
+            let array = self.bits_of(array);
+            let is_within = self.is_within(array, index);
+            self.guard(is_within);
+        }
+        Some(self.new_virtual(Shape::Reference, vec![array, Val::Typed(Tag::Int, index)]))
+    }
+}

@@ -1,0 +1,200 @@
+//! Emits single instructions, and branches within one op.
+
+use zengl_vm::code::TagSet;
+
+use super::Builder;
+use super::state::Val;
+use crate::ir::{
+    Address, Binary, BlockId, Call, Callee, Condition, End, Inst, Memory, Type, Unary, V, Width,
+};
+
+/// The [`Callee`] for a Rust function.
+macro_rules! helper {
+    ($($path:ident)::+) => {
+        $crate::ir::Callee::Helper([$(stringify!($path)),+].last().expect("a path has a name"), $($path)::+ as *const () as usize)
+    };
+}
+pub(super) use helper;
+
+/// Which arm of a branch within an op is rarely taken.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rare {
+    Neither,
+    Otherwise,
+}
+
+impl Address {
+    pub(super) fn new(memory: Memory, width: Width, base: V, offset: i32) -> Self {
+        Self { memory, width, base, index: None, offset }
+    }
+}
+
+impl Builder<'_> {
+    pub(super) fn emit(&mut self, inst: Inst) -> V {
+        if let Some(known) = self.graph.fold(&inst) {
+            return known;
+        }
+        if inst.has_effect() && !matches!(inst, Inst::Guard(..)) {
+            (self.resume_point, self.had_effect) = (None, true);
+        }
+        let (value, block) = (self.graph.add(inst), self.block.expect("nothing is built after a jump"));
+        self.graph[block].body.push(value);
+        value
+    }
+
+    pub(super) fn int(&mut self, n: i64) -> V {
+        self.graph.int(n)
+    }
+
+    pub(super) fn word(&mut self, address: usize) -> V {
+        self.int(address as i64)
+    }
+
+    pub(super) fn truth(&mut self, truth: bool) -> V {
+        self.graph.constant(Type::Bool, truth.into())
+    }
+
+    pub(super) fn float(&mut self, x: f64) -> V {
+        self.graph.constant(Type::Float, x.to_bits())
+    }
+
+    pub(super) fn unary(&mut self, operation: Unary, a: V) -> V {
+        self.emit(Inst::Unary(operation, a))
+    }
+
+    pub(super) fn binary(&mut self, operation: Binary, a: V, b: V) -> V {
+        self.emit(Inst::Binary(operation, a, b))
+    }
+
+    pub(super) fn binary_with(&mut self, operation: Binary, a: V, n: i64) -> V {
+        let b = self.int(n);
+        self.binary(operation, a, b)
+    }
+
+    pub(super) fn test(&mut self, a: V, condition: Condition, b: V) -> V {
+        self.binary(Binary::Compare(condition), a, b)
+    }
+
+    pub(super) fn test_with(&mut self, a: V, condition: Condition, n: i64) -> V {
+        self.binary_with(Binary::Compare(condition), a, n)
+    }
+
+    pub(super) fn select(&mut self, condition: V, a: V, b: V) -> V {
+        self.emit(Inst::Select(condition, a, b))
+    }
+
+    /// `value`, to be used only where `guard` has passed.
+    pub(super) fn checked(&mut self, value: V, guard: V) -> V {
+        self.emit(Inst::Checked(value, guard))
+    }
+
+    /// What stands for the branches that have led here, where a guard would.
+    pub(super) fn here(&mut self) -> V {
+        self.emit(Inst::Here)
+    }
+
+    pub(super) fn load(&mut self, memory: Memory, width: Width, base: V, offset: i32) -> V {
+        self.emit(Inst::Load(Address::new(memory, width, base, offset)))
+    }
+
+    pub(super) fn store(&mut self, memory: Memory, width: Width, base: V, offset: i32, value: V) {
+        self.emit(Inst::Store(Address::new(memory, width, base, offset), value));
+    }
+
+    /// Calls a function that only computes, from its arguments and what it `reads`.
+    pub(super) fn call_pure(&mut self, callee: Callee, arguments: &[V], result: Type, reads: Memory) -> V {
+        let (arguments, result) = (arguments.to_vec(), Some(result));
+        self.emit(Inst::Call(Box::new(Call {
+            callee,
+            arguments,
+            values: None,
+            result,
+            pure_of: Some(reads),
+            writes: Memory::NONE,
+        })))
+    }
+
+    /// Calls a function that gives a value, and may collect. The caller must check that it has not failed.
+    pub(super) fn call(
+        &mut self,
+        callee: Callee,
+        arguments: &[V],
+        values: Option<&[Val]>,
+        writes: Memory,
+    ) -> Val {
+        let values = values.map(|values| {
+            let real: Vec<Val> = values.iter().map(|&value| self.materialize(value)).collect();
+            real.into_iter().flat_map(|value| [self.tag_of(value), self.bits_of(value)]).collect()
+        });
+        let (arguments, writes) = (arguments.to_vec(), writes | Memory::STORAGE);
+        let tag = self.emit(Inst::Call(Box::new(Call {
+            callee,
+            arguments,
+            values,
+            result: None,
+            pure_of: None,
+            writes,
+        })));
+        Val::Tagged { kinds: TagSet::ANY, tag, bits: self.emit(Inst::Bits(tag)), float: None }
+    }
+
+    /// As [`Self::call`], for a helper whose first argument is the VM.
+    pub(super) fn call_vm(
+        &mut self,
+        callee: Callee,
+        arguments: &[V],
+        values: Option<&[Val]>,
+        writes: Memory,
+    ) -> Val {
+        let vm = self.word(std::ptr::from_ref(self.vm) as usize);
+        self.call(callee, &[&[vm], arguments].concat(), values, writes)
+    }
+
+    pub(super) fn end_block(&mut self, end: End) {
+        let block = self.block.take().expect("nothing is built after a jump");
+        self.graph[block].end = end;
+    }
+
+    pub(super) fn jump_to(&mut self, target: BlockId, arguments: Vec<V>) {
+        self.end_block(End::Jump(target, arguments));
+    }
+
+    /// Ends the block with a branch, and gives the two new blocks that it leads to.
+    pub(super) fn branch(&mut self, condition: V) -> [BlockId; 2] {
+        let is_cold = self.block.is_some_and(|block| self.graph[block].is_cold);
+        let arms = [(); 2].map(|()| self.graph.add_block());
+        arms.into_iter().for_each(|arm| self.graph[arm].is_cold = is_cold);
+        self.end_block(match self.graph[condition] {
+            Inst::Unary(Unary::Not, opposite) => End::Branch(opposite, arms[1], arms[0]),
+            _ => End::Branch(condition, arms[0], arms[1]),
+        });
+        arms
+    }
+
+    /// `if condition { then } else { otherwise }`. The arms must not change the state, nor give a virtual.
+    pub(super) fn choose(
+        &mut self,
+        condition: V,
+        rare: Rare,
+        then: impl FnOnce(&mut Self) -> Val,
+        otherwise: impl FnOnce(&mut Self) -> Val,
+    ) -> Val {
+        if let Some(truth) = self.graph.known(condition) {
+            return if truth != 0 { then(self) } else { otherwise(self) };
+        }
+        let [first, second] = self.branch(condition);
+        let is_cold = self.graph[first].is_cold;
+        self.graph[second].is_cold |= rare == Rare::Otherwise;
+        self.block = Some(first);
+        let first = (then(self), self.block.take());
+        self.block = Some(second);
+        let second = (otherwise(self), self.block.take());
+        let ends = [first.1, second.1].map(|block| block.expect("an arm does not jump"));
+        let join = self.graph.add_block();
+        self.graph[join].is_cold = is_cold;
+        ends.into_iter().for_each(|end| self.graph[end].end = End::Jump(join, Vec::new()));
+        let result = self.join_values(join, &ends, &[first.0, second.0]);
+        self.block = Some(join);
+        result
+    }
+}

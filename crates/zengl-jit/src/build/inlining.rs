@@ -1,0 +1,71 @@
+//! Builds a callee's ops in place of a call.
+
+use std::hash::BuildHasher;
+
+use zengl_vm::code::{Code, Op, Reg};
+
+use super::Builder;
+use super::control::RETURNED;
+use super::state::{Key, Val};
+
+/// The largest callee, in ops, outside and inside a loop.
+const MAX_CALLEE: usize = 40;
+const MAX_CALLEE_IN_LOOP: usize = 120;
+/// A callee this small takes no more code than calling it would.
+const TRIVIAL: usize = 8;
+const MAX_TOTAL: usize = 500;
+const MAX_DEPTH: u32 = 8;
+/// The ops that all the copies of a recursive function may have.
+const MAX_RECURSIVE: usize = 130;
+
+impl<'a> Builder<'a> {
+    pub(super) fn should_inline(&self, callee: &Code) -> bool {
+        let size = callee.ops.len();
+        let has_run = callee.feedback.get(1).is_some_and(|seen| seen.get().runs > 0)
+            || !self.knowledge.skips_unseen_code;
+        let is_possible =
+            has_run && callee.loops.is_some() && self.depth() < MAX_DEPTH && callee.registers <= 64;
+        let is_affordable = self.inlined_ops + size <= MAX_TOTAL * if size <= TRIVIAL { 2 } else { 1 };
+        let copies = self.frames.iter().filter(|frame| frame.code.id == callee.id).count() as u32;
+        let recursions = callee
+            .ops
+            .iter()
+            .filter(|op| matches!(op, Op::Call { function, .. } if *function == callee.id))
+            .count();
+        let is_worthwhile = match (recursions, copies) {
+            (0, 0) => size <= if self.open_loops.is_empty() { MAX_CALLEE } else { MAX_CALLEE_IN_LOOP },
+            // A recursive function is unrolled in its own code only, and only if its calls are most of its work.
+            _ if self.frames[0].code.id != callee.id || !callee.nested_loops().is_empty() => false,
+            _ => {
+                (0..=copies).map(|level| size * recursions.max(2).saturating_pow(level)).sum::<usize>()
+                    <= MAX_RECURSIVE
+            }
+        };
+        is_possible && is_affordable && is_worthwhile
+    }
+
+    /// Gives the result, unless no path returns.
+    pub(super) fn inline(&mut self, callee: &'a Code, arguments: &[Val], to: Reg) -> Option<Val> {
+        let (caller, depth) = (self.frame(), self.depth());
+        let (liveness, after) = (caller.liveness.clone(), caller.op + 1);
+        let context = foldhash::fast::FixedState::default().hash_one((caller.context, caller.op));
+        self.state.bindings.retain(|&key, _| match key {
+            Key::Register(at, register) if at == depth => register != to && liveness.is_live(after, register),
+            _ => true,
+        });
+        self.inlined_ops += callee.ops.len();
+        self.push_frame(callee, 0, context);
+        (0..).zip(arguments).for_each(|(parameter, &argument)| self.bind(self.key(parameter), argument));
+        self.resume_point = None;
+        self.walk(0..callee.ops.len() as u32);
+        self.arrive(RETURNED);
+        self.frames.pop();
+        self.resume_point = None;
+        let result = self
+            .state
+            .bindings
+            .remove(&Key::Register(depth + 1, RETURNED))
+            .filter(|_| self.block.is_some())?;
+        Some(self.state.resolve(result.value))
+    }
+}

@@ -1,0 +1,195 @@
+//! The module functions whose common cases are done inline.
+
+use zengl_vm::code::{Events, TagSet};
+use zengl_vm::native::layout;
+use zengl_vm::{Intrinsic, Tag};
+
+use super::Builder;
+use super::emit::helper;
+use super::state::{Shape, Val};
+use crate::ir::{Address, Binary, Condition, Inst, Memory, Type, Unary, V, Width};
+
+macro_rules! float_functions {
+    ($($name:ident($($x:ident),*) = $method:ident;)*) => {$(
+        extern "C" fn $name($($x: f64),*) -> f64 {
+            f64::$method($($x),*)
+        }
+    )*};
+}
+
+float_functions! {
+    sine(x) = sin;
+    cosine(x) = cos;
+    exponential(x) = exp;
+    logarithm(x) = ln;
+    power(x, y) = powf;
+}
+
+impl Builder<'_> {
+    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, arguments: &[Val], capacity: u8) -> Option<Val> {
+        if intrinsic == Intrinsic::NewArray {
+            return self.new_list(arguments, capacity);
+        }
+        if !self.may_guess() || arguments.len() > 2 {
+            return None;
+        }
+        let seen = self.seen().operands;
+        let guessed =
+            arguments.iter().zip(seen).map(|(&argument, seen)| self.guess(argument, seen, TagSet::PLAIN));
+        let arguments: Vec<Val> = guessed.collect::<Option<_>>()?;
+        let kinds: Vec<Option<Tag>> =
+            arguments.iter().map(|&argument| self.kinds(argument).single()).collect();
+        let result = match (intrinsic, &kinds[..]) {
+            (Intrinsic::Count | Intrinsic::StringLength, [Some(Tag::Str)]) => {
+                let string = self.bits_of(arguments[0]);
+                self.string_length(string)
+            }
+            (Intrinsic::Count, [Some(Tag::Array)]) => self.count(arguments[0]),
+            (Intrinsic::StringByte, [Some(Tag::Str), Some(Tag::Int)]) => {
+                self.string_byte(arguments[0], arguments[1])
+            }
+            (Intrinsic::Push, [Some(Tag::Array), _]) if !self.seen().events.any(Events::HOLE) => {
+                let (array, value) = (self.bits_of(arguments[0]), self.materialize(arguments[1]));
+                self.guard_no_holes(array);
+                let len = self.length(array);
+                self.extend(array, len, value);
+                self.binary_with(Binary::Add, len, 1)
+            }
+            (Intrinsic::Pop, [Some(Tag::Array)]) if !self.seen().events.any(Events::HOLE) => {
+                return Some(self.pop(arguments[0]));
+            }
+            (Intrinsic::IntDivide, [Some(Tag::Int), Some(Tag::Int)]) => {
+                let [a, b] = [0, 1].map(|side| self.bits_of(arguments[side]));
+                // The processor's division traps on 0, and on the one quotient by -1 that overflows.
+                let shifted = self.binary_with(Binary::Add, b, 1);
+                let one = self.int(1);
+                let is_usable = self.test(one, Condition::Below, shifted);
+                let guard = self.guard(is_usable);
+                let b = self.checked(b, guard);
+                self.binary(Binary::Div, a, b)
+            }
+            _ if arguments.iter().all(|&argument| self.kinds(argument).within(TagSet::NUMBER)) => {
+                return self.on_numbers(intrinsic, &arguments);
+            }
+            _ => return None,
+        };
+        Some(Val::Typed(Tag::Int, result))
+    }
+
+    fn on_numbers(&mut self, intrinsic: Intrinsic, numbers: &[Val]) -> Option<Val> {
+        let floats: Vec<V> = numbers.iter().map(|&number| self.float_of(number)).collect();
+        let mut call = |function| self.call_pure(function, &floats, Type::Float, Memory::NONE);
+        let result = match (intrinsic, numbers) {
+            (Intrinsic::Sin, [_]) => call(helper!(sine)),
+            (Intrinsic::Cos, [_]) => call(helper!(cosine)),
+            (Intrinsic::Exp, [_]) => call(helper!(exponential)),
+            (Intrinsic::Log, [_]) => call(helper!(logarithm)),
+            (Intrinsic::Pow, [_, _]) => call(helper!(power)),
+            (Intrinsic::Sqrt, [_]) => self.unary(Unary::Sqrt, floats[0]),
+            (Intrinsic::ToFloat, [_]) => floats[0],
+            (Intrinsic::Abs, &[Val::Typed(Tag::Float, x)]) => self.unary(Unary::Abs, x),
+            (Intrinsic::Min | Intrinsic::Max, &[Val::Typed(Tag::Float, x), Val::Typed(Tag::Float, y)]) => {
+                let is_number = self.binary(Binary::FloatCompare(Condition::Equal), y, y);
+                self.guard(is_number);
+                self.extreme(intrinsic, Binary::FloatCompare(Condition::Less), x, y)
+            }
+            _ => return self.integer_result(intrinsic, numbers).map(|n| Val::Typed(Tag::Int, n)),
+        };
+        Some(Val::Typed(Tag::Float, result))
+    }
+
+    fn integer_result(&mut self, intrinsic: Intrinsic, numbers: &[Val]) -> Option<V> {
+        Some(match (intrinsic, numbers) {
+            (Intrinsic::ToInt, &[number]) => self.truncate(number),
+            (Intrinsic::Floor | Intrinsic::Ceil | Intrinsic::Trunc, &[Val::Typed(Tag::Int, n)]) => n,
+            (Intrinsic::Floor | Intrinsic::Ceil | Intrinsic::Trunc, &[Val::Typed(Tag::Float, x)]) => {
+                self.guard_fits_integer(x);
+                let whole = match intrinsic {
+                    Intrinsic::Floor => self.unary(Unary::Floor, x),
+                    Intrinsic::Ceil => self.unary(Unary::Ceil, x),
+                    _ => x,
+                };
+                self.unary(Unary::FloatToInt, whole)
+            }
+            (Intrinsic::Abs, &[Val::Typed(Tag::Int, n)]) => {
+                let zero = self.int(0);
+                let (is_negative, negated) =
+                    (self.test(n, Condition::Less, zero), self.binary(Binary::Sub, zero, n));
+                self.select(is_negative, negated, n)
+            }
+            (Intrinsic::Min | Intrinsic::Max, &[Val::Typed(Tag::Int, a), Val::Typed(Tag::Int, b)]) => {
+                self.extreme(intrinsic, Binary::Compare(Condition::Less), a, b)
+            }
+            _ => return None,
+        })
+    }
+
+    /// The least or the greatest; the first of equals.
+    fn extreme(&mut self, intrinsic: Intrinsic, less: Binary, a: V, b: V) -> V {
+        let second_wins =
+            if intrinsic == Intrinsic::Min { self.binary(less, b, a) } else { self.binary(less, a, b) };
+        self.select(second_wins, b, a)
+    }
+
+    fn new_list(&mut self, arguments: &[Val], capacity: u8) -> Option<Val> {
+        (arguments.len() <= layout::INLINE_SLOTS).then_some(())?;
+        let mut slots = Vec::new();
+        for &argument in arguments {
+            let possible = self.kinds(argument);
+            let is_usable = possible.within(TagSet::PLAIN)
+                || (self.may_guess() && !(possible & TagSet::PLAIN).is_empty());
+            let slot = is_usable.then(|| self.narrow(argument, TagSet::PLAIN))?;
+            let is_text = self.state.virtual_of(slot).is_some_and(|object| object.shape == Shape::Text);
+            slots.push(if is_text { self.materialize(slot) } else { slot });
+        }
+        let capacity = if arguments.is_empty() { capacity.into() } else { arguments.len() };
+        Some(self.new_virtual(Shape::Array { capacity, layout: 0 }, slots))
+    }
+
+    fn count(&mut self, array: Val) -> V {
+        if let Some(object) = self.state.virtual_of(array) {
+            return self
+                .word(object.parts.iter().filter(|&&slot| !self.kinds(slot).has(Tag::Vacant)).count());
+        }
+        let array = self.bits_of(array);
+        let (len, holes) = (self.length(array), self.holes(array));
+        self.binary(Binary::Sub, len, holes)
+    }
+
+    fn string_byte(&mut self, string: Val, offset: Val) -> V {
+        let (string, offset) = (self.bits_of(string), self.bits_of(offset));
+        let len = self.string_length(string);
+        let is_within = self.test(offset, Condition::Below, len);
+        let guard = self.guard(is_within);
+        // Every string has a word here, so both addresses can be worked out without a branch.
+        let buffer = self.load(Memory::NONE, Width::I64, string, layout::STRING_CONTENT);
+        let far = self.binary_with(Binary::Add, buffer, layout::BUFFER_BYTES.into());
+        let near = self.binary_with(Binary::Add, string, layout::STRING_CONTENT.into());
+        let is_inline = self.test_with(len, Condition::LessEqual, layout::INLINE_STRING as i64);
+        let bytes = self.select(is_inline, near, far);
+        let base = self.checked(bytes, guard);
+        self.emit(Inst::Load(Address {
+            memory: Memory::NONE,
+            width: Width::U8,
+            base,
+            index: Some((offset, 1)),
+            offset: 0,
+        }))
+    }
+
+    fn pop(&mut self, array: Val) -> Val {
+        let array = self.bits_of(array);
+        let keys = self.layout_of(array);
+        let has_none = self.test_with(keys, Condition::Equal, 0);
+        self.guard(has_none);
+        self.guard_no_holes(array);
+        let len = self.length(array);
+        let last = self.binary_with(Binary::Sub, len, 1);
+        let exists = self.test(last, Condition::Below, len);
+        let guard = self.guard(exists);
+        let slot = self.slot(array, last, guard);
+        let value = self.read_slot(slot);
+        self.store(Memory::SIZE, Width::U32, array, layout::ARRAY_LEN, last);
+        value
+    }
+}

@@ -1,0 +1,290 @@
+//! Reading and writing the slots of an array, with only the cases that the op has met.
+
+use zengl_vm::Tag;
+use zengl_vm::code::{Events, TagSet};
+use zengl_vm::native::{helpers, layout};
+
+use super::Builder;
+use super::emit::{Rare, helper};
+use super::state::{Shape, Val};
+use crate::ir::{Address, Binary, Condition, Inst, Memory, V, Width};
+
+/// A slot whose index has been checked.
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    array: V,
+    storage: V,
+    index: V,
+}
+
+impl Builder<'_> {
+    /// What the op has met, or what it may well meet if it has never run.
+    pub(super) fn events(&self) -> Events {
+        let usual =
+            Events::PRESENT | Events::MIXED | Events::RETAG | Events::APPEND | Events::ABSENT | Events::HOLE;
+        if self.seen().runs == 0 { usual } else { self.seen().events }
+    }
+
+    pub(super) fn length(&mut self, array: V) -> V {
+        self.load(Memory::SIZE, Width::U32, array, layout::ARRAY_LEN)
+    }
+
+    pub(super) fn holes(&mut self, array: V) -> V {
+        self.load(Memory::SIZE, Width::U32, array, layout::ARRAY_HOLES)
+    }
+
+    pub(super) fn layout_of(&mut self, array: V) -> V {
+        self.load(Memory::KEYS, Width::I64, array, layout::ARRAY_KEYS)
+    }
+
+    pub(super) fn is_within(&mut self, array: V, index: V) -> V {
+        let len = self.length(array);
+        self.test(index, Condition::Below, len)
+    }
+
+    /// The slot, which exists once `guard` has passed.
+    pub(super) fn slot(&mut self, array: V, index: V, guard: V) -> Slot {
+        let storage = self.load(Memory::STORAGE, Width::I64, array, layout::ARRAY_SLOTS);
+        Slot { array, storage: self.checked(storage, guard), index }
+    }
+
+    pub(super) fn slot_here(&mut self, array: V, index: V) -> Slot {
+        let here = self.here();
+        self.slot(array, index, here)
+    }
+
+    fn guarded_slot(&mut self, array: V, index: V) -> Slot {
+        let is_within = self.is_within(array, index);
+        let guard = self.guard(is_within);
+        self.slot(array, index, guard)
+    }
+
+    fn address(&self, slot: Slot, memory: Memory, width: Width, scale: i8, offset: i32) -> Address {
+        match self.graph.known(slot.index).and_then(|index| u16::try_from(index).ok()) {
+            Some(index) => {
+                Address::new(memory, width, slot.storage, i32::from(index) * i32::from(scale) + offset)
+            }
+            None => Address { memory, width, base: slot.storage, index: Some((slot.index, scale)), offset },
+        }
+    }
+
+    fn tag_address(&self, slot: Slot) -> Address {
+        self.address(slot, Memory::TAGS, Width::U8, -1, -1)
+    }
+
+    pub(super) fn load_tag(&mut self, slot: Slot) -> V {
+        self.emit(Inst::Load(self.tag_address(slot)))
+    }
+
+    /// The value in a slot whose tag is among `kinds` once `guard` has passed.
+    pub(super) fn load_value(&mut self, slot: Slot, kinds: TagSet, tag: V, guard: V) -> Val {
+        let width = if kinds == TagSet::FLOAT { Width::F64 } else { Width::I64 };
+        let held = self.emit(Inst::Load(self.address(slot, Memory::contents(kinds), width, 8, 0)));
+        if kinds == TagSet::FLOAT {
+            Val::Typed(Tag::Float, held)
+        } else {
+            self.assemble(kinds, tag, held, guard)
+        }
+    }
+
+    /// Writes a value's bits over those of a value among `replaced`.
+    fn store_bits(&mut self, slot: Slot, value: Val, replaced: TagSet) {
+        let (width, held) = match value {
+            Val::Typed(Tag::Float, x) => (Width::F64, x),
+            _ => (Width::I64, self.bits_of(value)),
+        };
+        self.emit(Inst::Store(
+            self.address(slot, Memory::contents(replaced | self.kinds(value)), width, 8, 0),
+            held,
+        ));
+    }
+
+    /// Guards that every slot of an array is of one kind. Unlike a slot's own tag, that can be checked once
+    /// for a whole loop.
+    fn guard_uniform(&mut self, array: V, kind: Tag) -> V {
+        let uniform = self.load(Memory::UNIFORM, Width::U8, array, layout::ARRAY_UNIFORM);
+        let holds = self.test_with(uniform, Condition::Equal, kind as i64);
+        self.guard(holds)
+    }
+
+    pub(super) fn get_slot(&mut self, array: Val, index: V) -> Val {
+        if let (Some(object), Some(index)) = (self.state.virtual_of(array), self.small(index)) {
+            let held = object.parts.get(index).copied().filter(|&held| !self.kinds(held).has(Tag::Vacant));
+            return held.map(|held| self.state.resolve(held)).unwrap_or_else(|| self.integer(0));
+        }
+        let array = self.bits_of(array);
+        if !self.events().any(Events::ABSENT | Events::APPEND) {
+            let slot = self.guarded_slot(array, index);
+            return self.read_slot(slot);
+        }
+        self.get_or_zero(array, index, |this| {
+            let is_index = this.test_with(index, Condition::Below, i64::MIN);
+            this.guard(is_index);
+        })
+    }
+
+    /// The slot's value, or 0 after `check_absent` if the index is beyond the end.
+    pub(super) fn get_or_zero(&mut self, array: V, index: V, check_absent: impl FnOnce(&mut Self)) -> Val {
+        let is_within = self.is_within(array, index);
+        let read = |this: &mut Self| {
+            let slot = this.slot_here(array, index);
+            this.read_slot(slot)
+        };
+        self.choose(is_within, Rare::Neither, read, |this| {
+            check_absent(this);
+            this.integer(0)
+        })
+    }
+
+    pub(super) fn read_slot(&mut self, slot: Slot) -> Val {
+        let events = self.events();
+        let kinds = Some(self.seen().result & TagSet::PLAIN)
+            .filter(|kinds| !kinds.is_empty())
+            .unwrap_or(TagSet::PLAIN);
+        if let (Some(kind), false) = (kinds.single(), events.any(Events::MIXED | Events::HOLE)) {
+            let (tag, guard) = (self.int(kind as i64), self.guard_uniform(slot.array, kind));
+            return self.load_value(slot, kinds, tag, guard);
+        }
+        let mut tag = self.load_tag(slot);
+        let holes = TagSet::of(Tag::Vacant) | TagSet::of(Tag::Unset);
+        let may_be_hole = events.any(Events::HOLE) && kinds.has(Tag::Int);
+        let is_expected = self.is_kind(tag, if may_be_hole { kinds | holes } else { kinds });
+        let guard = self.guard(is_expected);
+        if may_be_hole {
+            let (is_hole, int) = (self.is_kind(tag, holes), self.int(Tag::Int as i64));
+            tag = self.select(is_hole, int, tag);
+        }
+        self.load_value(slot, kinds, tag, guard)
+    }
+
+    /// An index that a virtual array could have.
+    pub(super) fn small(&self, index: V) -> Option<usize> {
+        self.graph.known(index).map(|index| index as usize).filter(|&index| index < layout::INLINE_SLOTS)
+    }
+
+    /// Stores a plain value in a virtual array, if it can stay virtual.
+    pub(super) fn set_virtual_slot(&mut self, array: Val, index: usize, mut value: Val) -> Option<()> {
+        let (Val::Virtual(id), Some(_)) = (array, self.state.virtual_of(array)) else { return None };
+        // Holding only earlier objects rules out cycles.
+        if matches!(value, Val::Virtual(other) if other >= id || self.state.virtuals[&other].shape == Shape::Text)
+        {
+            value = self.materialize(value);
+        }
+        self.state.virtual_of(array)?;
+        let vacant = self.vacant();
+        let slots = &mut self.state.virtuals.get_mut(&id)?.parts;
+        slots.resize(slots.len().max(index + 1), vacant);
+        slots[index] = value;
+        Some(())
+    }
+
+    /// Stores a plain value.
+    pub(super) fn set_slot(&mut self, array: Val, index: V, value: Val) {
+        if self.small(index).and_then(|index| self.set_virtual_slot(array, index, value)).is_some() {
+            return;
+        }
+        let (value, array, events) = (self.materialize(value), self.bits_of(array), self.events());
+        if !events.any(Events::APPEND | Events::ABSENT) {
+            let slot = self.guarded_slot(array, index);
+            return self.overwrite(slot, value);
+        }
+        let is_within = self.is_within(array, index);
+        let inside = |this: &mut Self| {
+            if events.any(Events::PRESENT | Events::HOLE) {
+                let slot = this.slot_here(array, index);
+                this.overwrite(slot, value);
+            } else {
+                let never = this.truth(false);
+                this.guard(never);
+            }
+            value
+        };
+        self.choose(is_within, Rare::Neither, inside, |this| {
+            this.extend(array, index, value);
+            value
+        });
+    }
+
+    /// Replaces a plain value, or fills a vacant slot.
+    pub(super) fn overwrite(&mut self, slot: Slot, value: Val) {
+        let (events, tag) = (self.events(), self.tag_of(value));
+        if !events.any(Events::RETAG | Events::HOLE) {
+            match self.kinds(value).single() {
+                Some(kind) if !events.any(Events::MIXED) => self.guard_uniform(slot.array, kind),
+                _ => {
+                    let old = self.load_tag(slot);
+                    let is_same = self.test(old, Condition::Equal, tag);
+                    self.guard(is_same)
+                }
+            };
+            return self.store_bits(slot, value, TagSet::EMPTY);
+        }
+        let old = self.load_tag(slot);
+        let is_same = self.test(old, Condition::Equal, tag);
+        self.choose(
+            is_same,
+            Rare::Neither,
+            |_| value,
+            |this| {
+                let vacant = if events.any(Events::HOLE) { TagSet::of(Tag::Vacant) } else { TagSet::EMPTY };
+                let is_replaceable = this.is_kind(old, TagSet::PLAIN | vacant);
+                this.guard(is_replaceable);
+                if !vacant.is_empty() {
+                    let (holes, was_hole) = (this.holes(slot.array), this.is_kind(old, vacant));
+                    let filled = this.flag(was_hole);
+                    let filled = this.bits_of(filled);
+                    let fewer = this.binary(Binary::Sub, holes, filled);
+                    this.store(Memory::SIZE, Width::U32, slot.array, layout::ARRAY_HOLES, fewer);
+                }
+                let mixed = this.int(layout::MIXED as i64);
+                this.store(Memory::UNIFORM, Width::U8, slot.array, layout::ARRAY_UNIFORM, mixed);
+                this.emit(Inst::Store(this.tag_address(slot), tag));
+                value
+            },
+        );
+        self.store_bits(slot, value, TagSet::PLAIN);
+    }
+
+    /// Stores a plain value at an index that is not below the length.
+    pub(super) fn extend(&mut self, array: V, index: V, value: Val) {
+        let (len, capacity) =
+            (self.length(array), self.load(Memory::SIZE, Width::U32, array, layout::ARRAY_CAPACITY));
+        let (is_next, has_room) =
+            (self.test(index, Condition::Equal, len), self.test(index, Condition::Below, capacity));
+        let (tag, bits) = (self.tag_of(value), self.bits_of(value));
+        let slowly = |this: &mut Self| {
+            let writes = Memory::SIZE | Memory::UNIFORM | Memory::TAGS;
+            let outcome = this.call_vm(helper!(helpers::put_new), &[array, index, tag, bits], None, writes);
+            this.unless_failed(outcome, TagSet::PLAIN);
+            value
+        };
+        let quickly = |this: &mut Self| {
+            let slot = this.slot_here(array, index);
+            this.emit(Inst::Store(this.tag_address(slot), tag));
+            this.store_bits(slot, value, TagSet::EMPTY);
+            let longer = this.binary_with(Binary::Add, index, 1);
+            this.store(Memory::SIZE, Width::U32, array, layout::ARRAY_LEN, longer);
+            let uniform = this.load(Memory::UNIFORM, Width::U8, array, layout::ARRAY_UNIFORM);
+            let stays = this.test(uniform, Condition::Equal, tag);
+            this.choose(
+                stays,
+                Rare::Neither,
+                |_| value,
+                |this| {
+                    let (is_first, mixed) =
+                        (this.test_with(index, Condition::Equal, 0), this.int(layout::MIXED as i64));
+                    let uniform = this.select(is_first, tag, mixed);
+                    this.store(Memory::UNIFORM, Width::U8, array, layout::ARRAY_UNIFORM, uniform);
+                    value
+                },
+            )
+        };
+        let fits = self.binary(Binary::And, is_next, has_room);
+        self.choose(fits, Rare::Otherwise, quickly, slowly);
+    }
+
+    pub(super) fn checked_here(&mut self, value: V) -> V {
+        let here = self.here();
+        self.checked(value, here)
+    }
+}

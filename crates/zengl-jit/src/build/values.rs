@@ -1,0 +1,146 @@
+//! Takes values apart, puts them together, and guesses their kinds.
+
+use zengl_vm::code::TagSet;
+use zengl_vm::{Tag, Value};
+
+use super::Builder;
+use super::state::Val;
+use crate::ir::{Binary, Condition, Type, Unary, V};
+
+impl Builder<'_> {
+    pub(super) fn constant(&mut self, value: Value) -> Val {
+        let of = if value.tag() == Tag::Float { Type::Float } else { Type::Int };
+        Val::Typed(value.tag(), self.graph.constant(of, value.bits()))
+    }
+
+    pub(super) fn integer(&mut self, n: i64) -> Val {
+        self.constant(Value::int(n))
+    }
+
+    /// 1 or 0.
+    pub(super) fn flag(&mut self, truth: V) -> Val {
+        Val::Typed(Tag::Int, self.unary(Unary::BoolToInt, truth))
+    }
+
+    /// The value, if it is a constant.
+    pub(super) fn known(&self, value: Val) -> Option<Value> {
+        let Val::Typed(tag, held) = value else { return None };
+        // SAFETY: a typed constant was made from a value that lasts as long as the program.
+        self.graph.known(held).map(|bits| unsafe { Value::from_parts(tag as u8, bits) })
+    }
+
+    pub(super) fn kinds(&self, value: Val) -> TagSet {
+        self.state.kinds(value)
+    }
+
+    /// The kinds to build for: those that the op has `seen`, if guessing is allowed and they are possible.
+    pub(super) fn likely(&self, value: Val, seen: TagSet) -> TagSet {
+        let possible = self.kinds(value);
+        Some(possible & seen).filter(|both| self.may_guess() && !both.is_empty()).unwrap_or(possible)
+    }
+
+    pub(super) fn tag_of(&mut self, value: Val) -> V {
+        match value {
+            Val::Tagged { tag, .. } => tag,
+            _ => self.int(self.kinds(value).single().expect("only a tagged value has several kinds") as i64),
+        }
+    }
+
+    pub(super) fn bits_of(&mut self, value: Val) -> V {
+        match self.materialize(value) {
+            Val::Typed(Tag::Float, x) => self.unary(Unary::FloatToBits, x),
+            Val::Typed(_, bits) | Val::Tagged { bits, .. } => bits,
+            Val::Virtual(_) => unreachable!("it has just been allocated"),
+        }
+    }
+
+    /// A number as a float.
+    pub(super) fn float_of(&mut self, number: Val) -> V {
+        match number {
+            Val::Typed(Tag::Float, x) | Val::Tagged { float: Some(x), .. } => x,
+            Val::Tagged { tag, bits, .. } => {
+                let is_float = self.is_kind(tag, TagSet::FLOAT);
+                let [same, converted] =
+                    [Unary::BitsToFloat, Unary::IntToFloat].map(|how| self.unary(how, bits));
+                self.select(is_float, same, converted)
+            }
+            _ => {
+                let n = self.bits_of(number);
+                self.unary(Unary::IntToFloat, n)
+            }
+        }
+    }
+
+    /// The value with this tag and these bits, whose kind is known to be among `kinds` once `guard` has passed.
+    pub(super) fn assemble(&mut self, kinds: TagSet, tag: V, bits: V, guard: V) -> Val {
+        match kinds.single() {
+            Some(Tag::Float) => Val::Typed(Tag::Float, self.unary(Unary::BitsToFloat, bits)),
+            Some(Tag::Int) => Val::Typed(Tag::Int, bits),
+            Some(kind) => Val::Typed(kind, self.checked(bits, guard)),
+            None => Val::Tagged { kinds, tag, bits, float: None },
+        }
+    }
+
+    /// Whether a tag is among `kinds`.
+    pub(super) fn is_kind(&mut self, tag: V, kinds: TagSet) -> V {
+        if let Some(kind) = kinds.single() {
+            return self.test_with(tag, Condition::Equal, kind as i64);
+        }
+        let mask = i64::from(kinds.mask());
+        let (lowest, count) = (mask.trailing_zeros(), mask.count_ones());
+        if mask >> lowest == (1 << count) - 1 {
+            let above = self.binary_with(Binary::Sub, tag, lowest.into());
+            return self.test_with(above, Condition::Below, count.into());
+        }
+        let mask = self.int(mask);
+        let shifted = self.binary(Binary::ShiftRight, mask, tag);
+        let bit = self.binary_with(Binary::And, shifted, 1);
+        self.test_with(bit, Condition::NotEqual, 0)
+    }
+
+    /// Whether a value is of the kind `kind`.
+    pub(super) fn has_kind(&mut self, value: Val, kind: Tag) -> V {
+        if !self.kinds(value).has(kind) {
+            return self.truth(false);
+        }
+        let tag = self.tag_of(value);
+        self.is_kind(tag, TagSet::of(kind))
+    }
+
+    /// The value, guarded to be among `kinds`, of which it can be at least one.
+    pub(super) fn narrow(&mut self, value: Val, kinds: TagSet) -> Val {
+        let Val::Tagged { kinds: possible, tag, bits, float } = value else { return value };
+        if possible.within(kinds) {
+            return value;
+        }
+        let holds = self.is_kind(tag, kinds & possible);
+        let guard = self.guard(holds);
+        match (float, (kinds & possible).single()) {
+            (Some(x), Some(Tag::Float)) => Val::Typed(Tag::Float, x),
+            _ => self.assemble(kinds & possible, tag, bits, guard),
+        }
+    }
+
+    /// The value narrowed to its likely kinds, if those are within `wanted`.
+    pub(super) fn guess(&mut self, value: Val, seen: TagSet, wanted: TagSet) -> Option<Val> {
+        let likely = self.likely(value, seen);
+        likely.within(wanted).then(|| self.narrow(value, likely))
+    }
+
+    /// The integer that a value is likely to be, or that a float becomes.
+    pub(super) fn guess_integer(&mut self, value: Val, seen: TagSet) -> Option<V> {
+        let number = self.guess(value, seen, TagSet::NUMBER)?;
+        Some(self.truncate(number))
+    }
+
+    /// A number as an integer.
+    pub(super) fn truncate(&mut self, number: Val) -> V {
+        let bits = self.bits_of(number);
+        if self.kinds(number) == TagSet::INT {
+            return bits;
+        }
+        let (is_float, x) = (self.has_kind(number, Tag::Float), self.unary(Unary::BitsToFloat, bits));
+        let cut = self.unary(Unary::FloatToInt, x);
+        self.select(is_float, cut, bits)
+    }
+}

@@ -1,0 +1,230 @@
+//! Registers, globals, and variables that references can touch.
+//!
+//! A global is loaded when it is first used and then kept like a local. It is written back before a call
+//! that may look at it, and when native code is left.
+
+use std::ops::Range;
+
+use zengl_bytecode::FunctionId;
+use zengl_vm::code::{Events, Home, Op, OpIndex, Operand, Reg, TagSet, Var, VarKind};
+use zengl_vm::native::layout;
+use zengl_vm::{Tag, Value};
+
+use super::Builder;
+use super::emit::Rare;
+use super::state::{Binding, Key, Shape, Val};
+use crate::ir::{Blame, Condition, Memory, V, Width};
+
+impl Builder<'_> {
+    pub(super) fn operand(&mut self, operand: Operand) -> Val {
+        match operand {
+            Operand::Reg(register) => self.read(self.key(register)),
+            Operand::Const(value) => self.constant(value),
+        }
+    }
+
+    pub(super) fn read(&mut self, key: Key) -> Val {
+        if let Key::Global(global) = key
+            && let Some(cell) = self.vm.global_cell(global)
+        {
+            let parts = vec![self.constant(cell.into()), self.integer(0)];
+            return self.new_virtual(Shape::Reference, parts);
+        }
+        self.note_use(key, false);
+        match (self.state.bindings.get(&key), key) {
+            (Some(binding), _) => self.state.resolve(binding.value),
+            (None, Key::Global(global)) => {
+                self.knowledge.note_home(FunctionId::TOP_LEVEL, global, self.vm.global_home(global).tag());
+                let address = self.word(self.vm.global_address(global));
+                self.load_home(key, address, 0, (FunctionId::TOP_LEVEL, global))
+            }
+            (None, Key::Register(..)) => self.refuse("too many values wait around a loop"),
+        }
+    }
+
+    /// Loads a variable from the interpreter's memory, guessing that it is of a kind that it has had there.
+    fn load_home(&mut self, key: Key, base: V, offset: i32, (function, register): (FunctionId, Reg)) -> Val {
+        let kinds = self.knowledge.home_kinds(function, register);
+        let tag = self.load(Memory::VOLATILE, Width::U8, base, offset + layout::VALUE_TAG);
+        let is_expected = self.is_kind(tag, kinds);
+        let guard = self.guard_blaming(is_expected, Some(Blame::Home { function, register }));
+        let width = if kinds == TagSet::FLOAT { Width::F64 } else { Width::I64 };
+        let held = self.load(Memory::VOLATILE, width, base, offset + layout::VALUE_BITS);
+        let value = if kinds == TagSet::FLOAT {
+            Val::Typed(Tag::Float, held)
+        } else {
+            self.assemble(kinds, tag, held, guard)
+        };
+        self.state.bindings.insert(key, Binding { value, is_dirty: false });
+        value
+    }
+
+    /// Loads the registers of the interpreter's frame that `ops` need.
+    pub(super) fn load_frame(&mut self, frame: V, ops: Range<OpIndex>) {
+        let code = self.frame().code;
+        for register in self.knowledge.inputs(code, ops) {
+            self.load_home(
+                self.key(register),
+                frame,
+                (register as usize * size_of::<Value>()) as i32,
+                (code.id, register),
+            );
+        }
+    }
+
+    pub(super) fn bind(&mut self, key: Key, value: Val) {
+        self.note_use(key, true);
+        self.state.bindings.insert(key, Binding { value, is_dirty: true });
+    }
+
+    /// Gives a variable, or a register that is about to be read, its value.
+    pub(super) fn write(&mut self, key: Key, mut value: Val) {
+        let is_variable =
+            !matches!(key, Key::Register(_, register) if register >= self.frame().code.variables);
+        if is_variable {
+            // A variable may be read many times, and each reader would join the parts again.
+            if self.state.virtual_of(value).is_some_and(|object| object.shape == Shape::Text) {
+                value = self.materialize(value);
+            }
+            // Going back further would keep the variable's old value in a register.
+            self.had_effect = true;
+        }
+        self.bind(key, value);
+    }
+
+    pub(super) fn set(&mut self, register: Reg, value: Val) {
+        self.write(self.key(register), value);
+    }
+
+    /// Brings a global's home up to date.
+    pub(super) fn write_back(&mut self, global: u32) {
+        let key = Key::Global(global);
+        if let Some(&Binding { value, is_dirty: true }) = self.state.bindings.get(&key) {
+            let value = self.materialize(value);
+            let (address, tag, bits) =
+                (self.word(self.vm.global_address(global)), self.tag_of(value), self.bits_of(value));
+            self.store(Memory::VOLATILE, Width::U8, address, layout::VALUE_TAG, tag);
+            self.store(Memory::VOLATILE, Width::I64, address, layout::VALUE_BITS, bits);
+            self.state.bindings.insert(key, Binding { value, is_dirty: false });
+        }
+    }
+
+    /// Leaves a global in its home only.
+    pub(super) fn send_home(&mut self, global: u32) {
+        self.write_back(global);
+        self.state.bindings.remove(&Key::Global(global));
+    }
+
+    pub(super) fn home_key(&self, home: Home) -> Key {
+        match home {
+            Home::Reg(register) => self.key(register),
+            Home::Global(global) => Key::Global(global),
+        }
+    }
+
+    /// The array and index that a variable's reference is likely to name.
+    fn referenced_slot(&mut self, held: Val) -> Option<(Val, V)> {
+        if self.seen().events.any(Events::LINK) || !self.may_guess() {
+            return None;
+        }
+        if let Some(reference) = self.state.virtual_of(held).filter(|object| object.shape == Shape::Reference)
+        {
+            let (array, index) = (reference.parts[0], reference.parts[1]);
+            return Some((self.state.resolve(array), self.bits_of(index)));
+        }
+        let reference = self.guess(held, self.seen().operands[0], TagSet::REFERENCE)?;
+        let reference = self.bits_of(reference);
+        let index = self.load(Memory::NONE, Width::U32, reference, layout::REFERENCE_INDEX);
+        let is_slot = self.test_with(index, Condition::NotEqual, layout::NO_SLOT.into());
+        let guard = self.guard(is_slot);
+        let array = self.load(Memory::NONE, Width::I64, reference, layout::REFERENCE_OWNER);
+        Some((Val::Typed(Tag::Array, self.checked(array, guard)), index))
+    }
+
+    pub(super) fn load_variable(&mut self, variable: Var) -> Val {
+        let held = self.read(self.home_key(variable.home));
+        if let Some(plain) = self.guess(held, self.seen().operands[0], TagSet::PLAIN) {
+            return plain;
+        }
+        match self.referenced_slot(held) {
+            Some((array, index)) => self.get_slot(array, index),
+            None => self.evaluate(&[held], Memory::NONE, TagSet::PLAIN),
+        }
+    }
+
+    pub(super) fn store_variable(&mut self, variable: Var, value: Val) -> Val {
+        let key = self.home_key(variable.home);
+        if variable.kind == VarKind::Plain {
+            self.write(key, value);
+            return value;
+        }
+        let (held, seen) = (self.read(key), self.seen());
+        let rebinds = variable.kind == VarKind::Link
+            && self.guess(value, seen.operands[1], TagSet::REFERENCE).is_some();
+        if rebinds || self.guess(held, seen.operands[0], TagSet::PLAIN).is_some() {
+            self.write(key, value);
+            return value;
+        }
+        if let Some(value) = self.guess(value, seen.operands[1], TagSet::PLAIN)
+            && let Some((array, index)) = self.referenced_slot(held)
+        {
+            self.set_slot(array, index, value);
+            return value;
+        }
+        let stored = self.evaluate_unguessed(&[held, value], Memory::ALL, TagSet::PLAIN | TagSet::REFERENCE);
+        if variable.kind == VarKind::Link {
+            let (held, value) = (self.materialize(held), self.materialize(value));
+            let (was_link, is_link) =
+                (self.has_kind(held, Tag::Reference), self.has_kind(value, Tag::Reference));
+            let held = self.choose(
+                is_link,
+                Rare::Neither,
+                |_| value,
+                |this| this.choose(was_link, Rare::Neither, |_| held, |_| value),
+            );
+            self.write(key, held);
+        }
+        stored
+    }
+
+    /// Makes a variable hold a container, and gives that.
+    pub(super) fn container_variable(&mut self, variable: Var, capacity: u8) -> Val {
+        let key = self.home_key(variable.home);
+        let (held, seen) = (self.read(key), self.seen());
+        if !self.kinds(held).has(Tag::Reference) {
+            return self.make_container(key, capacity, seen.operands[0]);
+        }
+        if seen.result == TagSet::ARRAY
+            && !seen.events.any(Events::ABSENT | Events::APPEND | Events::HOLE)
+            && let Some((array, index)) = self.referenced_slot(held)
+            && let found = self.get_slot(array, index)
+            && self.kinds(found).has(Tag::Array)
+        {
+            return self.narrow(found, TagSet::ARRAY);
+        }
+        let container = self.evaluate_unguessed(&[held], Memory::ALL, TagSet::ARRAY | TagSet::POINTER);
+        if self.kinds(held) != TagSet::REFERENCE {
+            let is_link = self.has_kind(held, Tag::Reference);
+            let held = self.choose(is_link, Rare::Neither, |_| held, |_| container);
+            self.write(key, held);
+        }
+        container
+    }
+
+    /// [`Op::Box`]: a new cell is virtual, so passing `&local` to an inlined call costs nothing.
+    pub(super) fn box_variable(&mut self, op: Op) {
+        let Op::Box { variable, is_parameter } = op else { return };
+        let held = if is_parameter { self.operand(Operand::Reg(variable)) } else { self.vacant() };
+        let slots = match self.kinds(held) {
+            kinds if kinds.within(TagSet::PLAIN) => vec![held],
+            kinds if kinds.single() == Some(Tag::Vacant) => Vec::new(),
+            _ => {
+                let boxed = self.evaluate_unguessed(&[held], Memory::NONE, TagSet::REFERENCE);
+                return self.set(variable, boxed);
+            }
+        };
+        let parts = vec![self.new_virtual(Shape::Array { capacity: 1, layout: 0 }, slots), self.integer(0)];
+        let boxed = self.new_virtual(Shape::Reference, parts);
+        self.set(variable, boxed);
+    }
+}

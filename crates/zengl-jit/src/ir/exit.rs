@@ -1,0 +1,69 @@
+//! How native code leaves for the interpreter, and what the interpreter must be told.
+
+use zengl_bytecode::FunctionId;
+use zengl_vm::Tag;
+use zengl_vm::code::{Feedback, OpIndex, Reg};
+
+use super::{SnapshotId, V};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Exit {
+    pub kind: ExitKind,
+    pub snapshot: SnapshotId,
+    /// The guess that was wrong, if one was.
+    pub blame: Option<Blame>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ExitKind {
+    /// Control has left the region.
+    Leave,
+    /// The snapshot's op is still to be run, and the interpreter is to run it.
+    Before,
+    /// The snapshot's op has run. It has failed, or its result is not of a kind that was expected.
+    After,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Blame {
+    /// The op has done something that this feedback had not seen.
+    Op { function: FunctionId, op: OpIndex, seen: Feedback, is_hoisted: bool },
+    /// A global, or a register of the interpreter's frame, holds an unexpected kind of value.
+    Home { function: FunctionId, register: Reg },
+}
+
+/// The interpreter's state at one op.
+#[derive(Clone, Default)]
+pub(crate) struct Snapshot {
+    /// Outermost first; all but the first are inlined calls.
+    pub frames: Vec<SavedFrame>,
+    /// The globals whose homes are out of date.
+    pub globals: Vec<(u32, Saved)>,
+    /// Objects that have not been allocated. Each mentions only earlier ones.
+    pub objects: Vec<SavedObject>,
+    /// For [`ExitKind::After`], the op's result.
+    pub result: Option<Saved>,
+    /// What native code stores when it leaves. [`Saved`] values are positions in this.
+    pub values: Vec<V>,
+}
+
+#[derive(Clone)]
+pub(crate) struct SavedFrame {
+    pub function: FunctionId,
+    pub op: OpIndex,
+    pub registers: Vec<(Reg, Saved)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Saved {
+    Typed(Tag, usize),
+    Tagged { tag: usize, bits: usize },
+    Object(usize),
+}
+
+#[derive(Clone)]
+pub(crate) enum SavedObject {
+    Array { slots: Vec<Saved>, capacity: usize, layout: usize },
+    Reference { array: Saved, index: Saved },
+    Text(Vec<Saved>),
+}

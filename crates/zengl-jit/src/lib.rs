@@ -1,0 +1,119 @@
+//! Native code for zengl.
+//!
+//! A hot function or loop goes from lowered ops to a graph (`build`), through a few `passes`, to machine
+//! code (`backend`). The code is specialised for the kinds of value that it can be shown or has been seen
+//! to have. Where a guess fails, the `runtime` rebuilds the interpreter's frames and lets it go on, so
+//! native code needs only the common cases, and never reports an error itself.
+
+mod backend;
+mod build;
+mod ir;
+mod knowledge;
+mod log;
+mod passes;
+mod runtime;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::{Rc, Weak};
+
+use backend::{Backend, Departure};
+use build::Subject;
+use foldhash::HashMap;
+use knowledge::Knowledge;
+pub use log::{Log, describe_program};
+use runtime::{Entries, Owner, Slot, Unit};
+use zengl_bytecode::FunctionId;
+use zengl_vm::Vm;
+use zengl_vm::code::Code;
+pub use zengl_vm::native::Eagerness;
+use zengl_vm::native::Region;
+
+/// Once a region has been compiled this often, code that has never run is compiled too.
+const MAX_PARTIAL_COMPILATIONS: u32 = 8;
+
+/// Has `vm` compile the programs that it loads from now on. Nothing is set up until something is hot.
+pub fn install(vm: &mut Vm, eagerness: Eagerness, log: Option<Log>) {
+    // Native code returns a value in two registers, and lays out bytes from the least significant.
+    if cfg!(all(unix, target_endian = "little", any(target_arch = "x86_64", target_arch = "aarch64"))) {
+        vm.set_tier(Jit::new(eagerness, log), eagerness);
+    }
+}
+
+struct Jit {
+    this: Weak<Self>,
+    vm: Cell<*mut Vm>,
+    eagerness: Eagerness,
+    /// The wrong guesses that code may make before it is dropped.
+    tolerance: usize,
+    log: Option<Log>,
+    backend: OnceCell<Result<RefCell<Backend>, String>>,
+    knowledge: RefCell<Knowledge>,
+    entries: Entries,
+    in_frame: RefCell<HashMap<(FunctionId, Region), Rc<Slot>>>,
+    units: RefCell<Vec<Rc<Unit>>>,
+}
+
+impl Jit {
+    fn new(eagerness: Eagerness, log: Option<Log>) -> Rc<Self> {
+        Rc::new_cyclic(|this| Self {
+            this: this.clone(),
+            vm: Cell::new(std::ptr::null_mut()),
+            eagerness,
+            tolerance: if eagerness == Eagerness::WhenHot { 24 } else { 2 },
+            log,
+            backend: OnceCell::new(),
+            knowledge: RefCell::default(),
+            entries: Entries::new(this.clone()),
+            in_frame: RefCell::default(),
+            units: RefCell::default(),
+        })
+    }
+
+    /// Fills `slot`, or else leaves the region to the interpreter for good.
+    fn compile(&self, vm: &mut Vm, subject: Subject, slot: &Slot, owner: Owner) {
+        self.vm.set(vm);
+        let started = std::time::Instant::now();
+        match self.make_unit(vm, subject, slot, owner) {
+            Ok(unit) => {
+                self.log_compilation(vm, subject, &unit, started.elapsed());
+                self.units.borrow_mut().push(unit.clone());
+                slot.fill(unit);
+            }
+            Err(why) => {
+                let (code, region) = subject.region();
+                self.refuse(vm, code, region, &why);
+            }
+        }
+    }
+
+    fn make_unit(
+        &self,
+        vm: &mut Vm,
+        subject: Subject,
+        slot: &Slot,
+        owner: Owner,
+    ) -> Result<Rc<Unit>, String> {
+        let mut knowledge = self.knowledge.borrow_mut();
+        knowledge.skips_unseen_code =
+            self.eagerness != Eagerness::Always && slot.failures.get() < MAX_PARTIAL_COMPILATIONS;
+        let mut graph = build::build(vm, &mut knowledge, &self.entries, subject)?;
+        passes::PASSES.iter().for_each(|(_, pass)| pass(&mut graph));
+        self.log_graph(&graph);
+        let (code, region) = subject.region();
+        let function = match subject {
+            Subject::Function(..) => runtime::finish_call as *const () as usize,
+            Subject::InFrame(..) => runtime::report_exit as *const () as usize,
+        };
+        let unit = Rc::new(Unit::new(self.this.clone(), code.id, region, owner, &graph));
+        let departure =
+            Departure { buffer: unit.buffer.as_ptr() as usize, function, unit: Rc::as_ptr(&unit) as usize };
+        let backend = self.backend.get_or_init(|| Backend::new().map(RefCell::new)).as_ref()?;
+        _ = unit.pages.set(backend.borrow_mut().compile(&graph, departure)?);
+        Ok(unit)
+    }
+
+    fn refuse(&self, vm: &mut Vm, code: &Code, region: Region, why: &str) {
+        self.log_refusal(vm, code, region, why);
+        vm.refuse(code, region);
+    }
+}

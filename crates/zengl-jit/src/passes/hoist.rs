@@ -1,0 +1,56 @@
+//! Moves what a loop does not change to just before the loop: loads, arithmetic, and the guards on them.
+//!
+//! A guard is moved even from a branch that may not be taken. If it then fails for no reason that its op's
+//! feedback shows, that op is marked, and its guards stay where they are the next time.
+
+use foldhash::HashSet;
+
+use super::flow::{Flow, writes};
+use crate::ir::{Blame, Exit, ExitKind, Graph, Inst, Loop, Memory, V};
+
+pub(super) fn out_of_loops(graph: &mut Graph) {
+    let flow = Flow::of(graph);
+    for found in graph.loops.clone().into_iter().rev() {
+        let blocks = flow.blocks_of(found);
+        let written = writes(graph, &blocks);
+        let defined = blocks.iter().flat_map(|&block| graph[block].params.iter().chain(&graph[block].body));
+        let mut varying: HashSet<V> = defined.copied().collect();
+        for block in blocks {
+            if graph[block].is_cold {
+                continue;
+            }
+            let mut body = std::mem::take(&mut graph[block].body);
+            body.retain(|&value| {
+                let moves =
+                    is_invariant(&graph[value], written, &varying) && rehome_guard(graph, value, found);
+                if moves {
+                    varying.remove(&value);
+                    graph[found.before].body.push(value);
+                }
+                !moves
+            });
+            graph[block].body = body;
+        }
+    }
+}
+
+fn is_invariant(inst: &Inst, written: Memory, varying: &HashSet<V>) -> bool {
+    inst.reads().is_some_and(|memory| !memory.overlaps(written))
+        && inst.operands().iter().all(|operand| !varying.contains(operand))
+}
+
+/// Makes a guard leave from before the loop, if it may. Anything else may move as it is.
+fn rehome_guard(graph: &mut Graph, value: V, found: Loop) -> bool {
+    let Inst::Guard(condition, exit) = graph[value] else { return true };
+    let Exit { kind: ExitKind::Before, blame: Some(Blame::Op { function, op, seen, .. }), .. } = graph[exit]
+    else {
+        return false;
+    };
+    if seen.misses > 0 || graph.known(condition).is_some() {
+        return false;
+    }
+    let blame = Some(Blame::Op { function, op, seen, is_hoisted: true });
+    let exit = graph.add_exit(Exit { kind: ExitKind::Before, snapshot: found.snapshot, blame });
+    graph[value] = Inst::Guard(condition, exit);
+    true
+}

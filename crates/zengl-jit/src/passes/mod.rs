@@ -1,0 +1,26 @@
+//! The optimiser: a few passes over the graph, each with one job.
+
+mod dead_code;
+mod flow;
+mod hoist;
+mod params;
+mod polls;
+mod redundancy;
+
+use crate::ir::Graph;
+
+/// A pass, with its name.
+pub(crate) type Pass = (&'static str, fn(&mut Graph));
+
+/// The passes, in order. Hoisting brings equal instructions together, so redundancy is looked for again.
+pub(crate) const PASSES: [Pass; 6] = [
+    ("params", params::remove_constant),
+    ("redundancy", redundancy::remove),
+    ("hoist", hoist::out_of_loops),
+    ("redundancy", redundancy::remove),
+    ("polls", polls::remove_from_bounded_loops),
+    ("dead_code", dead_code::remove),
+];
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,67 @@
+//! Each pass on a small function that shows it at work: the graph before, and after.
+
+use std::sync::Arc;
+
+use zengl_bytecode::verify;
+use zengl_compiler::{Options, compile_source};
+use zengl_vm::Vm;
+use zengl_vm::code::TagSet;
+
+use super::{PASSES, dead_code};
+use crate::build::{Subject, build};
+use crate::knowledge::Knowledge;
+use crate::{Eagerness, Jit};
+
+/// Runs `script` in the interpreter for its feedback, and then optimises its function `f` up to `pass`.
+fn before_and_after(pass: &str, script: &str, kinds: &[TagSet]) -> String {
+    let program = compile_source("test.zl", script, &Options::default()).program.unwrap();
+    let mut vm = Vm::new();
+    zengl_modules::install(&mut vm);
+    vm.load(Arc::new(verify(program).unwrap())).and_then(|()| vm.run()).unwrap();
+    let code = vm.code(vm.find_function("f").unwrap()).unwrap();
+    let jit = Jit::new(Eagerness::WhenHot, None);
+    let mut graph =
+        build(&mut vm, &mut Knowledge::default(), &jit.entries, Subject::Function(code, kinds)).unwrap();
+    let position = PASSES.iter().position(|&(name, _)| name == pass).unwrap();
+    PASSES[..position].iter().for_each(|(_, earlier)| earlier(&mut graph));
+    if !matches!(pass, "dead_code" | "params") {
+        dead_code::remove(&mut graph);
+    }
+    let before = graph.to_string();
+    PASSES[position].1(&mut graph);
+    assert_ne!(before, graph.to_string());
+    format!("{script}\n\n{before}\n---- {pass} ----\n\n{graph}")
+}
+
+const SUM: &str = "fun f(a, n) for(i = 0; i < n; i++) s += a[i]; endfor return s; endfun
+a[0] = 1; a[1] = 2; f(a, 2);";
+
+#[test]
+fn params() {
+    let script = "fun f(n) k = 1; while(n--) k = 1; endwhile return k; endfun f(3);";
+    insta::assert_snapshot!(before_and_after("params", script, &[TagSet::INT]));
+}
+
+#[test]
+fn redundancy() {
+    let script = "fun f(p) p[1] = p[0] * p[0]; return p[0] + p[1]; endfun\np[0] = 1.5; p[1] = 0.0; f(p);";
+    insta::assert_snapshot!(before_and_after("redundancy", script, &[TagSet::ARRAY]));
+}
+
+#[test]
+fn hoist() {
+    insta::assert_snapshot!(before_and_after("hoist", SUM, &[TagSet::ARRAY, TagSet::INT]));
+}
+
+#[test]
+fn polls() {
+    insta::assert_snapshot!(before_and_after("polls", SUM, &[TagSet::ARRAY, TagSet::INT]));
+}
+
+/// The builder has also inlined the call, and made no array for the pair.
+#[test]
+fn dead_code() {
+    let script = "use builtin; fun pair(x, y) return array(x * 2, y * 3); endfun
+fun f(x, y) return pair(x, y)[1]; endfun f(1, 2);";
+    insta::assert_snapshot!(before_and_after("dead_code", script, &[TagSet::INT, TagSet::INT]));
+}

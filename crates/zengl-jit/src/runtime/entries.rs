@@ -1,0 +1,144 @@
+//! The ways into a function: one for each list of argument kinds that it is called with.
+//!
+//! Native code calls through an entry's first word, so the callee can be compiled, dropped and compiled
+//! again without touching its callers. All entries have one signature, which Rust can call and implement.
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+use foldhash::HashMap;
+use zengl_bytecode::FunctionId;
+use zengl_vm::Value;
+use zengl_vm::code::TagSet;
+
+use super::Slot;
+use crate::Jit;
+
+/// The words of arguments that go in registers. The rest go through [`Entries::overflow`].
+pub(crate) const ARGUMENT_REGISTERS: usize = 4;
+pub(crate) const MAX_PARAMETERS: usize = 32;
+/// A function that is called in more ways than this takes the rest with their tags.
+const MAX_SPECIALIZATIONS: usize = 6;
+
+/// The entry, the calls that may still be nested, and the arguments.
+pub(super) type NativeCode = unsafe extern "C" fn(*const Entry, u64, u64, u64, u64, u64) -> Value;
+
+#[repr(C)]
+pub(crate) struct Entry {
+    pub(super) code: Cell<NativeCode>,
+    pub(super) function: FunctionId,
+    pub kinds: Vec<TagSet>,
+    pub(super) slot: Slot,
+    pub(super) jit: Weak<Jit>,
+}
+
+pub(crate) struct Entries {
+    by_function: RefCell<HashMap<FunctionId, Vec<Rc<Entry>>>>,
+    /// A callee takes its words from here before it does anything else.
+    overflow: Box<[Cell<u64>; 2 * MAX_PARAMETERS]>,
+    jit: Weak<Jit>,
+}
+
+impl Entries {
+    pub fn new(jit: Weak<Jit>) -> Self {
+        Self {
+            by_function: RefCell::default(),
+            overflow: Box::new(std::array::from_fn(|_| Cell::new(0))),
+            jit,
+        }
+    }
+
+    pub fn clear(&self) {
+        self.by_function.take();
+    }
+
+    pub fn overflow_address(&self) -> usize {
+        self.overflow.as_ptr() as usize
+    }
+
+    /// The entry for arguments that may be of these kinds.
+    pub fn for_kinds(&self, function: FunctionId, possible: &[TagSet]) -> Rc<Entry> {
+        let mut all = self.by_function.borrow_mut();
+        let entries = all.entry(function).or_default();
+        let loosened = |kinds: TagSet| if kinds.within(TagSet::PLAIN) { TagSet::PLAIN } else { TagSet::ANY };
+        let mut kinds: Vec<TagSet> =
+            possible.iter().map(|&kinds| kinds.single().map_or(loosened(kinds), |_| kinds)).collect();
+        if entries.len() >= MAX_SPECIALIZATIONS && !entries.iter().any(|entry| entry.kinds == kinds) {
+            kinds.fill(TagSet::ANY);
+        }
+        let found = entries.iter().position(|entry| entry.kinds == kinds).unwrap_or_else(|| {
+            let code = Cell::new(super::call_uncompiled as NativeCode);
+            entries.push(Rc::new(Entry {
+                code,
+                function,
+                kinds,
+                slot: Slot::default(),
+                jit: self.jit.clone(),
+            }));
+            entries.len() - 1
+        });
+        entries[found].clone()
+    }
+
+    /// An entry that takes these arguments: one that is compiled already, if there is any.
+    pub(super) fn for_arguments(&self, function: FunctionId, arguments: &[Value]) -> Rc<Entry> {
+        let accepts = |entry: &&Rc<Entry>| {
+            entry.slot.is_compiled()
+                && entry.kinds.iter().zip(arguments).all(|(kinds, argument)| kinds.has(argument.tag()))
+        };
+        let compiled = self
+            .by_function
+            .borrow()
+            .get(&function)
+            .and_then(|entries| entries.iter().find(accepts).cloned());
+        compiled.unwrap_or_else(|| {
+            self.for_kinds(
+                function,
+                &arguments.iter().map(|argument| TagSet::of(argument.tag())).collect::<Vec<_>>(),
+            )
+        })
+    }
+
+    /// Calls an entry.
+    ///
+    /// # Safety
+    /// The arguments are of its kinds, and its VM is running script code with room on the machine stack.
+    pub(super) unsafe fn call(&self, entry: &Entry, depth_left: u32, arguments: &[Value]) -> Value {
+        let mut registers = [0; ARGUMENT_REGISTERS];
+        let mut position = 0usize;
+        let mut put = |word| {
+            match position.checked_sub(ARGUMENT_REGISTERS) {
+                None => registers[position] = word,
+                Some(beyond) => self.overflow[beyond].set(word),
+            }
+            position += 1;
+        };
+        for (kinds, argument) in entry.kinds.iter().zip(arguments) {
+            if kinds.single().is_none() {
+                put(argument.tag() as u64);
+            }
+            put(argument.bits());
+        }
+        let [a, b, c, d] = registers;
+        unsafe { entry.code.get()(entry, depth_left.into(), a, b, c, d) }
+    }
+
+    /// The arguments that native code has passed to an entry.
+    ///
+    /// # Safety
+    /// `registers` and the overflow are those of such a call.
+    pub(super) unsafe fn receive(
+        &self,
+        entry: &Entry,
+        registers: [u64; ARGUMENT_REGISTERS],
+    ) -> [Value; MAX_PARAMETERS] {
+        let mut words = registers.into_iter().chain(self.overflow.iter().map(Cell::get));
+        let mut next = || words.next().unwrap_or_default();
+        let mut arguments = [Value::ZERO; MAX_PARAMETERS];
+        for (argument, kinds) in arguments.iter_mut().zip(&entry.kinds) {
+            let tag = kinds.single().map_or_else(|| next() as u8, |tag| tag as u8);
+            *argument = unsafe { Value::from_parts(tag, next()) };
+        }
+        arguments
+    }
+}

@@ -1,0 +1,143 @@
+//! Runs native code: enters it, takes over when it leaves, and replaces it when its guesses go wrong.
+
+mod entries;
+mod restore;
+mod unit;
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use entries::NativeCode;
+pub(crate) use entries::{ARGUMENT_REGISTERS, Entries, Entry, MAX_PARAMETERS};
+pub(crate) use unit::{Owner, Slot, Unit};
+use zengl_vm::code::Code;
+use zengl_vm::native::{Cursor, Outcome, Region, Tier};
+use zengl_vm::{Result, Value, Vm};
+
+use crate::Jit;
+use crate::build::Subject;
+use crate::ir::ExitId;
+
+impl Tier for Jit {
+    fn call(&self, vm: &mut Vm, code: &Code, arguments: &[Value]) -> Outcome {
+        if arguments.len() > MAX_PARAMETERS {
+            self.refuse(vm, code, None, "it has too many parameters");
+            return Outcome::Declined;
+        }
+        let entry = self.entries.for_arguments(code.id, arguments);
+        if !self.compile_entry(vm, code, &entry) {
+            return Outcome::Declined;
+        }
+        // SAFETY: the entry was chosen for these arguments, and the VM has checked the stack.
+        let result = unsafe { self.entries.call(&entry, vm.depth_left(), arguments) };
+        vm.take_fault().map_or(Outcome::Returned(result), Outcome::Raised)
+    }
+
+    fn run_in_frame(&self, vm: &mut Vm, code: &Code, region: Region, at: Cursor) -> Outcome {
+        let slot = self.in_frame.borrow_mut().entry((code.id, region)).or_default().clone();
+        if !slot.is_compiled() {
+            let mut knowledge = self.knowledge.borrow_mut();
+            for register in knowledge.inputs(code, code.ops_of(region)) {
+                // SAFETY: the register is live, so it holds a value.
+                knowledge.note_home(
+                    code.id,
+                    register,
+                    unsafe { *at.registers().add(register as usize) }.tag(),
+                );
+            }
+            drop(knowledge);
+            self.compile(vm, Subject::InFrame(code, region), &slot, Owner::Frame(Rc::downgrade(&slot)));
+        }
+        let Some(unit) = slot.unit() else { return Outcome::Declined };
+        // SAFETY: the code was compiled for a frame of this function, and checks the kinds that it finds.
+        let exit =
+            unsafe { unit.code()(std::ptr::null(), vm.depth_left().into(), at.registers() as u64, 0, 0, 0) };
+        unit.leave(self, vm, ExitId(exit.bits() as u32), at)
+    }
+
+    fn forget(&self) {
+        self.entries.clear();
+        self.in_frame.take();
+        self.units.take();
+        self.knowledge.take();
+    }
+}
+
+impl Jit {
+    /// Tells whether the entry has native code now.
+    fn compile_entry(&self, vm: &mut Vm, code: &Code, entry: &Rc<Entry>) -> bool {
+        if !entry.slot.is_compiled() {
+            self.compile(
+                vm,
+                Subject::Function(code, &entry.kinds),
+                &entry.slot,
+                Owner::Entry(Rc::downgrade(entry)),
+            );
+            entry.slot.unit().into_iter().for_each(|unit| entry.code.set(unit.code()));
+        }
+        entry.slot.is_compiled()
+    }
+
+    fn vm<'a>(&self) -> &'a mut Vm {
+        // SAFETY: only native code leads here, and it runs on behalf of the VM that it was compiled for.
+        unsafe { &mut *self.vm.get() }
+    }
+}
+
+/// What native code calls while an entry has no code of its own.
+unsafe extern "C" fn call_uncompiled(
+    entry: *const Entry,
+    depth_left: u64,
+    a: u64,
+    b: u64,
+    c: u64,
+    d: u64,
+) -> Value {
+    // SAFETY: native code passes an entry, and arguments of its kinds; the JIT outlives its code.
+    let (entry, jit) = unsafe { (&*entry, &*(*entry).jit.as_ptr()) };
+    let (vm, arguments) = (jit.vm(), unsafe { jit.entries.receive(entry, [a, b, c, d]) });
+    let arguments = &arguments[..entry.kinds.len()];
+    let result = vm.code(entry.function).and_then(|code| {
+        if code.is_native(None)
+            && vm.has_room_for_native_code()
+            && jit.compile_entry(vm, code, &jit.entries.for_kinds(code.id, &entry.kinds))
+        {
+            // SAFETY: these are the arguments that the entry has just been given.
+            let result = unsafe { jit.entries.call(entry, depth_left as u32, arguments) };
+            return vm.take_fault().map_or(Ok(result), Err);
+        }
+        vm.at_depth(depth_left as u32 + 1, |vm| vm.interpret_call(entry.function, arguments))
+    });
+    vm.to_native(result)
+}
+
+/// Where a function's code goes from an exit: the interpreter finishes the call.
+pub(crate) unsafe extern "C" fn finish_call(unit: *const Unit, exit: u32, depth_left: u64) -> Value {
+    // SAFETY: native code passes its own unit; units and the JIT outlive their code.
+    let (unit, jit) = unsafe { (&*unit, &*(*unit).jit.as_ptr()) };
+    let vm = jit.vm();
+    let finish = |vm: &mut Vm| -> Result<()> {
+        let code = vm.code(unit.function)?;
+        let start = vm.descend_from_outside(code, &[])?;
+        match unit.leave(jit, vm, ExitId(exit), start) {
+            Outcome::Left(at) => vm.interpret(at),
+            Outcome::GaveUp(at) => vm.resume(at),
+            Outcome::Failed(at, fault) => Err(vm.unwind(at, fault)),
+            Outcome::Declined | Outcome::Returned(_) | Outcome::Raised(_) => {
+                unreachable!("an exit is at an op")
+            }
+        }
+    };
+    let result = vm.at_depth(depth_left as u32 + 1, |vm| vm.with_frames(finish));
+    // A fault that native code left with is still waiting if no frame could be opened for it.
+    let result = vm.take_fault().map_or(result, Err);
+    vm.to_native(result)
+}
+
+/// Where a loop's code goes from an exit: straight back, with the exit's number.
+pub(crate) extern "C" fn report_exit(_unit: *const Unit, exit: u32, _depth_left: u64) -> Value {
+    Value::int(exit.into())
+}
+
+/// The buffer for the values of a snapshot.
+pub(crate) type Words = Box<[Cell<u64>]>;

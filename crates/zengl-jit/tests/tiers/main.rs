@@ -1,0 +1,6 @@
+//! The stepper, the interpreter and native code must agree on everything that a script can see.
+
+mod cases;
+mod generator;
+mod random;
+mod tier;

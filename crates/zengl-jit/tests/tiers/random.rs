@@ -1,0 +1,27 @@
+//! Seeded random programs. `ZENGL_SEEDS=first..end` runs others, or more.
+
+use zengl_vm::Limits;
+
+use crate::generator::program;
+use crate::tier::agreed;
+
+#[test]
+fn random_programs_agree() {
+    let chosen = std::env::var("ZENGL_SEEDS").unwrap_or("0..300".into());
+    let (first, end) = chosen.split_once("..").expect("ZENGL_SEEDS is a range");
+    let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
+    let (mut finished, mut compiled) = (0, 0);
+    for seed in seeds.clone() {
+        let limits = Limits { stress_collector: seed % 50 == 7, ..Limits::default() };
+        let (run, log) = agreed(&format!("seed{seed}.zl"), &program(seed), &limits);
+        assert!(!log.iter().any(|line| line.contains("Verifier")), "seed {seed}: {log:?}");
+        finished += u64::from(run.ending.is_none());
+        compiled += u64::from(log.iter().any(|line| line.starts_with("compiled the loop")));
+    }
+    // A generator whose programs fail at once would test nothing.
+    let count = seeds.end - seeds.start;
+    assert!(
+        count < 100 || (finished > count / 3 && compiled > count / 3),
+        "{finished} finished, {compiled} compiled"
+    );
+}

@@ -1,0 +1,172 @@
+//! Where things are in memory, for code that reaches them without Rust's help.
+
+use std::mem::offset_of;
+
+use crate::code::VarKind;
+use crate::heap::{Class, Kind, Run};
+use crate::value::reference::Place;
+use crate::value::{array, pointer, reference, string};
+use crate::{Array, Result, Str, Tag, Value, Vm};
+
+macro_rules! offsets {
+    ($($name:ident = $type:ty, $field:ident;)*) => {$(
+        #[doc = concat!("The offset of `", stringify!($field), "`.")]
+        pub const $name: i32 = offset_of!($type, $field) as i32;
+    )*};
+}
+
+offsets! {
+    VALUE_TAG = Value, tag;
+    VALUE_BITS = Value, bits;
+    ARRAY_SLOTS = array::Header, slots;
+    ARRAY_KEYS = array::Header, keys;
+    ARRAY_LEN = array::Header, len;
+    ARRAY_CAPACITY = array::Header, capacity;
+    ARRAY_HOLES = array::Header, holes;
+    ARRAY_UNIFORM = array::Header, uniform;
+    STRING_LEN = string::Header, len;
+    REFERENCE_OWNER = reference::Header, owner;
+    REFERENCE_INDEX = reference::Header, index;
+    POINTER_OFFSET = pointer::Header, offset;
+    POINTER_ALLOCATION = pointer::Header, allocation;
+    POINTER_AHEAD = pointer::Header, ahead;
+    ALLOCATION_BYTES = pointer::Allocation, bytes;
+    RUN_NEXT = Run, next;
+    RUN_END = Run, end;
+}
+
+/// The offset of a string's bytes, or of the address of its buffer.
+pub const STRING_CONTENT: i32 = size_of::<string::Header>() as i32;
+/// The offset of a buffer's bytes.
+pub const BUFFER_BYTES: i32 = size_of::<string::Buffer>() as i32;
+/// The longest string that is padded with zeros.
+pub const SHORT_STRING: usize = string::SHORT;
+/// The longest string that has no buffer.
+pub const INLINE_STRING: usize = string::INLINE;
+/// The most slots that can follow an array's header.
+pub const INLINE_SLOTS: usize = array::MAX_INLINE;
+/// What `uniform` holds unless all slots are of one kind.
+pub const MIXED: Tag = array::MIXED;
+/// The `index` of a reference into raw memory.
+pub const NO_SLOT: u32 = reference::NO_SLOT;
+
+/// How to allocate one size of object.
+#[derive(Clone, Copy)]
+pub struct Cell {
+    /// What [`helpers::allocate`](super::helpers::allocate) takes.
+    pub class: usize,
+    /// Its size.
+    pub size: usize,
+    /// The address of its run.
+    pub run: usize,
+}
+
+impl Vm {
+    fn cell(&self, class: Class) -> Cell {
+        Cell {
+            class: class.index(),
+            size: class.size(),
+            run: (&raw const self.heap.runs[class.index()]) as usize,
+        }
+    }
+
+    /// The cell for an array of `slots`, the capacity that it has, and the offset of its first slot.
+    pub fn array_cell(&self, slots: usize) -> (Cell, usize, i32) {
+        let (class, capacity) = array::inline_cell(slots.max(1));
+        (self.cell(class), capacity, (size_of::<array::Header>() + array::tag_bytes(capacity)) as i32)
+    }
+
+    /// The cell for a reference. That to a slot needs only its owner and its index.
+    pub fn reference_cell(&self) -> Cell {
+        self.cell(Class::of(Kind::Reference, size_of::<reference::Header>()))
+    }
+
+    /// The address of a global's home.
+    pub fn global_address(&self, global: u32) -> usize {
+        self.loaded.globals().wrapping_add(global as usize) as usize
+    }
+
+    /// What a global's home holds.
+    pub fn global_home(&self, global: u32) -> Value {
+        self.loaded.global(global)
+    }
+
+    /// The cell of a global that has one. It is the same for as long as the program is loaded.
+    pub fn global_cell(&self, global: u32) -> Option<Array> {
+        match self.loaded.global(global).as_reference()?.place() {
+            Place::Slot(cell, _) if self.loaded.global_kind(global) == VarKind::Boxed => Some(cell),
+            _ => None,
+        }
+    }
+
+    /// The address of the word that is the lowest stack pointer at which native code may go on.
+    pub fn stack_limit_address(&self) -> usize {
+        self.interrupter.0.stack_limit.as_ptr() as usize
+    }
+
+    /// The address of the byte that is not 0 when the script is to stop.
+    pub fn requests_address(&self) -> usize {
+        self.interrupter.0.requests.as_ptr() as usize
+    }
+
+    /// The slot of `key` in a shared key layout, where 0 is the empty one.
+    ///
+    /// # Safety
+    /// The layout is 0 or comes from this VM.
+    pub unsafe fn slot_in_layout(layout: usize, key: Str) -> Option<usize> {
+        unsafe { (layout as *const crate::value::keys::Keys).as_ref() }?.find(key)
+    }
+
+    /// The layout with `key` after the keys of `layout`, and the key's slot.
+    ///
+    /// # Safety
+    /// As for [`Self::slot_in_layout`].
+    pub unsafe fn extend_layout(&mut self, layout: usize, key: Str) -> Option<(usize, usize)> {
+        let from = unsafe { (layout as *const crate::value::keys::Keys).as_ref() };
+        let next = self.heap.layouts.extend(from, key, true)?;
+        Some((next.as_ptr() as usize, from.map_or(0, |from| from.by_slot.len())))
+    }
+
+    /// Makes an array that native code had kept in registers.
+    ///
+    /// # Safety
+    /// As for [`Self::slot_in_layout`]; the layout has no more keys than there are slots.
+    pub unsafe fn rebuild_array(&mut self, slots: &[Value], capacity: usize, layout: usize) -> Result<Value> {
+        let array = self.new_array(capacity.max(slots.len()))?;
+        for (index, &value) in slots.iter().enumerate() {
+            if value.is_set() { _ = array.try_put(index, value) } else { array.reach(self, index)? }
+        }
+        array.header().keys = std::ptr::NonNull::new(layout as *mut _);
+        Ok(array.into())
+    }
+
+    /// Makes a reference that native code had kept in registers.
+    pub fn rebuild_reference(&mut self, array: Array, index: usize) -> Result<Value> {
+        self.new_reference(Place::Slot(array, index)).map(Value::from)
+    }
+
+    /// Writes back what a global's home holds.
+    pub fn restore_global(&mut self, global: u32, held: Value) {
+        self.loaded.put_global(global, held);
+    }
+
+    /// Runs `run` with no collection and no limit, for while values are on their way from native code to a
+    /// frame.
+    pub fn restoring<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        self.is_restoring = true;
+        let result = run(self);
+        self.is_restoring = false;
+        result
+    }
+}
+
+impl Value {
+    /// Puts together a value that native code had taken apart.
+    ///
+    /// # Safety
+    /// `tag` is the number of a [`Tag`], and `bits` are those of a live value of that kind.
+    #[inline(always)]
+    pub unsafe fn from_parts(tag: u8, bits: u64) -> Self {
+        Self { tag: unsafe { std::mem::transmute::<u8, Tag>(tag) }, bits }
+    }
+}
