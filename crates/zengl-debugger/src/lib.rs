@@ -7,10 +7,12 @@ mod breakpoints;
 pub mod dap;
 mod engine;
 mod evaluate;
+mod profile;
 mod script;
 mod show;
 pub mod terminal;
 mod trace;
 
+pub use profile::{Profile, Profiler};
 pub use script::Script;
 pub use trace::Trace;

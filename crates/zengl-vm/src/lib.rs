@@ -4,6 +4,7 @@
 //! collected memory, under the rule stated on [`Value`]. To embed zengl, use the `zengl` crate, which
 //! wraps them.
 
+mod beacon;
 pub mod code;
 mod fault;
 mod heap;
@@ -22,6 +23,7 @@ mod streams;
 mod value;
 mod vm;
 
+pub use beacon::Beacon;
 pub use fault::{Fault, FaultKind, Frame, Result};
 pub use heap::Root;
 pub use limits::{DEFAULT_MAX_DEPTH, Interrupter, Limits};

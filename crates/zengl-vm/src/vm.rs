@@ -1,5 +1,7 @@
 //! The state of one running script.
 
+use std::sync::Arc;
+
 use crate::heap::{Heap, RootTable};
 use crate::interpreter::Frames;
 use crate::loaded::Loaded;
@@ -7,7 +9,7 @@ use crate::module::Registry;
 use crate::native::Native;
 use crate::stepper::Stepper;
 use crate::streams::Streams;
-use crate::{Interrupter, Limits};
+use crate::{Beacon, Interrupter, Limits};
 
 /// A virtual machine: a heap, globals, modules and streams.
 pub struct Vm {
@@ -20,6 +22,7 @@ pub struct Vm {
     pub(crate) registry: Registry,
     pub(crate) streams: Streams,
     pub(crate) limits: Limits,
+    pub(crate) beacon: Option<Arc<Beacon>>,
     pub(crate) interrupter: Interrupter,
     /// Whether script code is running, rather than the host or a module function.
     pub(crate) may_collect: bool,
@@ -44,6 +47,7 @@ impl Vm {
             registry: Registry::default(),
             streams: Streams::default(),
             limits: Limits::default(),
+            beacon: None,
             interrupter: Interrupter::default(),
             may_collect: false,
             may_reenter: true,

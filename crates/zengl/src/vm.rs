@@ -30,6 +30,8 @@ impl Vm {
     pub fn new(program: &Program) -> Result<Self> {
         let mut vm = raw::Vm::new();
         zengl_modules::install(&mut vm);
+        #[cfg(feature = "jit")]
+        zengl_jit::install(&mut vm, zengl_jit::Eagerness::WhenHot, None);
         vm.load(program.code.clone())?;
         vm.state::<RefCell<Invocation>>().borrow_mut().folder.clone_from(&program.folder);
         Ok(Self(vm))

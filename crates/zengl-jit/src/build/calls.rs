@@ -98,7 +98,7 @@ impl Builder<'_> {
     }
 
     /// The calls that may still be nested, `calls` below the current frame.
-    fn depth_below(&mut self, calls: u32) -> V {
+    pub(super) fn depth_below(&mut self, calls: u32) -> V {
         self.binary_with(Binary::Sub, self.depth_left, (self.depth() + calls).into())
     }
 

@@ -32,6 +32,7 @@ impl Builder<'_> {
             if let Some(found) = code.loop_at(index) {
                 self.open_loop(code.ops_of(Some(found)));
             }
+            self.signal(code.ops[index as usize]);
             self.had_effect = false;
             self.build_op(code.ops[index as usize]);
             if self.had_effect {

@@ -10,6 +10,7 @@
 
 mod allocation;
 mod arithmetic;
+mod beacon;
 mod calls;
 mod comparison;
 mod control;

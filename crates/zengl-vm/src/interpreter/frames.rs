@@ -6,13 +6,14 @@
 
 use std::ops::Range;
 use std::ptr::null_mut;
+use std::sync::atomic::Ordering::Relaxed;
 
 use zengl_bytecode::FunctionId;
 
 use super::thread::{Cursor, Handler, Instr, load};
 use crate::code::{Code, Op};
 use crate::stacks::{Stacks, stack_pointer};
-use crate::{Fault, Result, Value, Vm};
+use crate::{Beacon, Fault, Result, Value, Vm};
 
 /// What module functions, the collector and the JIT's compiler may use below the last script frame.
 const MACHINE_STACK_MARGIN: usize = 8 << 20;
@@ -231,6 +232,28 @@ impl Vm {
             at = at.caller();
         }
         fault
+    }
+
+    /// Shows `at` on the beacon, if that is lit, with up to `callers` of the calls that lead to it.
+    #[inline(always)]
+    pub(super) fn signal(&self, at: Cursor, callers: u32) {
+        #[cold]
+        fn show(vm: &Vm, beacon: &Beacon, mut at: Cursor, callers: u32) {
+            beacon.depth_left.store(vm.frames.depth_left, Relaxed);
+            for out in 0..=callers {
+                let (code, index) = at.place(vm);
+                let address = code.origins[index as usize];
+                beacon.caller(vm.frames.depth_left.wrapping_add(out)).store(address, Relaxed);
+                if out == 0 {
+                    beacon.address.store(address, Relaxed);
+                }
+                if code.id == FunctionId::TOP_LEVEL || std::ptr::eq(at.caller().instr, OUTSIDE.as_ptr()) {
+                    return;
+                }
+                at = at.caller();
+            }
+        }
+        self.beacon().into_iter().for_each(|beacon| show(self, beacon, at, callers));
     }
 
     /// Stops the interpreter's loop with `fault`.

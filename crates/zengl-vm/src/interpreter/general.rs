@@ -1,5 +1,7 @@
 //! The handler that can run any op, and the two places where the interpreter meets native code.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use zengl_bytecode::FunctionId;
 
 use super::thread::Cursor;
@@ -7,6 +9,9 @@ use crate::code::{Code, Home, Op, Operand, VarKind};
 use crate::native::Outcome;
 use crate::semantics::{path, variable};
 use crate::{Fault, Intrinsic, Result, Tag, Value, Vm};
+
+/// Deeper calls keep what was last shown of them, so that deep recursion does not make profiling slow.
+const SIGNALLED_CALLERS: u32 = 32;
 
 /// Returns to the interpreter's loop, so that it needs no tail call of its own.
 #[inline(never)]
@@ -21,6 +26,16 @@ pub(super) unsafe fn general(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor {
 pub(super) fn refuel(at: Cursor, vm: &mut Vm) -> Cursor {
     let (code, index) = at.place(vm);
     vm.frames.fuel = vm.native.fuel as u32;
+    if let Some(beacon) = vm.beacon() {
+        // A jump only ever lands at the start of a run of ops, but any of them is as likely to be running.
+        let run = code.ops[index as usize..]
+            .iter()
+            .take(64)
+            .take_while(|op| op.target().is_none() && op.falls_through())
+            .count();
+        let turn = beacon.turn.fetch_add(1, Relaxed) as usize;
+        vm.signal(at.at(code, index + (turn % (run + 1)) as u32), SIGNALLED_CALLERS);
+    }
     vm.add_heat(code, code.loop_around(index), vm.native.fuel);
     match vm.poll() {
         Ok(()) => at,
@@ -33,6 +48,7 @@ pub(super) unsafe fn enter_native(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor 
     let (code, index) = at.place(vm);
     vm.frames.fuel = fuel;
     vm.frames.mark_top(at, code);
+    vm.signal(at, SIGNALLED_CALLERS);
     let Some(tier) = vm.native.tier.clone().filter(|_| vm.frames.has_room_for_native_code()) else {
         return vm.execute(at);
     };
@@ -63,6 +79,7 @@ impl Vm {
         let (code, index) = at.place(self);
         let op = code.ops[index as usize];
         self.frames.mark_top(at, code);
+        self.signal(at, 2);
         let operands = op.operands().map(|operand| match operand? {
             Operand::Reg(register) => Some(at.get(register)),
             Operand::Const(value) => Some(value),

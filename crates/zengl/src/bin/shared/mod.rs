@@ -5,6 +5,7 @@ mod allocator;
 pub mod compiled;
 pub mod failure;
 pub mod fault;
+pub mod profile_flags;
 pub mod run_flags;
 pub mod runner;
 pub mod stopping;

@@ -5,13 +5,14 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use clap::{Args, ValueEnum, value_parser};
+use clap::{ArgAction, Args, ValueEnum, value_parser};
 use zengl_bytecode::{Program, Verified, verify};
 use zengl_modules::Invocation;
 use zengl_vm::{Limits, Vm};
 
 use super::failure::{Failure, Outcome};
 use super::fault::{self, SourceText};
+use super::profile_flags::ProfileFlags;
 use super::stopping;
 
 #[derive(Args, Debug)]
@@ -20,6 +21,9 @@ pub struct RunFlags {
     /// When to compile to native code
     #[arg(long, value_enum, env = "ZENGL_JIT", default_value_t = Jit::Auto, value_name = "MODE")]
     pub jit: Jit,
+    /// Say on standard error what is compiled and why anything falls back; twice, also show the code
+    #[arg(long, action = ArgAction::Count)]
+    jit_log: u8,
     /// Stop with an error after this long
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
@@ -66,10 +70,26 @@ impl RunFlags {
         if self.trace {
             vm.set_observer(Box::new(zengl_debugger::Trace));
         }
+        #[cfg(feature = "jit")]
+        self.install_jit(&mut vm);
         zengl_modules::install(&mut vm);
         let arguments = arguments.iter().map(|argument| argument.as_encoded_bytes().to_vec()).collect();
         zengl_modules::set_invocation(&mut vm, Invocation { arguments, folder: folder.to_owned() });
         vm
+    }
+
+    #[cfg(feature = "jit")]
+    fn install_jit(&self, vm: &mut Vm) {
+        use std::io::Write;
+
+        let eagerness = match self.jit {
+            Jit::Off => return,
+            Jit::Auto => zengl_jit::Eagerness::WhenHot,
+            Jit::Always => zengl_jit::Eagerness::Always,
+        };
+        let write = Box::new(|report: &str| _ = writeln!(std::io::stderr(), "jit: {report}"));
+        let log = (self.jit_log > 0).then(|| zengl_jit::Log { write, shows_graphs: self.jit_log > 1 });
+        zengl_jit::install(vm, eagerness, log);
     }
 
     /// Runs `program` as the last thing that the process does, and reports how it ended.
@@ -79,13 +99,16 @@ impl RunFlags {
         folder: &Path,
         arguments: &[OsString],
         source: SourceText,
+        profile: &ProfileFlags,
     ) -> Outcome {
         let program = verified(program)?;
         // Exiting frees the heap faster than the VM would.
         let vm = Box::leak(self.vm(folder, arguments));
         stopping::on_ctrl_c(vm.interrupter());
         self.timeout.into_iter().for_each(stopping::at_the_latest);
-        vm.load(program).and_then(|()| vm.run()).map_err(|fault| fault::report(&fault, folder, source))
+        profile.around(vm, |vm| {
+            vm.load(program).and_then(|()| vm.run()).map_err(|fault| fault::report(&fault, folder, source))
+        })
     }
 }
 

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 
 use clap::Parser;
 
+use super::profile_flags::ProfileFlags;
 use super::run_flags::RunFlags;
 
 /// Runs a compiled zengl program
@@ -15,4 +16,6 @@ pub struct Runner {
     pub command: Vec<OsString>,
     #[command(flatten)]
     pub flags: RunFlags,
+    #[command(flatten)]
+    pub profile: ProfileFlags,
 }

@@ -38,6 +38,9 @@ enum Stage {
     Symbols,
     /// The listing
     Asm,
+    /// Each function as register code, and as the optimiser sees it before it has run
+    #[cfg(feature = "jit")]
+    Ir,
 }
 
 impl Compile {
@@ -52,6 +55,8 @@ impl Compile {
             Some(Stage::Symbols) => show(&analysis.symbol_dump(&program?)),
             Some(Stage::Asm) if self.output.is_some() => show(&Listing::new(&program?)),
             Some(Stage::Asm) => show(&disasm::listing_for(&io::stdout(), &program?)),
+            #[cfg(feature = "jit")]
+            Some(Stage::Ir) => show(&intermediate_code(program?)?),
             None => {
                 let path = output::destination(self.output.as_deref(), &self.file, "zlc")?;
                 output::write_result(&path, &file::encode(&program?), source::paths(&analysis.syntax.sources))
@@ -69,4 +74,14 @@ impl Compile {
             None => output::print(|out| write!(out, "{text}")),
         }
     }
+}
+
+#[cfg(feature = "jit")]
+fn intermediate_code(program: zengl_bytecode::Program) -> Outcome<String> {
+    let mut vm = zengl_vm::Vm::new();
+    zengl_modules::install(&mut vm);
+    let described = vm
+        .load(crate::shared::run_flags::verified(program)?)
+        .and_then(|()| zengl_jit::describe_program(&mut vm));
+    described.map_err(|fault| Failure::new(fault.to_string()))
 }

@@ -10,6 +10,7 @@ use zengl_compiler::{Analysis, Content, did_you_mean};
 use crate::repl::Repl;
 use crate::shared::compiled::folder_of;
 use crate::shared::failure::{Failure, Outcome, tell};
+use crate::shared::profile_flags::ProfileFlags;
 use crate::shared::run_flags::RunFlags;
 use crate::source::{SourceFlags, text_by_name};
 use crate::{Cli, usage_error};
@@ -26,6 +27,8 @@ pub struct Run {
     source: SourceFlags,
     #[command(flatten)]
     flags: RunFlags,
+    #[command(flatten)]
+    profile: ProfileFlags,
 }
 
 impl Run {
@@ -40,7 +43,7 @@ impl Run {
         let program = analysis.assemble().ok_or(Failure::REPORTED)?;
         let sources = into_sources(analysis);
         let text = text_by_name(&sources, program.files.clone());
-        self.flags.run(program, folder_of(&sources.files()[0].path), arguments, &text)
+        self.flags.run(program, folder_of(&sources.files()[0].path), arguments, &text, &self.profile)
     }
 
     pub fn without_subcommand(self) -> Outcome {

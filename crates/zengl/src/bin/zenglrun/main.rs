@@ -27,20 +27,16 @@ fn run_bundled(executable: &Path, bytes: &[u8]) -> Outcome {
     let damaged = |error| Failure::new(format!("cannot load the bundled program: {error}"));
     let program = zengl_bytecode::file::decode(bytes).map_err(damaged)?;
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
-    Runner::parse_from(["zenglrun", "bundled"]).flags.run(
-        program,
-        compiled::folder_of(executable),
-        &arguments,
-        &|_| None,
-    )
+    let Runner { flags, profile, .. } = Runner::parse_from(["zenglrun", "bundled"]);
+    flags.run(program, compiled::folder_of(executable), &arguments, &|_| None, &profile)
 }
 
-fn run(Runner { command, flags }: &Runner) -> Outcome {
+fn run(Runner { command, flags, profile }: &Runner) -> Outcome {
     let path = Path::new(&command[0]);
     let folder = compiled::folder_of(path);
     let source = |name: &str| {
         let source = folder.join(name);
         compiled::is_current(&source, path).then(|| fs::read_to_string(source).ok())?
     };
-    flags.run(compiled::read(path)?, folder, &command[1..], &source)
+    flags.run(compiled::read(path)?, folder, &command[1..], &source, profile)
 }

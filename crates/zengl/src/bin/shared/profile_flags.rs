@@ -1,0 +1,41 @@
+//! `--profile` and `--flamegraph`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use zengl_debugger::Profiler;
+use zengl_vm::Vm;
+
+use super::failure::{Failure, Outcome};
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Running")]
+pub struct ProfileFlags {
+    /// Show the time spent in each function and line, on standard error
+    #[arg(long, conflicts_with = "trace")]
+    profile: bool,
+    /// Also draw it as a flame graph
+    #[arg(long, value_name = "OUT.svg", requires = "profile")]
+    flamegraph: Option<PathBuf>,
+}
+
+impl ProfileFlags {
+    /// Calls `run`, and reports on it however it ends.
+    pub fn around(&self, vm: &mut Vm, run: impl FnOnce(&mut Vm) -> Outcome) -> Outcome {
+        if !self.profile {
+            return run(vm);
+        }
+        let profiler = Profiler::start(vm)
+            .map_err(|error| Failure::new(format!("cannot start the profiler: {error}")))?;
+        let outcome = run(vm);
+        let profile = profiler.finish(vm.program().clone());
+        _ = vm.write_error(profile.report().as_bytes());
+        if let Some(path) = &self.flamegraph {
+            profile
+                .flame_graph()
+                .and_then(|svg| std::fs::write(path, svg))
+                .map_err(|error| Failure::file("write", path, &error))?;
+        }
+        outcome
+    }
+}
