@@ -90,14 +90,13 @@ impl Profile {
             return format!("profile: the run ended before its first sample, at {} µs\n", PERIOD.as_micros());
         }
         let mut text = format!("profile: {:.3} s\n", total.as_secs_f64());
-        let names: [(&str, fn(&Self, Address) -> String); 2] =
-            [("function", Self::function), ("line", Self::line)];
-        for (heading, name) in names {
+        for heading in ["function", "line"] {
+            let name = |address| if heading == "line" { self.line(address) } else { self.function(address) };
             let mut times: BTreeMap<String, [Duration; 2]> = BTreeMap::new();
             for (stack, &time) in &self.stacks {
-                times.entry(name(self, stack[0])).or_default()[0] += time;
+                times.entry(name(stack[0])).or_default()[0] += time;
                 // A recursive call counts once.
-                for active in stack.iter().map(|&address| name(self, address)).collect::<BTreeSet<_>>() {
+                for active in stack.iter().map(|&address| name(address)).collect::<BTreeSet<_>>() {
                     times.entry(active).or_default()[1] += time;
                 }
             }
