@@ -49,8 +49,20 @@ impl Translator<'_> {
                 self.unary(operation, a)
             }
             &Inst::Binary(operation, a, b) => {
-                let (a, b) = (self.value(a), self.value(b));
-                self.binary(operation, a, b)
+                let commutes =
+                    matches!(operation, Binary::Add | Binary::Mul | Binary::FloatAdd | Binary::FloatMul);
+                let (a, b) = if commutes && self.graph.known(a).is_some() { (b, a) } else { (a, b) };
+                let (constant, a) = (self.graph.known(b).map(|bits| bits as i64), self.value(a));
+                match (operation, constant) {
+                    (Binary::Sub, Some(n)) => self.builder.ins().iadd_imm_s(a, n.wrapping_neg()),
+                    (Binary::Mul, Some(factor)) => self.product(a, factor),
+                    (Binary::Div, Some(divisor @ 2..)) => self.quotient(a, divisor),
+                    (Binary::Rem, Some(divisor @ 2..)) => self.remainder(a, divisor),
+                    _ => {
+                        let b = self.value(b);
+                        self.binary(operation, a, b)
+                    }
+                }
             }
             &Inst::Select(condition, a, b) => {
                 let [condition, a, b] = [condition, a, b].map(|value| self.value(value));
@@ -69,8 +81,7 @@ impl Translator<'_> {
         if scale < 0 {
             return self.builder.ins().isub(base, index);
         }
-        let shift = self.builder.ins().iconst(types::I64, i64::from(scale.ilog2()));
-        let scaled = self.builder.ins().ishl(index, shift);
+        let scaled = if scale == 1 { index } else { self.product(index, scale.into()) };
         self.builder.ins().iadd(base, scaled)
     }
 

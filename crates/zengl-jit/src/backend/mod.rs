@@ -1,5 +1,6 @@
 //! Turns a graph into machine code. Cranelift selects the instructions and allocates the registers.
 
+mod division;
 mod instructions;
 mod translate;
 
@@ -26,13 +27,8 @@ impl Backend {
     pub fn new() -> Result<Self, String> {
         let mut flags = settings::builder();
         let verify = if cfg!(debug_assertions) { "true" } else { "false" };
-        // Our own passes know more about memory, and a volatile load must stay where it is.
-        for (name, value) in [
-            ("opt_level", "speed"),
-            ("enable_alias_analysis", "false"),
-            ("enable_verifier", verify),
-            ("unwind_info", "false"),
-        ] {
+        // Cranelift's optimiser is off: ours knows more, and Cranelift's would sink what ours has hoisted.
+        for (name, value) in [("opt_level", "none"), ("enable_verifier", verify), ("unwind_info", "false")] {
             flags.set(name, value).map_err(|error| error.to_string())?;
         }
         let isa = cranelift_native::builder()?

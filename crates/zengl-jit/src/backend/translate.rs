@@ -5,7 +5,7 @@ use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
 use foldhash::HashMap;
 
-use crate::ir::{BlockId, End, ExitId, Graph, Inst, SnapshotId, Type, V};
+use crate::ir::{Binary, BlockId, End, ExitId, Graph, Inst, SnapshotId, Type, Unary, V};
 
 /// Where code goes when it takes an exit: it stores the snapshot's values, other than constants, in
 /// `buffer`, and returns what `function(unit, exit, depth_left)` does.
@@ -26,6 +26,10 @@ pub(super) struct Translator<'a> {
     /// Where values are put for a helper.
     pub scratch: Option<clif::StackSlot>,
     pub is_cold: bool,
+    /// Whether each value is used other than by snapshots. If not, it is worked out only on leaving.
+    is_hot: Vec<bool>,
+    /// The count of calls is rarely needed, so it is kept out of the registers.
+    depth_left: Option<clif::StackSlot>,
     blocks: Vec<clif::Block>,
     /// The block that stores each snapshot. It takes the number of the exit.
     savers: HashMap<SnapshotId, clif::Block>,
@@ -57,6 +61,8 @@ pub(super) fn translate(
         call_bits: HashMap::default(),
         scratch: None,
         is_cold: false,
+        is_hot: hot_values(graph),
+        depth_left: None,
         blocks,
         savers: HashMap::default(),
     };
@@ -68,7 +74,10 @@ pub(super) fn translate(
             translator.values[param.0 as usize] = Some(value);
         }
     }
-    graph.block_ids().for_each(|block| translator.block(block));
+    graph
+        .block_ids()
+        .filter(|&block| !matches!(graph[block].end, End::Open))
+        .for_each(|block| translator.block(block));
     translator.exits(departure);
     translator.builder.seal_all_blocks();
     translator.builder.finalize(isa.frontend_config());
@@ -93,7 +102,13 @@ impl Translator<'_> {
         let block = &self.graph[id];
         self.is_cold = block.is_cold && id.0 != 0;
         self.continue_in(self.blocks[id.0 as usize]);
+        if id.0 == 0 {
+            self.receive_params();
+        }
         for &inst in &block.body {
+            if !self.is_hot[inst.0 as usize] {
+                continue;
+            }
             self.values[inst.0 as usize] = self.instruction(inst);
         }
         let target = |id: &BlockId| self.blocks[id.0 as usize];
@@ -106,8 +121,7 @@ impl Translator<'_> {
             }
             End::Branch(condition, then, otherwise) => {
                 let (then, otherwise) = (target(then), target(otherwise));
-                let condition = self.value(*condition);
-                self.builder.ins().brif(condition, then, &[], otherwise, &[]);
+                self.branch(*condition, then, otherwise);
             }
             End::Switch(subject, cases, otherwise) => {
                 let mut switch = Switch::new();
@@ -125,8 +139,47 @@ impl Translator<'_> {
                 let (saver, number) = self.exit(exit);
                 self.builder.ins().jump(saver, &[number]);
             }
-            End::Open => unreachable!("the builder ends every block"),
+            End::Open => {}
         }
+    }
+
+    /// Two tests are two branches, which is quicker than combining their flags.
+    fn branch(&mut self, condition: V, then: clif::Block, otherwise: clif::Block) {
+        match self.graph[condition] {
+            Inst::Unary(Unary::Not, opposite) => self.branch(opposite, otherwise, then),
+            Inst::Binary(Binary::And, first, second) => {
+                let between = self.builder.create_block();
+                self.branch(first, between, otherwise);
+                self.continue_in(between);
+                self.branch(second, then, otherwise);
+            }
+            _ => {
+                let condition = self.value(condition);
+                self.builder.ins().brif(condition, then, &[], otherwise, &[]);
+            }
+        }
+    }
+
+    fn receive_params(&mut self) {
+        let params = &self.graph.blocks[0].params;
+        let slot = self.builder.create_sized_stack_slot(clif::StackSlotData::new(
+            clif::StackSlotKind::ExplicitSlot,
+            8,
+            3,
+        ));
+        let (depth_left, address) =
+            (self.value(params[1]), self.builder.ins().stack_addr(types::I64, slot, 0));
+        self.builder.ins().store(MemFlagsData::trusted(), depth_left, address, 0);
+        self.depth_left = Some(slot);
+        // A copy is not tied to the register that the argument came in, which spares many moves.
+        for &param in &params[2..] {
+            let received = self.value(param);
+            self.values[param.0 as usize] = Some(self.builder.ins().iadd_imm_s(received, 0));
+        }
+    }
+
+    pub fn word(&mut self, n: i64) -> clif::Value {
+        self.builder.ins().iconst(types::I64, n)
     }
 
     fn continue_in(&mut self, block: clif::Block) {
@@ -147,8 +200,7 @@ impl Translator<'_> {
 
     pub fn guard(&mut self, condition: V, exit: ExitId) {
         let (passed, failed) = (self.builder.create_block(), self.builder.create_block());
-        let condition = self.value(condition);
-        self.builder.ins().brif(condition, passed, &[], failed, &[]);
+        self.branch(condition, passed, failed);
         self.builder.switch_to_block(failed);
         self.builder.set_cold_block(failed);
         let (saver, number) = self.exit(exit);
@@ -196,7 +248,29 @@ impl Translator<'_> {
         match self.graph[value] {
             Inst::Const(Type::Float, bits) => self.builder.ins().f64const(f64::from_bits(bits)),
             Inst::Const(of, bits) => self.builder.ins().iconst(clif_type(of), bits as i64),
-            _ => self.values[value.0 as usize].expect("a value is defined before it is used"),
+            _ if let Some(slot) = self.depth_left.filter(|_| value == self.graph.blocks[0].params[1]) => {
+                let address = self.builder.ins().stack_addr(types::I64, slot, 0);
+                self.builder.ins().load(types::I64, MemFlagsData::trusted(), address, 0)
+            }
+            _ => self.values[value.0 as usize]
+                .or_else(|| self.instruction(value))
+                .expect("a value is defined before it is used"),
         }
     }
+}
+
+/// The values to work out where they stand: all but simple conversions that only snapshots want.
+fn hot_values(graph: &Graph) -> Vec<bool> {
+    let mut is_hot = vec![false; graph.insts.len()];
+    for block in &graph.blocks {
+        block.end.clone().operands_mut(|operand| is_hot[graph.unchecked(*operand).0 as usize] = true);
+        for &inst in &block.body {
+            is_hot[inst.0 as usize] |= !matches!(graph[inst], Inst::Unary(..));
+            graph[inst]
+                .operands()
+                .into_iter()
+                .for_each(|operand| is_hot[graph.unchecked(operand).0 as usize] = true);
+        }
+    }
+    is_hot
 }

@@ -13,7 +13,9 @@ impl Display for Graph {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let defined = self.blocks.iter().flat_map(|block| block.params.iter().chain(&block.body));
         let printer = Printer { graph: self, numbers: defined.copied().zip(0..).collect() };
-        for (number, block) in self.blocks.iter().enumerate() {
+        for (number, block) in
+            self.blocks.iter().enumerate().filter(|(_, block)| !matches!(block.end, End::Open))
+        {
             let params = if block.params.is_empty() {
                 String::new()
             } else {

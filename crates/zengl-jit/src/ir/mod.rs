@@ -72,6 +72,7 @@ pub(crate) struct Block {
 
 #[derive(Clone, Default)]
 pub(crate) enum End {
+    /// The block is still being built, or a pass has cut it off.
     #[default]
     Open,
     /// Only a jump passes values, so the targets of the others have no parameters.

@@ -6,6 +6,7 @@ mod hoist;
 mod params;
 mod polls;
 mod redundancy;
+mod selects;
 
 use crate::ir::Graph;
 
@@ -13,13 +14,14 @@ use crate::ir::Graph;
 pub(crate) type Pass = (&'static str, fn(&mut Graph));
 
 /// The passes, in order. Hoisting brings equal instructions together, so redundancy is looked for again.
-pub(crate) const PASSES: [Pass; 6] = [
+pub(crate) const PASSES: [Pass; 7] = [
     ("params", params::remove_constant),
     ("redundancy", redundancy::remove),
     ("hoist", hoist::out_of_loops),
     ("redundancy", redundancy::remove),
     ("polls", polls::remove_from_bounded_loops),
     ("dead_code", dead_code::remove),
+    ("selects", selects::replace_branches),
 ];
 
 #[cfg(test)]

@@ -38,7 +38,7 @@ a[0] = 1; a[1] = 2; f(a, 2);";
 
 #[test]
 fn params() {
-    let script = "fun f(n) k = 1; while(n--) k = 1; endwhile return k; endfun f(3);";
+    let script = "fun f(n) k = 1; while(n > 0) n -= k; k = 1; endwhile return k; endfun f(3);";
     insta::assert_snapshot!(before_and_after("params", script, &[TagSet::INT]));
 }
 
@@ -64,4 +64,10 @@ fn dead_code() {
     let script = "use builtin; fun pair(x, y) return array(x * 2, y * 3); endfun
 fun f(x, y) return pair(x, y)[1]; endfun f(1, 2);";
     insta::assert_snapshot!(before_and_after("dead_code", script, &[TagSet::INT, TagSet::INT]));
+}
+
+#[test]
+fn selects() {
+    let script = "fun f(a, b) return a < b ? b - a : a; endfun f(1, 2); f(2, 1);";
+    insta::assert_snapshot!(before_and_after("selects", script, &[TagSet::INT, TagSet::INT]));
 }

@@ -23,10 +23,22 @@ pub struct Feedback {
     pub misses: u8,
     /// The runs that are still to be watched.
     pub(crate) watch: u8,
+    /// How far the op is in leaving its start-up behind.
+    pub(crate) age: Age,
     /// The slot that a constant key had in `layout`.
     pub slot: u8,
     /// The address of the shared key layout that it last met, or 0.
     pub layout: usize,
+}
+
+/// What an op meets in its first runs, such as arrays that are still being filled, it may never meet again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Age {
+    #[default]
+    Young,
+    /// Its events are forgotten at its next run.
+    Ripe,
+    Settled,
 }
 
 /// A set of things that an op can meet.

@@ -12,6 +12,7 @@ mod op;
 use std::cell::Cell;
 use std::ops::Range;
 
+pub(crate) use feedback::Age;
 pub use feedback::{Events, Feedback, TagSet};
 pub use liveness::Liveness;
 pub use op::{Home, Op, OpIndex, Operand, Reg, SwitchTable, Var, VarKind};

@@ -1,7 +1,7 @@
 //! Records [`Feedback`] as the general handler runs an op.
 
 use super::select::choose_handler;
-use crate::code::{Code, Events, Feedback, Op, OpIndex, Operand, TagSet, VarKind};
+use crate::code::{Age, Code, Events, Feedback, Op, OpIndex, Operand, TagSet, VarKind};
 use crate::value::reference::Place;
 use crate::{Array, Tag, Value, View, Vm};
 
@@ -15,6 +15,9 @@ impl Vm {
         operands: [Option<Value>; 3],
     ) -> Feedback {
         let mut seen = code.feedback[index as usize].get();
+        if seen.age == Age::Ripe {
+            (seen.age, seen.events) = (Age::Settled, Events::default());
+        }
         let op = code.ops[index as usize];
         if let Op::Load { variable, .. } | Op::Store { variable, .. } | Op::Container { variable, .. } = op {
             match operands[0].and_then(Value::as_reference).map(|reference| reference.place()) {
@@ -81,11 +84,15 @@ impl Vm {
         }
     }
 
-    /// Has the ops of `ops` watched for `runs` more runs each.
-    pub(crate) fn watch(&mut self, code: &Code, ops: std::ops::Range<OpIndex>, runs: u8) {
+    /// Has the ops of `ops` watched for `runs` more runs each, at this `age` unless they are older.
+    pub(crate) fn watch(&mut self, code: &Code, ops: std::ops::Range<OpIndex>, runs: u8, age: Age) {
         for index in ops {
             let cell = &code.feedback[index as usize];
-            cell.set(Feedback { watch: runs, ..cell.get() });
+            cell.update(|seen| Feedback {
+                watch: runs,
+                age: if seen.age == Age::Settled { seen.age } else { age },
+                ..seen
+            });
             choose_handler(self, code, index);
         }
     }

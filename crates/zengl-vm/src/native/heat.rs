@@ -10,7 +10,7 @@ use zengl_bytecode::FunctionId;
 
 use super::{Eagerness, Region};
 use crate::Vm;
-use crate::code::{Code, Heat, OpIndex};
+use crate::code::{Age, Code, Heat, OpIndex};
 use crate::interpreter::choose_handler;
 
 /// The runs of each op that are watched at first, and again shortly before it is compiled.
@@ -100,7 +100,7 @@ impl Vm {
             if heat.level.get() >= wanted {
                 self.set_native(code, region, true);
             } else if before < wanted / 2 && heat.level.get() >= wanted / 2 {
-                self.watch(code, code.ops_of(region), SECOND_WATCH);
+                self.watch(code, code.ops_of(region), SECOND_WATCH, Age::Ripe);
             }
         }
     }
@@ -128,6 +128,6 @@ impl Vm {
     /// Has the ops of a region from `op` on watched again, after native code has guessed wrong there.
     pub fn watch_from(&mut self, code: &Code, op: OpIndex) {
         let end = code.ops.len().min(op as usize + 256) as OpIndex;
-        self.watch(code, op..end, FIRST_WATCH);
+        self.watch(code, op..end, FIRST_WATCH, Age::Settled);
     }
 }
