@@ -93,11 +93,12 @@ fn build(options: &Options) -> Result<PathBuf> {
     if let Some(folder) = &options.bin {
         return Ok(fs::canonicalize(folder)?);
     }
-    let mut build = cargo(&["build", "--release", "--package", "zengl", "--bins"]);
+    let build = |target| crate::run(&mut cargo(&["build", "--release", "--package", "zengl", target]));
+    // An example turns on features of the tests' dependencies, which the programs must be timed without.
     if options.suite.contains(&Suite::Embedding) {
-        build.args(["--example", "embed_bench"]);
+        build("--example=embed_bench")?;
     }
-    crate::run(&mut build)?;
+    build("--bins")?;
     Ok(project_root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into())).join("release"))
 }
 
