@@ -3,6 +3,9 @@
 /// The first character of `bytes`: its code point if it is valid, and its length. Empty input has length 0.
 #[inline]
 pub fn first(bytes: &[u8]) -> (Option<char>, usize) {
+    if let [ascii @ 0..0x80, ..] = bytes {
+        return (Some(char::from(*ascii)), 1);
+    }
     match bstr::decode_utf8(bytes) {
         (None, length) => (None, length.min(1)),
         valid => valid,
@@ -19,7 +22,11 @@ pub fn split(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// The bytes of the last character; empty for empty input.
+#[inline]
 pub fn last(bytes: &[u8]) -> &[u8] {
+    if let [.., 0..0x80] = bytes {
+        return &bytes[bytes.len() - 1..];
+    }
     let length = match bstr::decode_last_utf8(bytes) {
         (None, length) => length.min(1),
         (Some(_), length) => length,
@@ -60,11 +67,14 @@ pub fn split_sign(bytes: &[u8]) -> (bool, &[u8]) {
 }
 
 /// Takes leading decimal digits off `bytes`. The number saturates; `None` if there is no digit.
+#[inline]
 pub fn take_number(bytes: &mut &[u8]) -> Option<u64> {
-    let (digits, rest) = bytes.split_at(bytes.iter().take_while(|byte| byte.is_ascii_digit()).count());
-    *bytes = rest;
-    let add_digit = |sum: u64, digit: &u8| sum.saturating_mul(10).saturating_add(u64::from(digit - b'0'));
-    (!digits.is_empty()).then(|| digits.iter().fold(0, add_digit))
+    let (mut number, length) = (0_u64, bytes.len());
+    while let [digit @ b'0'..=b'9', rest @ ..] = bytes {
+        number = number.saturating_mul(10).saturating_add(u64::from(digit - b'0'));
+        *bytes = rest;
+    }
+    (bytes.len() < length).then_some(number)
 }
 
 /// Takes a C length modifier off `bytes`, and tells whether it is a single `l`.

@@ -23,6 +23,7 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 
 pub use builtin::decode_json;
+pub use system::replace_file;
 use zengl_bytecode::FunctionId;
 use zengl_vm::{Module, Result, Vm, fault};
 

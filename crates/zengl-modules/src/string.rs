@@ -18,6 +18,9 @@ else one byte. A negative `start` counts from the end (-1 is the last byte), and
     [FUNCTIONS]
 );
 
+/// A shorter text does not repay the preparation of a fast search.
+const SHORT: usize = 64;
+
 module_functions! {
     extra_arguments: Refused;
 
@@ -74,6 +77,7 @@ module_functions! {
         let cuts = n.unwrap_or(usize::MAX).checked_sub(1).ok_or_else(|| fault!("`n` must be at least 1"))?;
         match sep {
             [] => Err(fault!("`sep` is empty; `strChars` splits a string into characters")),
+            [byte] if s.len() < SHORT => pieces(vm, s, 1, (0..s.len()).filter(|&at| s[at] == *byte).take(cuts)),
             [byte] => pieces(vm, s, 1, memchr::memchr_iter(*byte, s).take(cuts)),
             _ => pieces(vm, s, sep.len(), memmem::find_iter(s, sep).take(cuts)),
         }
@@ -178,12 +182,12 @@ pub fn part(length: usize, start: i64, count: Option<usize>) -> Range<usize> {
     start..start + count.unwrap_or(length).min(length - start)
 }
 
-/// The offset of the first `part`. Short texts do not repay the preparation of a searcher.
+/// The offset of the first `part`.
 #[inline]
 fn find(text: &[u8], part: &[u8]) -> Option<usize> {
     match part {
         [byte] => memchr::memchr(*byte, text),
-        [first, ..] if text.len() < 64 => {
+        [first, ..] if text.len() < SHORT => {
             memchr::memchr_iter(*first, text).find(|&at| text[at..].starts_with(part))
         }
         _ => memmem::find(text, part),
@@ -192,22 +196,26 @@ fn find(text: &[u8], part: &[u8]) -> Option<usize> {
 
 #[inline]
 fn pieces(vm: &mut Vm, text: &[u8], gap: usize, cuts: impl Iterator<Item = usize>) -> Result<Array> {
-    let mut start = 0;
-    let pieces = cuts.chain([text.len()]).map(|cut| &text[std::mem::replace(&mut start, cut + gap)..cut]);
-    list_of_strings(vm, 8, pieces)
+    let (list, mut start) = (vm.new_array(8)?, 0);
+    for cut in cuts {
+        push_string(vm, list, &text[start..cut])?;
+        start = cut + gap;
+    }
+    push_string(vm, list, &text[start..]).map(|()| list)
+}
+
+#[inline(always)]
+fn push_string(vm: &mut Vm, list: Array, text: &[u8]) -> Result<()> {
+    let string = vm.new_string(text)?;
+    list.push(vm, string.into())
 }
 
 /// A new list with a copy of each text.
 #[inline]
-pub fn list_of_strings<'t>(
-    vm: &mut Vm,
-    room: usize,
-    mut texts: impl Iterator<Item = &'t [u8]>,
-) -> Result<Array> {
+pub fn list_of_strings<'t>(vm: &mut Vm, room: usize, texts: impl Iterator<Item = &'t [u8]>) -> Result<Array> {
     let list = vm.new_array(room)?;
-    texts.try_for_each(|text| {
-        let string = vm.new_string(text)?;
-        list.push(vm, string.into())
-    })?;
+    for text in texts {
+        push_string(vm, list, text)?;
+    }
     Ok(list)
 }

@@ -69,7 +69,10 @@ impl<'a> Stop<'a> {
         let locals = (of != FunctionId::TOP_LEVEL).then_some(("Locals", Container::Variables { frame, of }));
         let globals = ("Globals", Container::Variables { frame, of: FunctionId::TOP_LEVEL });
         let scopes = locals.into_iter().chain([globals, ("Registers", Container::Registers)]);
-        let scope = |(name, container)| json!({"name": name, "variablesReference": self.remember(container), "expensive": false});
+        let scope = |(name, container)| {
+            let reference = self.remember(container);
+            json!({"name": name, "variablesReference": reference, "expensive": false})
+        };
         Ok(json!({"scopes": scopes.map(scope).collect::<Json>()}))
     }
 

@@ -1,6 +1,6 @@
 //! The functions of `builtin` that take a whole file or folder.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, DirBuilder, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
@@ -24,11 +24,10 @@ module_functions! {
     "bltReadFile" [Writes] => fn read_file(
         vm, path: &[u8], content: Reference, size: Option<Reference>, data: Option<Reference>,
     ) -> Result<i64> {
-        let (path, mut outcome) = (system::path(vm, path)?, Ok(()));
-        let text = vm.build_string(|vm, out| system::read_file(vm, path, out).map(|read| outcome = read))?;
-        if let Err(error) = outcome {
-            return Ok(if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) { -1 } else { -2 });
-        }
+        let text = match system::read_file(vm, system::path(vm, path)?)? {
+            Ok(text) => text,
+            Err(error) => return Ok(if system::is_missing(&error) { -1 } else { -2 }),
+        };
         content.store(vm, text)?;
         size.map_or(Ok(()), |size| size.store(vm, text.len()))?;
         data.map_or(Ok(()), |data| data.store(vm, text)).map(|()| 0)
@@ -43,8 +42,8 @@ module_functions! {
     "bltWriteFile" [Reads] => fn write_file(vm, path: &[u8], s: &[u8], n: i64 = -1, mode: i64 = 1) -> Result<usize> {
         let (path, bytes) = (system::path(vm, path)?, first_bytes(s, n));
         let written = match mode {
-            REPLACE_MODE => replace(path, bytes),
-            APPEND_MODE => File::options().append(true).create(true).open(path).and_then(|mut file| file.write_all(bytes)),
+            REPLACE_MODE => system::replace_file(path, bytes),
+            APPEND_MODE => append(path, bytes),
             _ => return Err(fault!("`mode` is 1 (replace) or 2 (append), not {mode}")),
         };
         written.map(|()| bytes.len()).map_err(failure("write", path))
@@ -83,17 +82,6 @@ fn unless(nothing_to_do: ErrorKind, outcome: io::Result<()>) -> io::Result<bool>
     outcome.map(|()| true).or_else(|error| if error.kind() == nothing_to_do { Ok(false) } else { Err(error) })
 }
 
-/// A regular file is replaced by a rename, through any symbolic link and with its permissions. A new file, a
-/// device or a pipe has nothing to lose.
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let existing = fs::metadata(path).ok().filter(fs::Metadata::is_file);
-    let (Some(metadata), Ok(target)) = (existing, fs::canonicalize(path)) else {
-        return fs::write(path, bytes);
-    };
-    // A rename would get round the protection of a read-only file.
-    OpenOptions::new().write(true).open(&target)?;
-    let mut temporary = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-    temporary.as_file_mut().write_all(bytes)?;
-    temporary.as_file().set_permissions(metadata.permissions())?;
-    temporary.persist(&target).map(drop).map_err(|failure| failure.error)
+fn append(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    OpenOptions::new().append(true).create(true).open(path)?.write_all(bytes)
 }

@@ -40,6 +40,7 @@ module_functions! {
                     _ => 1,
                 };
                 let (piece, later) = rest.split_at(length);
+                let piece = if piece == b"%C" { b"%02C" } else { piece };
                 match piece {
                     [literal] => out.push(*literal),
                     _ => time.format_with_config(&config, piece, &mut *out).map_err(|error| fault!("{error}"))?,

@@ -178,9 +178,12 @@ fn elements(array: Array) -> impl DoubleEndedIterator<Item = Value> {
 
 /// A new list of `count` values, with references followed.
 #[inline]
-pub fn collect(vm: &mut Vm, count: usize, mut values: impl Iterator<Item = Value>) -> Result<Array> {
+pub fn collect(vm: &mut Vm, count: usize, values: impl Iterator<Item = Value>) -> Result<Array> {
     let list = vm.new_array(count)?;
-    values.try_for_each(|value| vm.poll().and_then(|()| list.push(vm, value.read()?)))?;
+    for value in values {
+        vm.poll()?;
+        list.push(vm, value.read()?)?;
+    }
     Ok(list)
 }
 

@@ -45,7 +45,9 @@ module_functions! {
     /// ```zengl
     /// if(pcreMatch('(\w+)@(\S+)', 'to: li@example.org', &m)) print m[2]; endif // example.org
     /// ```
-    "pcreMatch" [Writes] => fn first(vm, pattern: &[u8], s: &[u8], m: Reference, flags: &[u8] = b"") -> Result<usize> {
+    "pcreMatch" [Writes] => fn first(
+        vm, pattern: &[u8], s: &[u8], m: Reference, flags: &[u8] = b"",
+    ) -> Result<usize> {
         let pattern = compile(vm, pattern, flags)?;
         let pattern = &mut *pattern.borrow_mut();
         let mut search = Search::new(pattern, s, true)?;
@@ -62,7 +64,9 @@ module_functions! {
     /// print pcreMatchAll('(\w)=(\d+)', 'a=1, b=22', &m); // 2
     /// print m[2, 1];                                     // 22
     /// ```
-    "pcreMatchAll" [Writes] => fn all(vm, pattern: &[u8], s: &[u8], m: Reference, flags: &[u8] = b"") -> Result<usize> {
+    "pcreMatchAll" [Writes] => fn all(
+        vm, pattern: &[u8], s: &[u8], m: Reference, flags: &[u8] = b"",
+    ) -> Result<usize> {
         let pattern = compile(vm, pattern, flags)?;
         let pattern = &mut *pattern.borrow_mut();
         let (mut search, mut count) = (Search::new(pattern, s, true)?, 0);

@@ -60,3 +60,16 @@ fn replacing_a_file_swaps_it_whole_and_keeps_link_and_permissions() {
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
     assert_eq!(folder.path().read_dir().unwrap().count(), 2);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_is_read_whole_whatever_size_it_claims() {
+    // The first claims no size, and the second more than it has.
+    for path in ["/proc/version", "/sys/devices/system/cpu/online"]
+        .into_iter()
+        .filter(|path| std::fs::exists(path).unwrap())
+    {
+        let script = format!("bltReadFile('{path}', &text); print text;");
+        assert_eq!(run(&script).unwrap(), std::fs::read_to_string(path).unwrap().trim_end());
+    }
+}

@@ -4,12 +4,10 @@
 
 use std::cell::RefCell;
 use std::fmt::Display;
-use std::io::ErrorKind;
-use std::path::Path;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use zengl_vm::{Fault, Result, Vm, fault};
+use zengl_vm::{Fault, Result, Str, Vm, fault};
 
 use super::parse::{Node, parse};
 use crate::cache::Cache;
@@ -46,8 +44,8 @@ impl Loader {
         if let Some(known) = self.0.get(name) {
             return Ok(known.clone());
         }
-        let file = read(vm, name)?;
-        let text = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&file);
+        let file = read(vm, name)?.bytes();
+        let text = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
         if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = text {
             return Err(error_at(name, text, 0, "the template is UTF-16; save it as UTF-8"));
         }
@@ -60,18 +58,15 @@ impl Loader {
     }
 }
 
-fn read(vm: &mut Vm, name: &[u8]) -> Result<Vec<u8>> {
+fn read(vm: &mut Vm, name: &[u8]) -> Result<Str> {
     let path = system::path(vm, name)?;
     let first = match path.strip_prefix("/") {
         Ok(under_site) => under_site.to_owned(),
         Err(_) => vm.state::<RefCell<Invocation>>().borrow().folder.join(path),
     };
-    let mut text = Vec::new();
-    let mut read = |path: &Path| system::read_file(vm, path, &mut text);
-    match read(&first)? {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => read(path)?,
+    let text = match system::read_file(vm, &first)? {
+        Err(error) if system::is_missing(&error) => system::read_file(vm, path)?,
         outcome => outcome,
-    }
-    .map_err(system::failure("read the template", path))?;
-    Ok(text)
+    };
+    text.map_err(system::failure("read the template", path))
 }

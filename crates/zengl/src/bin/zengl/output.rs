@@ -1,12 +1,10 @@
 //! Where results go: standard output, or a file that is never left half written.
 
-use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use zengl_compiler::{Disk, Files};
 
-use crate::shared::compiled::folder_of;
 use crate::shared::failure::{Failure, Outcome};
 use crate::usage_error;
 
@@ -46,20 +44,5 @@ pub fn write_result<'a>(path: &Path, bytes: &[u8], inputs: impl IntoIterator<Ite
 
 /// Writes through a temporary file and a rename. A link is followed, and permissions are kept.
 pub fn replace(path: &Path, bytes: &[u8]) -> Outcome {
-    let target = Disk.identity(path);
-    let existing = fs::metadata(&target).ok();
-    let write = || {
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            return fs::write(&target, bytes);
-        }
-        let create = |path: &Path| fs::File::create_new(path);
-        let mut temporary =
-            tempfile::Builder::new().prefix(".zengl").make_in(folder_of(&target).join("."), create)?;
-        temporary.as_file_mut().write_all(bytes)?;
-        if let Some(existing) = &existing {
-            temporary.as_file().set_permissions(existing.permissions())?;
-        }
-        temporary.persist(&target).map(drop).map_err(|failure| failure.error)
-    };
-    write().map_err(|error| Failure::file("write", path, &error))
+    zengl_modules::replace_file(path, bytes).map_err(|error| Failure::file("write", path, &error))
 }
