@@ -64,6 +64,8 @@ impl Vm {
         if self.may_collect && self.heap.allocated + size > self.heap.budget {
             self.collect();
             if self.heap.live + size > self.heap.limit {
+                // A fast path that fails is tried again the general way, which must fail too.
+                self.heap.allocated = self.heap.budget + 1;
                 return Err(self.memory_limit_fault());
             }
         }
