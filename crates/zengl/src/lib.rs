@@ -50,7 +50,7 @@ pub use program::Program;
 #[cfg(feature = "serde")]
 pub use serde_bridge::Serde;
 pub use value::{Pointer, Value};
-pub use vm::{Captured, Context, Function, Vm};
+pub use vm::{Captured, Context, Function, Jit, Vm};
 pub use zengl_vm::{Interrupter, Limits};
 
 /// The interface beneath this one, whose handles the collector does not know of. None reaches a host.

@@ -25,13 +25,34 @@ pub struct Function {
     id: FunctionId,
 }
 
+/// When a VM compiles to native code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Jit {
+    /// Never, for a process that may not map executable memory.
+    Off,
+    /// When code is hot.
+    Auto,
+    /// At its first use, for tests.
+    Always,
+}
+
 impl Vm {
     /// A VM that is ready to [`run`](Self::run) `program`.
     pub fn new(program: &Program) -> Result<Self> {
+        Self::with_jit(program, Jit::Auto)
+    }
+
+    /// The same, with a choice of when to make native code. Without the feature `jit`, that is never.
+    #[cfg_attr(not(feature = "jit"), expect(unused_variables))]
+    pub fn with_jit(program: &Program, jit: Jit) -> Result<Self> {
         let mut vm = raw::Vm::new();
         zengl_modules::install(&mut vm);
         #[cfg(feature = "jit")]
-        zengl_jit::install(&mut vm, zengl_jit::Eagerness::WhenHot, None);
+        match jit {
+            Jit::Off => {}
+            Jit::Auto => zengl_jit::install(&mut vm, zengl_jit::Eagerness::WhenHot, None),
+            Jit::Always => zengl_jit::install(&mut vm, zengl_jit::Eagerness::Always, None),
+        }
         vm.load(program.code.clone())?;
         vm.state::<RefCell<Invocation>>().borrow_mut().folder.clone_from(&program.folder);
         Ok(Self(vm))
