@@ -2,5 +2,6 @@
 
 mod cases;
 mod generator;
+mod mutants;
 mod random;
 mod tier;

@@ -5,11 +5,15 @@ use zengl_vm::Limits;
 use crate::generator::program;
 use crate::tier::agreed;
 
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    let chosen = std::env::var("ZENGL_SEEDS").unwrap_or(format!("0..{usual}"));
+    let (first, end) = chosen.split_once("..").expect("ZENGL_SEEDS is a range");
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
 #[test]
 fn random_programs_agree() {
-    let chosen = std::env::var("ZENGL_SEEDS").unwrap_or("0..300".into());
-    let (first, end) = chosen.split_once("..").expect("ZENGL_SEEDS is a range");
-    let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
+    let seeds = seeds(300);
     let (mut finished, mut compiled) = (0, 0);
     for seed in seeds.clone() {
         let limits = Limits { stress_collector: seed % 50 == 7, ..Limits::default() };

@@ -6,6 +6,7 @@ mod debugger;
 mod failures;
 mod large;
 mod manual;
+mod native;
 mod pipes;
 mod prompt;
 mod scratch;
