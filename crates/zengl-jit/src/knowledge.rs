@@ -10,7 +10,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 use zengl_bytecode::FunctionId;
 use zengl_vm::code::{Code, Home, Liveness, Op, OpIndex, Reg, TagSet, VarKind};
-use zengl_vm::{Effects, Tag, Vm};
+use zengl_vm::{Effects, Tag, Value, Vm};
 
 use crate::ir::Memory;
 
@@ -25,6 +25,7 @@ pub(crate) struct Knowledge {
     footprints: HashMap<FunctionId, Rc<Footprint>>,
     /// The kinds that each variable has had when native code loaded it. Globals are the top level's.
     homes: HashMap<(FunctionId, Reg), TagSet>,
+    kind_names: HashMap<Tag, Value>,
 }
 
 /// What a call may touch, with all that it calls.
@@ -115,6 +116,14 @@ impl Knowledge {
                 at >= first && liveness.is_live(ops.start, at) && !liveness.is_untracked_temporary(at)
             })
             .collect()
+    }
+
+    pub fn kind_name(&mut self, vm: &mut Vm, kind: Tag) -> Option<Value> {
+        let known = self.kind_names.get(&kind).copied();
+        // Arguments on their way to native code are in no frame, so nothing may be collected.
+        let name = known.or_else(|| vm.restoring(|vm| vm.lasting_string(kind.name().as_bytes())).ok())?;
+        self.kind_names.insert(kind, name);
+        Some(name)
     }
 
     pub fn note_home(&mut self, function: FunctionId, register: Reg, kind: Tag) {

@@ -221,7 +221,8 @@ impl Vm {
         }
     }
 
-    pub(crate) fn lasting_string(&mut self, text: &[u8]) -> Result<Value> {
+    /// A string that lasts until another program is loaded.
+    pub fn lasting_string(&mut self, text: &[u8]) -> Result<Value> {
         let string = self.new_string(text)?.into();
         self.loaded.lasting.push(string);
         Ok(string)

@@ -8,7 +8,7 @@ use zengl_vm::{Str, Tag, Value};
 use super::Builder;
 use super::emit::{Rare, helper};
 use super::state::Val;
-use crate::ir::{Binary, Condition, Memory, Type, Unary, V, Width};
+use crate::ir::{Binary, Condition, Inst, Memory, Type, Unary, V, Width};
 
 impl Builder<'_> {
     pub(super) fn compare(&mut self, operator: BinaryOperator, operands: [Val; 2]) -> V {
@@ -116,6 +116,20 @@ impl Builder<'_> {
     /// Zero if a string equals a short constant. Every string has that many bytes after its header.
     fn difference_from(&mut self, string: Val, constant: Str) -> V {
         let string = self.bits_of(string);
+        self.difference_of_bits(string, constant)
+    }
+
+    fn difference_of_bits(&mut self, string: V, constant: Str) -> V {
+        // A choice between constants, such as the name of a kind, is compared now.
+        if let Some(known) = self.known(Val::Typed(Tag::Str, string)).and_then(Value::as_str) {
+            return self.int((known != constant).into());
+        }
+        if let Inst::Select(condition, first, second) = self.graph[string]
+            && self.graph.known(first).is_some()
+        {
+            let [first, second] = [first, second].map(|choice| self.difference_of_bits(choice, constant));
+            return self.select(condition, first, second);
+        }
         let len = self.string_length(string);
         let mut difference = self.binary_with(Binary::Xor, len, constant.len() as i64);
         for (offset, bytes) in (layout::STRING_CONTENT..).step_by(8).zip(constant.bytes().chunks(8)) {

@@ -44,6 +44,7 @@ impl Builder<'_> {
                 let string = self.bits_of(arguments[0]);
                 self.string_length(string)
             }
+            (Intrinsic::KindName, [_]) => return self.kind_name(arguments[0]),
             (Intrinsic::Count, [Some(Tag::Array)]) => self.count(arguments[0]),
             (Intrinsic::StringByte, [Some(Tag::Str), Some(Tag::Int)]) => {
                 self.string_byte(arguments[0], arguments[1])
@@ -144,6 +145,17 @@ impl Builder<'_> {
         }
         let capacity = if arguments.is_empty() { capacity.into() } else { arguments.len() };
         Some(self.new_virtual(Shape::Array { capacity, layout: 0 }, slots))
+    }
+
+    fn kind_name(&mut self, value: Val) -> Option<Val> {
+        let (tag, mut name) = (self.tag_of(value), None);
+        for kind in self.kinds(value).iter() {
+            let text = self.knowledge.kind_name(self.vm, kind)?;
+            let (text, is_it) =
+                (self.int(text.bits() as i64), self.test_with(tag, Condition::Equal, kind as i64));
+            name = Some(name.map_or(text, |other| self.select(is_it, text, other)));
+        }
+        Some(Val::Typed(Tag::Str, name?))
     }
 
     fn count(&mut self, array: Val) -> V {

@@ -36,9 +36,15 @@ fn mutate(program: &mut Program, rng: &mut Rng) {
 
 #[test]
 fn mutants_that_verify_agree() {
-    let limits = Limits { timeout: Some(Duration::from_millis(200)), max_memory: Some(16 << 20), max_depth: Some(500), ..Limits::default() };
+    let limits = Limits {
+        timeout: Some(Duration::from_millis(200)),
+        max_memory: Some(16 << 20),
+        max_depth: Some(500),
+        ..Limits::default()
+    };
     for seed in seeds(60) {
-        let (mut rng, mut mutant) = (Rng::with_seed(seed), compile(Path::new("mutant.zl"), &program(seed)).unwrap());
+        let (mut rng, mut mutant) =
+            (Rng::with_seed(seed), compile(Path::new("mutant.zl"), &program(seed)).unwrap());
         for _ in 0..40 {
             let mut changed = mutant.program().clone();
             mutate(&mut changed, &mut rng);
@@ -48,7 +54,9 @@ fn mutants_that_verify_agree() {
         for tier in FAST_TIERS {
             let actual = run(&mutant, tier, &limits, b"");
             // Where time or memory runs out depends on the tier.
-            let is_cut_short = [&expected, &actual].iter().any(|run| run.ending.as_ref().is_some_and(|end| end.contains("limit of")));
+            let is_cut_short = [&expected, &actual]
+                .iter()
+                .any(|run| run.ending.as_ref().is_some_and(|end| end.contains("limit of")));
             assert!(
                 is_cut_short || (actual.output == expected.output && actual.ending == expected.ending),
                 "seed {seed} on {tier:?}: {:?} against {:?}\n{}",

@@ -1,7 +1,7 @@
 //! The functions of `builtin` for arrays and variables.
 
 use zengl_vm::module::convert::{Argument, Passed, Rest};
-use zengl_vm::{Array, Reference, Result, Str, Value, View, module_functions};
+use zengl_vm::{Array, Reference, Result, Str, Tag, Value, module_functions};
 
 use super::value_if_set;
 
@@ -84,15 +84,7 @@ module_functions! {
     /// ```zengl
     /// print typeOf(1 / 2) + ' ' + typeOf(&nothing); // float none
     /// ```
-    "typeOf" [Reads] => fn type_of(vm, v: Passed) -> Result<Str> {
-        vm.new_string(match value_if_set(v)?.map(Value::view) {
-            Some(View::Int(_)) => b"int",
-            Some(View::Float(_)) => b"float",
-            Some(View::Str(_)) => b"string",
-            Some(View::Array(_)) => b"array",
-            Some(View::Pointer(_)) => b"pointer",
-            Some(View::Object(_)) => b"object",
-            Some(View::Reference(_)) | None => b"none",
-        })
+    "typeOf" [Reads, KindName] => fn type_of(vm, v: Passed) -> Result<Str> {
+        vm.new_string(value_if_set(v)?.map_or(Tag::Unset, Value::tag).name().as_bytes())
     }
 }

@@ -20,6 +20,12 @@ pub(super) unsafe fn general(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor {
     vm.execute(at)
 }
 
+/// For an op that has been watched enough, and has no quick handler.
+pub(super) unsafe fn unwatched(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor {
+    vm.frames.fuel = fuel;
+    vm.run_op::<false>(at)
+}
+
 /// Where the fuel runs out: `at` has just been jumped to or called.
 #[cold]
 #[inline(never)]
@@ -74,8 +80,12 @@ pub(super) unsafe fn enter_native(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor 
 
 impl Vm {
     /// Runs and watches one op, and gives the place to go on from.
-    #[inline(never)]
     pub(super) fn execute(&mut self, at: Cursor) -> Cursor {
+        self.run_op::<true>(at)
+    }
+
+    #[inline(never)]
+    fn run_op<const WATCHED: bool>(&mut self, at: Cursor) -> Cursor {
         let (code, index) = at.place(self);
         let op = code.ops[index as usize];
         self.frames.mark_top(at, code);
@@ -88,13 +98,13 @@ impl Vm {
             Some(Home::Global(global)) => [Some(self.loaded.global(global)), operands[1], None],
             _ => operands,
         };
-        let seen = self.observe_before(code, index, operands);
+        let seen = WATCHED.then(|| self.observe_before(code, index, operands));
         let mut result = None;
         let operands = operands.map(|operand| operand.unwrap_or(Value::ZERO));
         match self.poll().and_then(|()| self.perform(at, code, &op, operands, &mut result)) {
             Ok(next) => {
                 let jumped = next.instr != at.next().instr;
-                self.observe_after(code, index, seen, result);
+                seen.into_iter().for_each(|seen| self.observe_after(code, index, seen, result));
                 if !jumped || matches!(op, Op::Return { .. } | Op::End) {
                     return next;
                 }

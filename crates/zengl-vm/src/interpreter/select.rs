@@ -3,7 +3,7 @@
 use zengl_bytecode::BinaryOperator::{self, *};
 use zengl_bytecode::FunctionId;
 
-use super::general::{enter_native, general};
+use super::general::{enter_native, general, unwatched};
 use super::steps::*;
 use super::thread::{Handler, Instr, offset};
 use crate::code::Operand::{Const, Reg};
@@ -89,6 +89,9 @@ forms! {
     }
     loners {
         Clear = Clear;
+        StoreGlobalConst = StoreGlobal<K<1>>;
+        Not = Not;
+        CallShort = CallShort;
         Container = Container<false>;
         ContainerGlobal = Container<true>;
         LoadThrough = LoadThrough<false>;
@@ -163,7 +166,9 @@ pub(crate) fn choose_handler(vm: &mut Vm, code: &Code, index: OpIndex) {
     let instr = |index| -> &mut Instr { unsafe { &mut *code.thread.at(index) } };
     match encoding {
         Some((_, fields, constant)) => (instr(index).fields, instr(index).constant) = (fields, constant),
-        None => instr(index).handler = if starts_native_code(code, index) { enter_native } else { general },
+        None if starts_native_code(code, index) => instr(index).handler = enter_native,
+        None if code.feedback[index as usize].get().watch > 0 => instr(index).handler = general,
+        None => instr(index).handler = unwatched,
     }
     let form = |index: OpIndex| code.thread.forms.get(index as usize)?.get();
     for index in index.saturating_sub(1)..=index {
@@ -227,10 +232,20 @@ fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
             (VarKind::Plain, Home::Global(n)) => (Form::LoadGlobal, [offset(to), 0, 0], global(n)),
             (_, home) => through(home, [Form::LoadThrough, Form::LoadThroughGlobal], [offset(to), 0, 0]),
         },
-        Op::Store { variable, value: Reg(value), result: None } => match (variable.kind, variable.home) {
-            (VarKind::Plain, Home::Global(n)) => (Form::StoreGlobal, [0, offset(value), 0], global(n)),
-            (_, home) => through(home, [Form::StoreThrough, Form::StoreThroughGlobal], [0, offset(value), 0]),
+        Op::Store { variable, value, result: None } => match (variable.kind, variable.home, value) {
+            (VarKind::Plain, Home::Global(n), Reg(_)) => (Form::StoreGlobal, [offset(n), field(value), 0], 0),
+            (VarKind::Plain, Home::Global(n), _) => {
+                (Form::StoreGlobalConst, [offset(n), field(value), 0], constant(&[value]))
+            }
+            (_, home, Reg(_)) => {
+                through(home, [Form::StoreThrough, Form::StoreThroughGlobal], [0, field(value), 0])
+            }
+            _ => return None,
         },
+        Op::Not { to, from: Reg(from) } => (Form::Not, [offset(to), offset(from), 0], 0),
+        Op::BitNot { to, from: Reg(from) } if seen.operands[0] == TagSet::INT => {
+            (Form::XorInt, [offset(to), offset(from), 0], u64::MAX)
+        }
         Op::Container { to, variable, .. } => {
             through(variable.home, [Form::Container, Form::ContainerGlobal], [offset(to), 0, 0])
         }
@@ -283,9 +298,18 @@ fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
         Op::IterKey { to, state } => (Form::IterKey, [to, state, state + 1].map(offset), 0),
         Op::IterValue { to, state } => (Form::Get, [to, state, state + 1].map(offset), 0),
         Op::Call { to, function, first, count } => {
-            let callee = vm.loaded.lowered(function).filter(|callee| count >= callee.parameters)?;
-            let form = if code.id == FunctionId::TOP_LEVEL { Form::CallFromTopLevel } else { Form::Call };
-            (form, [offset(to), offset(first), callee.parameters], std::ptr::from_ref(callee) as u64)
+            let callee = vm.loaded.lowered(function)?;
+            let form = match (code.id, count >= callee.parameters) {
+                (FunctionId::TOP_LEVEL, true) => Form::CallFromTopLevel,
+                (FunctionId::TOP_LEVEL, false) => return None,
+                (_, true) => Form::Call,
+                (_, false) => Form::CallShort,
+            };
+            (
+                form,
+                [offset(to), offset(first), count.min(callee.parameters)],
+                std::ptr::from_ref(callee) as u64,
+            )
         }
         Op::CallModule { to, name, first, count, capacity } => match vm.import(name).ok()? {
             function if function.intrinsic == Some(Intrinsic::NewArray) => (

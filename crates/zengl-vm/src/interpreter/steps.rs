@@ -13,6 +13,7 @@ use crate::semantics::{self, path};
 use crate::value::reference::Place;
 use crate::{Array, ModuleFunction, Result, Tag, Value, Vm};
 
+#[derive(Clone, Copy)]
 pub(super) enum Flow {
     Next,
     /// A jump or a call, which uses fuel.
@@ -159,6 +160,15 @@ fn numeric(code: u8, left: Value, right: Value) -> Option<Value> {
 }
 
 #[inline(always)]
+fn truth(value: Value) -> Option<bool> {
+    if value.tag == Tag::Int || value.tag == Tag::Array {
+        return Some(value.bits != 0);
+    }
+    std::hint::cold_path();
+    value.as_str().map(|text| !text.is_empty()).or(value.as_float().map(|x| x != 0.0))
+}
+
+#[inline(always)]
 fn element(array: Array, index: usize) -> Option<Value> {
     let value = array.raw(index);
     if matches!(value.tag, Tag::Int | Tag::Float | Tag::Str | Tag::Array | Tag::Pointer) {
@@ -218,9 +228,9 @@ steps! {
         // SAFETY: the constant is the address of a global.
         give(at, unsafe { load(home::<true>(at)) })
     }
-    StoreGlobal<A> |at, _| {
-        // SAFETY: the constant is the address of a global.
-        unsafe { (at.instr().constant as *mut Value).write(A::get(at)) };
+    StoreGlobal<A> |at, vm| {
+        // SAFETY: the first field is the offset of a global.
+        unsafe { vm.loaded.globals().byte_add(at.instr().fields[0] as usize).write(A::get(at)) };
         Some(Flow::Next)
     }
     Container<; GLOBAL: bool> |at, _| {
@@ -249,15 +259,8 @@ steps! {
     CompareInts<; OPERATOR: u8, WHEN: bool> |at, _| {
         branch(at, (numeric(OPERATOR, R::<1>::get(at).as_int()?.into(), Int::get(at))?.bits != 0) == WHEN)
     }
-    Truth<; WHEN: bool> |at, _| {
-        let value = R::<1>::get(at);
-        let truth = match value.tag {
-            Tag::Int | Tag::Array | Tag::Pointer => value.bits != 0,
-            Tag::Str => !value.as_str()?.is_empty(),
-            _ => value.as_float()? != 0.0,
-        };
-        branch(at, truth == WHEN)
-    }
+    Truth<; WHEN: bool> |at, _| { branch(at, truth(R::<1>::get(at))? == WHEN) }
+    Not |at, _| { give(at, !truth(R::<1>::get(at))?) }
     Jump |at, _| { branch(at, true) }
     /// The constant is the table; the fields are its lowest case, the subject, and its length.
     Switch |at, _| {
@@ -304,6 +307,16 @@ steps! {
             (0..count).for_each(|argument| start.set(argument, at.get_at(first + argument * size_of::<Value>() as u32)));
         }
         Some(Flow::Jump(start))
+    }
+    /// A call with arguments missing.
+    CallShort |at, vm| {
+        let flow @ Flow::Jump(start) = Call::<false>::run(at, vm)? else { return None };
+        // SAFETY: as above.
+        let callee = unsafe { &*(at.instr().constant as *const Code) };
+        let given = at.instr().fields[2];
+        (given..callee.parameters).for_each(|parameter| start.set(parameter, Value::ZERO));
+        callee.missing.iter().filter(|&&(parameter, _)| parameter >= given).for_each(|&(parameter, value)| start.set(parameter, value));
+        Some(flow)
     }
     Return<A> |at, vm| { Some(Flow::Return(at.leave(vm, A::get(at)))) }
 }

@@ -77,6 +77,8 @@ pub enum Intrinsic {
     NewArray,
     /// `bltCount(v)`: the set slots of an array, or the bytes of a string.
     Count,
+    /// `typeOf(v)`: [`Tag::name`](crate::Tag::name), for a plain value.
+    KindName,
     /// `bltStrLen(s)`.
     StringLength,
     /// `strByte(s, n)`, for an offset inside the string.

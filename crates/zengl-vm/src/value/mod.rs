@@ -51,6 +51,21 @@ pub enum Tag {
     Failed,
 }
 
+impl Tag {
+    /// What scripts call the kind.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Int => "int",
+            Self::Float => "float",
+            Self::Str => "string",
+            Self::Array => "array",
+            Self::Pointer => "pointer",
+            Self::Object => "object",
+            Self::Vacant | Self::Unset | Self::Reference | Self::Failed => "none",
+        }
+    }
+}
+
 /// A zengl value.
 #[derive(Clone, Copy)]
 #[repr(C)]
