@@ -161,6 +161,12 @@ impl Translator<'_> {
             arguments.extend(self.pass_values(values));
             params.extend([types::I64; 2]);
         }
+        if let (Callee::Helper(_, address), None, true) = (call.callee, call.result, self.is_cold) {
+            let helper = self.word(address as i64);
+            let [tag, bits] = self.call_through_thunk(helper, &arguments);
+            self.call_bits.insert(inst, bits);
+            return tag;
+        }
         let signature = self.builder.import_signature(signature(self.isa, params.into_iter(), call.result));
         let target = match call.callee {
             Callee::Helper(_, address) => Some(self.builder.ins().iconst(types::I64, address as i64)),

@@ -2,16 +2,18 @@
 
 mod division;
 mod instructions;
+mod thunk;
 mod translate;
 
 use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::ExternalName;
-use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, FinalizedRelocTarget};
 use cranelift_frontend::FunctionBuilderContext;
 use memmap2::{Mmap, MmapMut};
+use thunk::{Mailbox, Thunk};
 pub(crate) use translate::Departure;
 
 use crate::ir::Graph;
@@ -20,6 +22,8 @@ pub(crate) struct Backend {
     isa: OwnedTargetIsa,
     context: Context,
     builder: FunctionBuilderContext,
+    thunk: Mmap,
+    mailbox: Box<Mailbox>,
 }
 
 impl Backend {
@@ -34,43 +38,47 @@ impl Backend {
         let isa = cranelift_native::builder()?
             .finish(settings::Flags::new(flags))
             .map_err(|error| error.to_string())?;
-        Ok(Self { isa, context: Context::new(), builder: FunctionBuilderContext::new() })
+        let (mut context, mut builder, mailbox) =
+            (Context::new(), FunctionBuilderContext::new(), Box::default());
+        thunk::define(&mailbox, &*isa, &mut context.func, &mut builder);
+        Ok(Self { thunk: emit(&mut context, &*isa)?, isa, context, builder, mailbox })
     }
 
-    /// The code, in pages of its own that are writable first and executable only afterwards.
     pub fn compile(&mut self, graph: &Graph, departure: Departure) -> Result<Mmap, String> {
         self.context.clear();
-        translate::translate(graph, departure, &*self.isa, &mut self.context.func, &mut self.builder);
-        let compiled = self
-            .context
-            .compile(&*self.isa, &mut ControlPlane::default())
-            .map_err(|error| format!("{:?}", error.inner))?;
-        let mut pages = MmapMut::map_anon(compiled.code_buffer().len()).map_err(|error| error.to_string())?;
-        pages.copy_from_slice(compiled.code_buffer());
-        for relocation in compiled.buffer.relocs() {
-            // The only function that is called by name is the code itself, which starts at offset 0.
-            let FinalizedRelocTarget::ExternalName(ExternalName::User(_)) = relocation.target else {
-                return Err("this processor needs a library call".into());
-            };
-            let distance = (relocation.addend - i64::from(relocation.offset)) as i32;
-            let field: &mut [u8; 4] =
-                pages[relocation.offset as usize..].first_chunk_mut().ok_or("a relocation is cut")?;
-            *field = match relocation.kind {
-                Reloc::X86CallPCRel4 => distance.to_le_bytes(),
-                Reloc::Arm64Call => {
-                    (i32::from_le_bytes(*field) | (distance >> 2) & 0x03FF_FFFF).to_le_bytes()
-                }
-                other => return Err(format!("the relocation {other} is not supported")),
-            };
-        }
-        // SAFETY: the range is that of the pages.
-        #[cfg(target_arch = "aarch64")]
-        unsafe {
-            unsafe extern "C" {
-                fn __clear_cache(start: *const u8, end: *const u8);
-            }
-            __clear_cache(pages.as_ptr(), pages.as_ptr_range().end);
-        }
-        pages.make_exec().map_err(|error| error.to_string())
+        let thunk = Thunk { code: self.thunk.as_ptr() as usize, mailbox: self.mailbox.as_ptr() as usize };
+        translate::translate(graph, departure, thunk, &*self.isa, &mut self.context.func, &mut self.builder);
+        emit(&mut self.context, &*self.isa)
     }
+}
+
+/// The code, in pages of its own that are writable first and executable only afterwards.
+fn emit(context: &mut Context, isa: &dyn TargetIsa) -> Result<Mmap, String> {
+    let compiled =
+        context.compile(isa, &mut ControlPlane::default()).map_err(|error| format!("{:?}", error.inner))?;
+    let mut pages = MmapMut::map_anon(compiled.code_buffer().len()).map_err(|error| error.to_string())?;
+    pages.copy_from_slice(compiled.code_buffer());
+    for relocation in compiled.buffer.relocs() {
+        // The only function that is called by name is the code itself, which starts at offset 0.
+        let FinalizedRelocTarget::ExternalName(ExternalName::User(_)) = relocation.target else {
+            return Err("this processor needs a library call".into());
+        };
+        let distance = (relocation.addend - i64::from(relocation.offset)) as i32;
+        let field: &mut [u8; 4] =
+            pages[relocation.offset as usize..].first_chunk_mut().ok_or("a relocation is cut")?;
+        *field = match relocation.kind {
+            Reloc::X86CallPCRel4 => distance.to_le_bytes(),
+            Reloc::Arm64Call => (i32::from_le_bytes(*field) | (distance >> 2) & 0x03FF_FFFF).to_le_bytes(),
+            other => return Err(format!("the relocation {other} is not supported")),
+        };
+    }
+    // SAFETY: the range is that of the pages.
+    #[cfg(target_arch = "aarch64")]
+    unsafe {
+        unsafe extern "C" {
+            fn __clear_cache(start: *const u8, end: *const u8);
+        }
+        __clear_cache(pages.as_ptr(), pages.as_ptr_range().end);
+    }
+    pages.make_exec().map_err(|error| error.to_string())
 }

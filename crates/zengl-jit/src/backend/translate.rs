@@ -5,6 +5,7 @@ use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
 use foldhash::HashMap;
 
+use super::thunk::Thunk;
 use crate::ir::{Binary, BlockId, End, ExitId, Graph, Inst, SnapshotId, Type, Unary, V};
 
 /// Where code goes when it takes an exit: it stores the snapshot's values, other than constants, in
@@ -25,6 +26,7 @@ pub(super) struct Translator<'a> {
     pub call_bits: HashMap<V, clif::Value>,
     /// Where values are put for a helper.
     pub scratch: Option<clif::StackSlot>,
+    pub thunk: Thunk,
     pub is_cold: bool,
     /// Whether each value is used other than by snapshots. If not, it is worked out only on leaving.
     is_hot: Vec<bool>,
@@ -46,6 +48,7 @@ pub(super) fn clif_type(of: Type) -> clif::Type {
 pub(super) fn translate(
     graph: &Graph,
     departure: Departure,
+    thunk: Thunk,
     isa: &dyn TargetIsa,
     function: &mut clif::Function,
     context: &mut FunctionBuilderContext,
@@ -60,6 +63,7 @@ pub(super) fn translate(
         values: vec![None; graph.insts.len()],
         call_bits: HashMap::default(),
         scratch: None,
+        thunk,
         is_cold: false,
         is_hot: hot_values(graph),
         depth_left: None,
@@ -174,7 +178,7 @@ impl Translator<'_> {
         // A copy is not tied to the register that the argument came in, which spares many moves.
         for &param in &params[2..] {
             let received = self.value(param);
-            self.values[param.0 as usize] = Some(self.builder.ins().iadd_imm_s(received, 0));
+            self.values[param.0 as usize] = Some(self.builder.ins().bxor_imm_u(received, 0));
         }
     }
 

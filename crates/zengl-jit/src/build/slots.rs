@@ -188,18 +188,16 @@ impl Builder<'_> {
             let slot = self.guarded_slot(array, index);
             return self.overwrite(slot, value);
         }
+        if !events.any(Events::PRESENT | Events::HOLE) {
+            return self.extend(array, index, value);
+        }
         let is_within = self.is_within(array, index);
         let inside = |this: &mut Self| {
-            if events.any(Events::PRESENT | Events::HOLE) {
-                let slot = this.slot_here(array, index);
-                this.overwrite(slot, value);
-            } else {
-                let never = this.truth(false);
-                this.guard(never);
-            }
+            let slot = this.slot_here(array, index);
+            this.overwrite(slot, value);
             value
         };
-        self.choose(is_within, Rare::Neither, inside, |this| {
+        self.choose(is_within, Rare::Otherwise, inside, |this| {
             this.extend(array, index, value);
             value
         });
@@ -245,7 +243,7 @@ impl Builder<'_> {
         self.store_bits(slot, value, TagSet::PLAIN);
     }
 
-    /// Stores a plain value at an index that is not below the length.
+    /// Stores a plain value at an index that is likely not below the length.
     pub(super) fn extend(&mut self, array: V, index: V, value: Val) {
         let (len, capacity) =
             (self.length(array), self.load(Memory::SIZE, Width::U32, array, layout::ARRAY_CAPACITY));
@@ -253,6 +251,8 @@ impl Builder<'_> {
             (self.test(index, Condition::Equal, len), self.test(index, Condition::Below, capacity));
         let (tag, bits) = (self.tag_of(value), self.bits_of(value));
         let slowly = |this: &mut Self| {
+            let is_beyond = this.test(len, Condition::LessEqual, index);
+            this.guard(is_beyond);
             let writes = Memory::SIZE | Memory::UNIFORM | Memory::TAGS;
             let outcome = this.call_vm(helper!(helpers::put_new), &[array, index, tag, bits], None, writes);
             this.unless_failed(outcome, TagSet::PLAIN);
@@ -268,7 +268,7 @@ impl Builder<'_> {
             let stays = this.test(uniform, Condition::Equal, tag);
             this.choose(
                 stays,
-                Rare::Neither,
+                if this.events().any(Events::MIXED) { Rare::Neither } else { Rare::Otherwise },
                 |_| value,
                 |this| {
                     let (is_first, mixed) =

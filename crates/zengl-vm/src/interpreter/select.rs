@@ -1,7 +1,7 @@
 //! Chooses each op's handler, from its operands and its feedback.
 
 use zengl_bytecode::BinaryOperator::{self, *};
-use zengl_bytecode::FunctionId;
+use zengl_bytecode::{FunctionId, MemberKind};
 
 use super::general::{enter_native, general, unwatched};
 use super::steps::*;
@@ -91,6 +91,7 @@ forms! {
         Clear = Clear;
         StoreGlobalConst = StoreGlobal<K<1>>;
         Not = Not;
+        Stride = Stride;
         CallShort = CallShort;
         Container = Container<false>;
         ContainerGlobal = Container<true>;
@@ -147,6 +148,22 @@ forms! {
         GetFirstMember = GetMember<Small<2>>;
         SetMember = SetMember<R<1>>;
         SetFirstMember = SetMember<Small<1>>;
+        GetByte = GetScalar<R<2>, 0>;
+        GetFirstByte = GetScalar<Small<2>, 0>;
+        SetByte = SetScalar<R<1>, 0>;
+        SetFirstByte = SetScalar<Small<1>, 0>;
+        GetInt = GetScalar<R<2>, 1>;
+        GetFirstInt = GetScalar<Small<2>, 1>;
+        SetInt = SetScalar<R<1>, 1>;
+        SetFirstInt = SetScalar<Small<1>, 1>;
+        GetLong = GetScalar<R<2>, 2>;
+        GetFirstLong = GetScalar<Small<2>, 2>;
+        SetLong = SetScalar<R<1>, 2>;
+        SetFirstLong = SetScalar<Small<1>, 2>;
+        GetDouble = GetScalar<R<2>, 3>;
+        GetFirstDouble = GetScalar<Small<2>, 3>;
+        SetDouble = SetScalar<R<1>, 3>;
+        SetFirstDouble = SetScalar<Small<1>, 3>;
         CallFromTopLevel = Call<true>;
         ReturnConst = Return<K<1>>;
         NewArray = NewArray;
@@ -329,13 +346,50 @@ fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
     })
 }
 
+/// For each of [`COMMON_SCALARS`] and then for any member: the forms with strides in a register, and without.
+const GET_MEMBER: [[Form; 2]; 5] = [
+    [Form::GetByte, Form::GetFirstByte],
+    [Form::GetInt, Form::GetFirstInt],
+    [Form::GetLong, Form::GetFirstLong],
+    [Form::GetDouble, Form::GetFirstDouble],
+    [Form::GetMember, Form::GetFirstMember],
+];
+const SET_MEMBER: [[Form; 2]; 5] = [
+    [Form::SetByte, Form::SetFirstByte],
+    [Form::SetInt, Form::SetFirstInt],
+    [Form::SetLong, Form::SetFirstLong],
+    [Form::SetDouble, Form::SetFirstDouble],
+    [Form::SetMember, Form::SetFirstMember],
+];
+
 fn element(vm: &Vm, code: &Code, at: OpIndex) -> Option<Encoding> {
     let seen = code.feedback[at as usize].get();
     let by_number = seen.operands[0].has(Tag::Array) && seen.operands[1].within(TagSet::INT);
     let is_field = seen.layout != 0 && !seen.events.any(Events::MANY_LAYOUTS | Events::ABSENT);
     let (layout, slot) = (seen.layout as u64, u32::from(seen.slot));
-    let member = |id| std::ptr::from_ref(vm.member(id)) as u64;
+    let by_byte = seen.operands[0] == TagSet::POINTER && seen.operands[1] == TagSet::INT;
+    let member = |id, strides: Operand, forms: [[Form; 2]; 5]| {
+        let member = vm.member(id);
+        let common = COMMON_SCALARS.iter().position(|&scalar| member.kind == MemberKind::Scalar(scalar));
+        let constant = common.map_or(std::ptr::from_ref(member) as u64, |_| member.offset);
+        let forms = forms[common.unwrap_or(COMMON_SCALARS.len())];
+        Some(if let Reg(strides) = strides {
+            (forms[0], offset(strides), constant)
+        } else {
+            (forms[1], small(Some(strides))?, constant)
+        })
+    };
     Some(match code.ops[at as usize] {
+        Op::Get { to, from: Reg(from), index: Some(Reg(index)) } if by_byte => {
+            (Form::GetByte, [to, from, index].map(offset), 0)
+        }
+        Op::Set { container, index: Some(Reg(index)), value: Reg(value), result: None, .. } if by_byte => {
+            (Form::SetByte, [container, index, value].map(offset), 0)
+        }
+        Op::Stride { to, index: Reg(index), size, length } if size <= 1 << 31 => {
+            let limit = u32::try_from(length).ok().filter(|&length| length > 0).unwrap_or(u32::MAX);
+            (Form::Stride, [offset(to), offset(index), limit], size as u64)
+        }
         Op::Get { to, from: Reg(from), index } => {
             let (form, field, constant) = match (index?, small(index)) {
                 (_, Some(index)) if by_number => (Form::GetSmall, index, 0),
@@ -371,17 +425,13 @@ fn element(vm: &Vm, code: &Code, at: OpIndex) -> Option<Encoding> {
         Op::ElementAddress { to, container, index: Some(Reg(index)) } => {
             (Form::ElementAddress, [to, container, index].map(offset), 0)
         }
-        Op::GetMember { to, head: Reg(head), strides, member: id } => match strides {
-            Reg(strides) => (Form::GetMember, [to, head, strides].map(offset), member(id)),
-            Const(_) => (Form::GetFirstMember, [offset(to), offset(head), small(Some(strides))?], member(id)),
-        },
+        Op::GetMember { to, head: Reg(head), strides, member: id } => {
+            let (form, field, constant) = member(id, strides, GET_MEMBER)?;
+            (form, [offset(to), offset(head), field], constant)
+        }
         Op::SetMember { head: Reg(head), strides, member: id, value: Reg(value), result: None } => {
-            match strides {
-                Reg(strides) => (Form::SetMember, [head, strides, value].map(offset), member(id)),
-                Const(_) => {
-                    (Form::SetFirstMember, [offset(head), small(Some(strides))?, offset(value)], member(id))
-                }
-            }
+            let (form, field, constant) = member(id, strides, SET_MEMBER)?;
+            (form, [offset(head), field, offset(value)], constant)
         }
         _ => return None,
     })

@@ -4,7 +4,7 @@
 
 use std::marker::PhantomData;
 
-use zengl_bytecode::{BinaryOperator, Member};
+use zengl_bytecode::{BinaryOperator, Member, Scalar, ScalarType};
 
 use super::general::{general, refuel};
 use super::thread::{Cursor, Instr, dispatch, load};
@@ -283,6 +283,20 @@ steps! {
         let array = R::<0>::get(at).as_array().filter(|array| array.count() == array.len())?;
         put(array, array.len(), V::get(at))
     }
+    /// The last field is above the index, and the constant is the size.
+    Stride |at, _| {
+        let index = R::<1>::get(at).as_int().filter(|&index| (index as u64) < at.instr().fields[2].into())?;
+        give(at, index * at.instr().constant as i64)
+    }
+    /// The constant is the member's offset. The commonest types have steps of their own.
+    GetScalar<Strides; TYPE: u8> |at, _| {
+        let distance = scalar_distance(at, Strides::get(at))?;
+        give(at, R::<1>::get(at).as_pointer()?.load_ahead(distance, COMMON_SCALARS[TYPE as usize])?)
+    }
+    SetScalar<Strides; TYPE: u8> |at, _| {
+        let distance = scalar_distance(at, Strides::get(at))?;
+        R::<0>::get(at).as_pointer()?.store_ahead(distance, COMMON_SCALARS[TYPE as usize], R::<2>::get(at)).map(|()| Flow::Next)
+    }
     /// The constant is a key layout, and the last field the slot of the op's key in it.
     GetField |at, _| {
         let array = R::<1>::get(at).as_array().filter(|&array| has_layout(at, array))?;
@@ -319,6 +333,18 @@ steps! {
         Some(flow)
     }
     Return<A> |at, vm| { Some(Flow::Return(at.leave(vm, A::get(at)))) }
+}
+
+pub(super) const COMMON_SCALARS: [Scalar; 4] = [
+    Scalar::BYTE,
+    Scalar { of: ScalarType::I32, big_endian: false },
+    Scalar { of: ScalarType::I64, big_endian: false },
+    Scalar { of: ScalarType::F64, big_endian: false },
+];
+
+#[inline(always)]
+fn scalar_distance(at: Cursor, strides: Value) -> Option<u64> {
+    Some(u64::from(u32::try_from(strides.as_int()?).ok()?) + at.instr().constant)
 }
 
 #[inline(always)]

@@ -114,31 +114,15 @@ impl Pointer {
         vm.new_pointer(allocation, start, within(start), within(start.saturating_add(size.into())))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn load(self, distance: i128, scalar: Scalar) -> Result<Value> {
         let from = self.span(distance, scalar.of.size())?;
-        macro_rules! read {
-            ($type:ty) => {{
-                // SAFETY: the span has the size of this type.
-                let bytes = unsafe { from.cast::<[u8; size_of::<$type>()]>().read() };
-                if scalar.big_endian { <$type>::from_be_bytes(bytes) } else { <$type>::from_le_bytes(bytes) }
-            }};
-        }
-        Ok(match scalar.of {
-            ScalarType::I8 => Value::int(read!(i8).into()),
-            ScalarType::U8 => Value::int(read!(u8).into()),
-            ScalarType::I16 => Value::int(read!(i16).into()),
-            ScalarType::U16 => Value::int(read!(u16).into()),
-            ScalarType::I32 => Value::int(read!(i32).into()),
-            ScalarType::U32 => Value::int(read!(u32).into()),
-            ScalarType::I64 => Value::int(read!(i64)),
-            ScalarType::F32 => Value::float(read!(f32).into()),
-            ScalarType::F64 => Value::float(read!(f64)),
-        })
+        // SAFETY: the span has the scalar's size.
+        Ok(unsafe { read(from, scalar) })
     }
 
     /// Stores `value`, converted as C does, and gives what the place then holds.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn store(self, distance: i128, scalar: Scalar, value: Value) -> Result<Value> {
         let value = value.read()?;
         let bits = match (scalar.of, value.view()) {
@@ -151,25 +135,55 @@ impl Pointer {
                 as u64,
             _ => return Err(fault!("raw memory holds only numbers, and this is {}", value.describe())),
         };
-        let size = scalar.of.size();
-        let to = self.span(distance, size)?;
-        let bytes =
-            if scalar.big_endian { (bits << (64 - size * 8)).to_be_bytes() } else { bits.to_le_bytes() };
-        // SAFETY: the span is `size` bytes. Each arm has a constant size, so none calls `memcpy`.
+        let to = self.span(distance, scalar.of.size())?;
+        // SAFETY: the span has the scalar's size.
         unsafe {
-            match size {
-                1 => to.copy_from_nonoverlapping(bytes.as_ptr(), 1),
-                2 => to.copy_from_nonoverlapping(bytes.as_ptr(), 2),
-                4 => to.copy_from_nonoverlapping(bytes.as_ptr(), 4),
-                _ => to.copy_from_nonoverlapping(bytes.as_ptr(), 8),
-            }
+            write(to, scalar, bits);
+            Ok(read(to, scalar))
         }
-        self.load(distance, scalar)
     }
 
     /// The address of `len` bytes at `distance`, if all of them may be used.
     #[inline(always)]
     fn span(self, distance: i128, len: usize) -> Result<*mut u8> {
+        let near = u32::try_from(distance).ok().filter(|_| (1..=8).contains(&len));
+        near.and_then(|distance| self.span_ahead(distance.into(), len))
+            .map_or_else(|| self.span_anywhere(distance, len), Ok)
+    }
+
+    /// The common case of [`Self::span`], for a few bytes a little way on.
+    #[inline(always)]
+    fn span_ahead(self, distance: u64, len: usize) -> Option<*mut u8> {
+        let Header { allocation, ahead, offset, .. } = self.header();
+        // SAFETY: a pointer keeps its allocation's record alive.
+        let bytes = unsafe { allocation.as_ref().bytes }?;
+        (distance + len as u64 <= ahead)
+            .then(|| bytes.as_ptr().wrapping_add(offset as usize + distance as usize))
+    }
+
+    /// [`Self::load`], unless that takes more than the common case.
+    #[inline(always)]
+    pub(crate) fn load_ahead(self, distance: u64, scalar: Scalar) -> Option<Value> {
+        // SAFETY: the span has the scalar's size.
+        self.span_ahead(distance, scalar.of.size()).map(|from| unsafe { read(from, scalar) })
+    }
+
+    /// [`Self::store`], for a value that needs no conversion, in the common case.
+    #[inline(always)]
+    pub(crate) fn store_ahead(self, distance: u64, scalar: Scalar, value: Value) -> Option<()> {
+        let fits = match scalar.of {
+            ScalarType::F32 => false,
+            ScalarType::F64 => value.as_float().is_some(),
+            _ => value.as_int().is_some(),
+        };
+        // SAFETY: the span has the scalar's size.
+        self.span_ahead(distance, scalar.of.size())
+            .filter(|_| fits)
+            .map(|to| unsafe { write(to, scalar, value.bits) })
+    }
+
+    #[inline(never)]
+    fn span_anywhere(self, distance: i128, len: usize) -> Result<*mut u8> {
         let header = self.header();
         let start = header.offset.saturating_add(distance);
         // SAFETY: a pointer keeps its allocation's record alive.
@@ -181,6 +195,46 @@ impl Pointer {
                 Err(out_of_bounds(start.saturating_sub(header.low.into()), len, header.high - header.low))
             }
             None => Err(fault!("this memory has been freed")),
+        }
+    }
+}
+
+/// # Safety
+/// `from` has as many bytes as the scalar.
+#[inline(always)]
+unsafe fn read(from: *const u8, scalar: Scalar) -> Value {
+    macro_rules! read {
+        ($type:ty) => {{
+            let bytes = unsafe { from.cast::<[u8; size_of::<$type>()]>().read() };
+            if scalar.big_endian { <$type>::from_be_bytes(bytes) } else { <$type>::from_le_bytes(bytes) }
+        }};
+    }
+    match scalar.of {
+        ScalarType::I8 => Value::int(read!(i8).into()),
+        ScalarType::U8 => Value::int(read!(u8).into()),
+        ScalarType::I16 => Value::int(read!(i16).into()),
+        ScalarType::U16 => Value::int(read!(u16).into()),
+        ScalarType::I32 => Value::int(read!(i32).into()),
+        ScalarType::U32 => Value::int(read!(u32).into()),
+        ScalarType::I64 => Value::int(read!(i64)),
+        ScalarType::F32 => Value::float(read!(f32).into()),
+        ScalarType::F64 => Value::float(read!(f64)),
+    }
+}
+
+/// # Safety
+/// `to` has room for the scalar.
+#[inline(always)]
+unsafe fn write(to: *mut u8, scalar: Scalar, bits: u64) {
+    let size = scalar.of.size();
+    let bytes = if scalar.big_endian { (bits << (64 - size * 8)).to_be_bytes() } else { bits.to_le_bytes() };
+    // Each arm has a constant size, so none calls `memcpy`.
+    unsafe {
+        match size {
+            1 => to.copy_from_nonoverlapping(bytes.as_ptr(), 1),
+            2 => to.copy_from_nonoverlapping(bytes.as_ptr(), 2),
+            4 => to.copy_from_nonoverlapping(bytes.as_ptr(), 4),
+            _ => to.copy_from_nonoverlapping(bytes.as_ptr(), 8),
         }
     }
 }
