@@ -148,6 +148,7 @@ impl Translator<'_> {
             Binary::FloatMul => ins.fmul(a, b),
             Binary::FloatDiv => ins.fdiv(a, b),
             Binary::Compare(condition) => ins.icmp(codes(condition).0, a, b),
+            Binary::FloatDiffers => ins.fcmp(FloatCC::OrderedNotEqual, a, b),
             Binary::FloatCompare(condition) => ins.fcmp(codes(condition).1, a, b),
         }
     }

@@ -1,5 +1,6 @@
 //! Rewrites a graph's blocks and exits as Cranelift's.
 
+use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, AbiParam, BlockArg, InstBuilder, MemFlagsData, Signature, types};
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
@@ -7,6 +8,8 @@ use foldhash::HashMap;
 
 use super::thunk::Thunk;
 use crate::ir::{Binary, BlockId, End, ExitId, Graph, Inst, SnapshotId, Type, Unary, V};
+
+const MAX_COMPARED_CASES: usize = 24;
 
 /// Where code goes when it takes an exit: it stores the snapshot's values, other than constants, in
 /// `buffer`, and returns what `function(unit, exit, depth_left)` does.
@@ -128,11 +131,10 @@ impl Translator<'_> {
                 self.branch(*condition, then, otherwise);
             }
             End::Switch(subject, cases, otherwise) => {
-                let mut switch = Switch::new();
-                cases.iter().for_each(|(value, to)| switch.set_entry((*value as u64).into(), target(to)));
+                let cases: Vec<_> = cases.iter().map(|(value, to)| (*value, target(to))).collect();
                 let otherwise = target(otherwise);
                 let subject = self.value(*subject);
-                switch.emit(&mut self.builder, subject, otherwise);
+                self.switch(subject, &cases, otherwise);
             }
             &End::Return(tag, bits) => {
                 let (tag, bits) = (self.value(tag), self.value(bits));
@@ -162,6 +164,37 @@ impl Translator<'_> {
                 self.builder.ins().brif(condition, then, &[], otherwise, &[]);
             }
         }
+    }
+
+    /// A few comparisons are predicted better than one jump through a table.
+    fn switch(&mut self, subject: clif::Value, cases: &[(i64, clif::Block)], otherwise: clif::Block) {
+        if cases.len() > MAX_COMPARED_CASES {
+            let mut table = Switch::new();
+            cases.iter().for_each(|&(value, target)| table.set_entry((value as u64).into(), target));
+            return table.emit(&mut self.builder, subject, otherwise);
+        }
+        let (test, value, then, rest) = match cases {
+            [] => {
+                self.builder.ins().jump(otherwise, &[]);
+                return;
+            }
+            [(value, target), rest @ ..] if rest.len() < 3 => (IntCC::Equal, *value, *target, rest),
+            _ => (
+                IntCC::SignedLessThan,
+                cases[cases.len() / 2].0,
+                self.builder.create_block(),
+                &cases[cases.len() / 2..],
+            ),
+        };
+        let (holds, next) =
+            (self.builder.ins().icmp_imm_s(test, subject, value), self.builder.create_block());
+        self.builder.ins().brif(holds, then, &[], next, &[]);
+        if test != IntCC::Equal {
+            self.continue_in(then);
+            self.switch(subject, &cases[..cases.len() / 2], otherwise);
+        }
+        self.continue_in(next);
+        self.switch(subject, rest, otherwise);
     }
 
     fn receive_params(&mut self) {

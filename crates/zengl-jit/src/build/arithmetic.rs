@@ -61,7 +61,7 @@ impl Builder<'_> {
     }
 
     /// A divisor. The interpreter reports a zero; if that has become the rule here, so does the VM.
-    pub(super) fn unless_zero(&mut self, divisor: V) -> Option<V> {
+    fn unless_zero(&mut self, divisor: V) -> Option<V> {
         let is_usable = self.test_with(divisor, Condition::NotEqual, 0);
         let guard = self.guard_against_error(is_usable)?;
         Some(self.checked(divisor, guard))
@@ -107,15 +107,13 @@ impl Builder<'_> {
         }
         let is_usable = match right {
             Val::Typed(Tag::Int, n) => self.test_with(n, Condition::NotEqual, 0),
-            _ => self.is_nonzero_float(y),
+            _ => {
+                let zero = self.float(0.0);
+                self.binary(Binary::FloatDiffers, y, zero)
+            }
         };
         self.guard_against_error(is_usable)?;
         Some(Val::Typed(Tag::Float, self.binary(Binary::FloatDiv, x, y)))
-    }
-
-    pub(super) fn is_nonzero_float(&mut self, x: V) -> V {
-        let zero = self.float(0.0);
-        self.binary(Binary::FloatCompare(Condition::NotEqual), x, zero)
     }
 
     fn join(&mut self, sides: [Val; 2]) -> Val {

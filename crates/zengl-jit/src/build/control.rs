@@ -16,32 +16,47 @@ pub(super) const RETURNED: u32 = u32::MAX;
 
 impl Builder<'_> {
     pub(super) fn walk(&mut self, ops: Range<OpIndex>) {
-        let code = self.frame().code;
-        for index in ops.clone() {
+        let mut index = ops.start;
+        while index < ops.end && self.refusal.is_none() {
             self.close_loops(index);
             self.frame_mut().op = index;
             self.arrive(index);
-            if self.block.is_none() || self.refusal.is_some() {
-                continue;
+            if self.block.is_some() {
+                self.visit(index);
             }
-            // The first op of a function is skipped when it has nothing to do, so it may never be seen.
-            if index > 0 && self.seen().runs == 0 && self.knowledge.skips_unseen_code {
-                self.give_up();
-                continue;
-            }
-            if let Some(found) = code.loop_at(index) {
-                self.open_loop(code.ops_of(Some(found)));
-            }
-            self.signal(code.ops[index as usize]);
-            self.had_effect = false;
-            self.build_op(code.ops[index as usize]);
-            if self.had_effect {
-                self.resume_point = None;
+            index += 1;
+            if let Some(turn) = self.frame_mut().unrolling.pop_if(|turn| turn.end == index)
+                && self.frame().pending.contains_key(&turn.start)
+            {
+                if self.block.is_some() {
+                    self.go_to(index);
+                }
+                self.close_loops(index);
+                index = turn.start;
             }
         }
         self.close_loops(ops.end);
         if self.block.is_some() && self.refusal.is_none() {
             self.leave(ops.end);
+        }
+    }
+
+    fn visit(&mut self, index: OpIndex) {
+        let code = self.frame().code;
+        // The first op of a function is skipped when it has nothing to do, so it may never be seen.
+        if index > 0 && self.seen().runs == 0 && self.knowledge.skips_unseen_code {
+            return self.give_up();
+        }
+        match code.loop_at(index).map(|found| code.ops_of(Some(found))) {
+            Some(ops) if self.should_unroll(ops.clone()) => self.frame_mut().unrolling.push(ops),
+            Some(ops) => self.open_loop(ops),
+            None => {}
+        }
+        self.signal(code.ops[index as usize]);
+        self.had_effect = false;
+        self.build_op(code.ops[index as usize]);
+        if self.had_effect {
+            self.resume_point = None;
         }
     }
 
@@ -60,7 +75,8 @@ impl Builder<'_> {
         let (code, region) = self.subject.region();
         if self.depth() == 0 && !code.ops_of(region).contains(&target) {
             self.leave(target);
-        } else if target <= self.frame().op {
+        } else if target <= self.frame().op && !self.frame().unrolling.iter().any(|turn| turn.start == target)
+        {
             self.jump_back(target);
         } else {
             let edge = Edge {

@@ -25,7 +25,7 @@ impl Builder<'_> {
         if let Some(container) = self.guess(held, seen, containers) {
             return container;
         }
-        let container = if (self.kinds(held) & containers).is_empty() {
+        let container = if self.guess(held, seen, TagSet::ANY - containers).is_some() {
             self.new_virtual(Shape::Array { capacity: capacity.into(), layout: 0 }, Vec::new())
         } else {
             let (is_array, kinds) =

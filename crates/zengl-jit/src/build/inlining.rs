@@ -16,7 +16,7 @@ const TRIVIAL: usize = 8;
 const MAX_TOTAL: usize = 500;
 const MAX_DEPTH: u32 = 8;
 /// The ops that all the copies of a recursive function may have.
-const MAX_RECURSIVE: usize = 130;
+const MAX_RECURSIVE: usize = 160;
 
 impl<'a> Builder<'a> {
     pub(super) fn should_inline(&self, callee: &Code) -> bool {

@@ -26,10 +26,12 @@ mod merge;
 mod ops;
 mod slots;
 mod state;
+mod unrolling;
 mod values;
 mod variables;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::rc::Rc;
 
 use loops::{Assumptions, OpenLoop};
@@ -94,6 +96,8 @@ struct Frame<'a> {
     context: u64,
     /// The paths that wait at each later op, and at [`control::RETURNED`].
     pending: BTreeMap<OpIndex, Vec<Edge>>,
+    /// The loops of which one turn is being built as straight code, innermost last.
+    unrolling: Vec<Range<OpIndex>>,
 }
 
 pub(crate) fn build(
@@ -178,7 +182,14 @@ impl<'a> Builder<'a> {
 
     fn push_frame(&mut self, code: &'a Code, op: OpIndex, context: u64) {
         let liveness = self.knowledge.liveness(code);
-        self.frames.push(Frame { code, liveness, op, context, pending: BTreeMap::new() });
+        self.frames.push(Frame {
+            code,
+            liveness,
+            op,
+            context,
+            pending: BTreeMap::new(),
+            unrolling: Vec::new(),
+        });
     }
 
     fn frame(&self) -> &Frame<'a> {

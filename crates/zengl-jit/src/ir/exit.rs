@@ -32,6 +32,16 @@ pub(crate) enum Blame {
     Home { function: FunctionId, register: Reg },
 }
 
+impl Blame {
+    /// The same, for a guard that has moved to where its op may not have been about to run.
+    pub fn hoisted(mut self) -> Self {
+        if let Self::Op { is_hoisted, .. } = &mut self {
+            *is_hoisted = true;
+        }
+        self
+    }
+}
+
 /// The interpreter's state at one op.
 #[derive(Clone, Default)]
 pub(crate) struct Snapshot {

@@ -59,6 +59,9 @@ impl Graph {
             (FloatCompare(condition), Some(x), Some(y)) => {
                 holds(condition, f64::from_bits(x as u64), f64::from_bits(y as u64))
             }
+            (FloatDiffers, Some(x), Some(y)) => f64::from_bits(x as u64)
+                .partial_cmp(&f64::from_bits(y as u64))
+                .is_some_and(|order| order.is_ne()),
             _ => return None,
         };
         Some(self.constant(Type::Bool, truth.into()))
@@ -73,7 +76,9 @@ impl Graph {
                     value = inner;
                     continue;
                 }
-                Inst::Unary(Not, _) | Inst::Binary(Compare(_) | FloatCompare(_), ..) => Type::Bool,
+                Inst::Unary(Not, _) | Inst::Binary(Compare(_) | FloatCompare(_) | FloatDiffers, ..) => {
+                    Type::Bool
+                }
                 Inst::Unary(IntToFloat | BitsToFloat | SingleToFloat | Sqrt | Abs | Floor | Ceil, _)
                 | Inst::Binary(FloatAdd | FloatSub | FloatMul | FloatDiv, ..) => Type::Float,
                 Inst::Load(address) if address.width == super::Width::F64 => Type::Float,

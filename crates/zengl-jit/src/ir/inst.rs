@@ -72,6 +72,8 @@ pub(crate) enum Binary {
     FloatDiv,
     Compare(Condition),
     FloatCompare(Condition),
+    /// Less or greater, which NaN is not. Unlike `NotEqual`, it takes one branch.
+    FloatDiffers,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

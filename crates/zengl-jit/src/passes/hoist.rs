@@ -42,14 +42,13 @@ fn is_invariant(inst: &Inst, written: Memory, varying: &HashSet<V>) -> bool {
 /// Makes a guard leave from before the loop, if it may. Anything else may move as it is.
 fn rehome_guard(graph: &mut Graph, value: V, found: Loop) -> bool {
     let Inst::Guard(condition, exit) = graph[value] else { return true };
-    let Exit { kind: ExitKind::Before, blame: Some(Blame::Op { function, op, seen, .. }), .. } = graph[exit]
-    else {
+    let Exit { kind: ExitKind::Before, blame: Some(blame @ Blame::Op { seen, .. }), .. } = graph[exit] else {
         return false;
     };
     if seen.misses > 0 || graph.known(condition).is_some() {
         return false;
     }
-    let blame = Some(Blame::Op { function, op, seen, is_hoisted: true });
+    let blame = Some(blame.hoisted());
     let exit = graph.add_exit(Exit { kind: ExitKind::Before, snapshot: found.snapshot, blame });
     graph[value] = Inst::Guard(condition, exit);
     true

@@ -1,5 +1,6 @@
 //! The optimiser: a few passes over the graph, each with one job.
 
+mod bounds;
 mod dead_code;
 mod flow;
 mod hoist;
@@ -14,11 +15,12 @@ use crate::ir::Graph;
 pub(crate) type Pass = (&'static str, fn(&mut Graph));
 
 /// The passes, in order. Hoisting brings equal instructions together, so redundancy is looked for again.
-pub(crate) const PASSES: [Pass; 7] = [
+pub(crate) const PASSES: [Pass; 8] = [
     ("params", params::remove_constant),
     ("redundancy", redundancy::remove),
     ("hoist", hoist::out_of_loops),
     ("redundancy", redundancy::remove),
+    ("bounds", bounds::merge_checks),
     ("polls", polls::remove_from_bounded_loops),
     ("dead_code", dead_code::remove),
     ("selects", selects::replace_branches),

@@ -71,3 +71,9 @@ fn selects() {
     let script = "fun f(a, b) return a < b ? b - a : a; endfun f(1, 2); f(2, 1);";
     insta::assert_snapshot!(before_and_after("selects", script, &[TagSet::INT, TagSet::INT]));
 }
+
+#[test]
+fn bounds() {
+    let script = "fun f(p) return p[0] + p[2] + p[1]; endfun p[] = 1; p[] = 2; p[] = 3; f(p);";
+    insta::assert_snapshot!(before_and_after("bounds", script, &[TagSet::ARRAY]));
+}

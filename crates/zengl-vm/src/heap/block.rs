@@ -1,11 +1,11 @@
-//! A block: 32 KiB of equal cells, aligned to its size so that a cell's address leads to its header.
+//! A block: 64 KiB of equal cells, aligned to its size so that a cell's address leads to its header.
 
 use std::ops::Range;
 use std::ptr::NonNull;
 
 use super::class::{Class, GRANULE};
 
-pub(super) const BLOCK_SIZE: usize = 1 << 15;
+pub(super) const BLOCK_SIZE: usize = 1 << 16;
 const WORDS: usize = BLOCK_SIZE / GRANULE / 64;
 const FIRST_CELL: usize = size_of::<Header>().next_multiple_of(64);
 

@@ -42,7 +42,7 @@ impl Chunks {
     fn add_chunk(&mut self) -> Option<()> {
         // A script that has filled a few small chunks is likely to go on, and small pages fault often.
         let size =
-            if self.total < 4 * FIRST_CHUNK { FIRST_CHUNK } else { self.total.next_multiple_of(HUGE_PAGE) };
+            if self.total < 3 * FIRST_CHUNK { FIRST_CHUNK } else { self.total.next_multiple_of(HUGE_PAGE) };
         let align = if size >= HUGE_PAGE { HUGE_PAGE } else { BLOCK_SIZE };
         let layout = Layout::from_size_align(size.min(LARGEST_CHUNK), align).ok()?;
         // SAFETY: the size is not zero.

@@ -16,9 +16,14 @@ pub(crate) enum Kind {
 
 pub(crate) const GRANULE: usize = 16;
 /// Anything larger comes from the system's allocator.
-pub(crate) const MAX_CELL: usize = 2048;
+pub(crate) const MAX_CELL: usize = 12 << 10;
 /// Eight steps of 16 bytes, and then four for each doubling.
-const SIZES: usize = 24;
+const SIZES: usize = 34;
+
+/// Larger cells get one cache line more. With a round size, the rows of a matrix would all compete for the
+/// same few lines of the cache.
+const STAGGERED: usize = 448;
+const CACHE_LINE: usize = 64;
 
 /// A kind and a size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +38,13 @@ impl Class {
     /// The smallest class with room for `bytes`, which are from 1 to [`MAX_CELL`].
     #[inline(always)]
     pub const fn of(kind: Kind, bytes: usize) -> Self {
-        let last = bytes - 1;
+        let last = if bytes <= STAGGERED {
+            bytes - 1
+        } else if bytes <= STAGGERED + CACHE_LINE {
+            STAGGERED
+        } else {
+            bytes - CACHE_LINE - 1
+        };
         let step = if last < 128 {
             last / GRANULE
         } else {
@@ -59,7 +70,8 @@ impl Class {
     #[inline(always)]
     pub const fn size(self) -> usize {
         let step = self.step as usize;
-        if step < 8 { (step + 1) * GRANULE } else { (step % 4 + 5) << (step / 4 + 3) }
+        let size = if step < 8 { (step + 1) * GRANULE } else { (step % 4 + 5) << (step / 4 + 3) };
+        if size > STAGGERED { size + CACHE_LINE } else { size }
     }
 
     #[inline(always)]

@@ -28,6 +28,11 @@ use crate::{Array, Object};
 /// Small enough that garbage is reused while it is still in the processor's cache.
 const MIN_BUDGET: usize = 1 << 20;
 
+/// While the heap is small, it may grow by this much more, since memory is then cheaper than collecting.
+const MAX_BONUS: usize = 6 << 20;
+/// A run counts as allocated at once, so a long one would bring the collection forward.
+const MAX_RUN: usize = 16 << 10;
+
 /// The free cells that a class is allocating from. Native code bumps `next` too.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
@@ -81,9 +86,13 @@ impl Heap {
 
     /// Lets the heap double, so that the work of collecting stays in proportion to that of allocating.
     fn set_budget(&mut self, stack_bytes: usize) {
+        let traced = self.live + stack_bytes;
         let headroom = self.limit.saturating_sub(self.live).max(self.limit / 16);
-        self.budget =
-            if self.is_stressed { 0 } else { (self.live + stack_bytes).max(MIN_BUDGET).min(headroom) };
+        self.budget = if self.is_stressed {
+            0
+        } else {
+            (traced + (2 * traced).min(MAX_BONUS)).max(MIN_BUDGET).min(headroom)
+        };
     }
 
     #[inline(always)]
@@ -124,7 +133,7 @@ impl Heap {
     fn refill(&mut self, class: Class) -> Option<()> {
         self.open.resize_with(Class::COUNT, Vec::new);
         let open = &mut self.open[class.index()];
-        let most = if self.is_stressed { class.size() } else { block::BLOCK_SIZE };
+        let most = if self.is_stressed { class.size() } else { MAX_RUN.next_multiple_of(class.size()) };
         let run = loop {
             match open.last() {
                 Some(block) => match block.take_run(class.size(), most) {

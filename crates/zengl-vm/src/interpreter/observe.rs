@@ -18,7 +18,7 @@ impl Vm {
         if seen.age == Age::Ripe {
             (seen.age, seen.events) = (Age::Settled, Events::default());
         }
-        let op = code.ops[index as usize];
+        let (op, is_first) = (code.ops[index as usize], seen.events == Events::default());
         if let Op::Load { variable, .. } | Op::Store { variable, .. } | Op::Container { variable, .. } = op {
             match operands[0].and_then(Value::as_reference).map(|reference| reference.place()) {
                 _ if variable.kind == VarKind::Plain => {}
@@ -47,7 +47,7 @@ impl Vm {
                 if let Some(Operand::Const(key)) = index
                     && key.tag == Tag::Str
                 {
-                    note_layout(&mut seen, array, slot);
+                    note_layout(&mut seen, is_first, array, slot);
                 }
             }
             Op::IterNext { .. } | Op::IterValue { .. } | Op::CallModule { .. } => {
@@ -124,9 +124,9 @@ fn slot_events(array: Array, slot: Option<usize>, stored: Option<Value>) -> Even
     if array.uniform_tag().is_none() && !array.is_empty() { found | Events::MIXED } else { found }
 }
 
-fn note_layout(seen: &mut Feedback, array: Array, slot: Option<usize>) {
+fn note_layout(seen: &mut Feedback, is_first: bool, array: Array, slot: Option<usize>) {
     let layout = array.keys().map_or(0, |keys| std::ptr::from_ref(keys) as usize);
-    if array.own_keys().is_some() || (seen.runs > 0 && seen.layout != layout) {
+    if array.own_keys().is_some() || (!is_first && seen.layout != layout) {
         seen.events |= Events::MANY_LAYOUTS;
     } else {
         (seen.layout, seen.slot) = (layout, slot.unwrap_or_default() as u8);
