@@ -29,7 +29,7 @@ module_functions! {
     /// print strSub('script', 1, 3); // cri
     /// print strSub('script', -2);   // pt
     /// ```
-    "strSub" [Reads] => fn sub(vm, s: &[u8], start: i64, n: Option<usize>) -> Result<Str> {
+    "strSub" [Reads, Substring] => fn sub(vm, s: &[u8], start: i64, n: Option<usize>) -> Result<Str> {
         vm.new_string(&s[part(s.len(), start, n)])
     }
 
@@ -129,7 +129,7 @@ module_functions! {
     /// ```zengl
     /// print strChar(104, 105); // hi
     /// ```
-    "strChar" [Reads] => fn from_bytes(vm, n: Rest<1>) -> Result<Str> {
+    "strChar" [Reads, Character] => fn from_bytes(vm, n: Rest<1>) -> Result<Str> {
         vm.build_string(|_, out| {
             n.0.iter().try_for_each(|&argument| {
                 let byte = i64::check(argument, "n")?;

@@ -141,6 +141,7 @@ impl Vm {
     }
 
     /// The function called `name`, or `Class.name`.
+    #[inline]
     pub fn find_function(&self, name: &str) -> Option<FunctionId> {
         self.loaded.names().functions.get(name).copied()
     }

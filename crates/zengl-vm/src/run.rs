@@ -4,7 +4,7 @@ use zengl_bytecode::FunctionId;
 
 use crate::limits::Alarm;
 use crate::stacks::with_stacks;
-use crate::{FaultKind, Result, Value, Vm, fault};
+use crate::{Fault, FaultKind, Result, Tag, Value, Vm, fault};
 
 impl Vm {
     /// Runs the top level of the loaded program, then the modules' finishers, and flushes the output.
@@ -19,8 +19,9 @@ impl Vm {
                 let finisher = vm.registry.finishers.remove(0);
                 outcome = finisher(vm, outcome.or_else(succeed_on_zero));
             }
-            outcome.or_else(succeed_on_zero)
+            outcome.or_else(succeed_on_zero).map(|()| Value::ZERO)
         })
+        .map(drop)
     }
 
     /// Calls a script function, from the host or from a module function that [reenters](crate::Effects).
@@ -57,22 +58,37 @@ impl Vm {
     }
 
     /// What surrounds each outermost entry: stacks, limits and the last flush.
-    #[inline]
-    fn start<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let alarm = self.limits.timeout.map(|timeout| Alarm::set(&self.interrupter, timeout)).transpose()?;
-        let result = with_stacks(|stacks| {
-            self.frames.begin(stacks, self.max_depth(), self.limits.max_memory);
+    #[inline(always)]
+    fn start(&mut self, run: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+        let alarm = self
+            .limits
+            .timeout
+            .map(|timeout| Alarm::set(&self.interrupter, timeout).map(Box::new))
+            .transpose()?;
+        // The result crosses stacks in two parts: copying it whole just after it is written would stall.
+        let (mut tag, mut bits) = (Tag::Failed, 0);
+        with_stacks(|registers, machine_top| {
+            self.frames.begin(registers, machine_top, self.max_depth(), self.limits.max_memory);
             self.prepare_native_code();
             let running = Running(self);
-            run(running.0)
-        });
+            let result = run(running.0);
+            Value { tag, bits } = running.0.to_native(result);
+        })?;
         drop(alarm);
-        if result.as_ref().is_err_and(|fault| fault.kind() == FaultKind::Interrupted) {
+        match self.take_fault() {
+            None => self.flush().map(|()| Value { tag, bits }),
+            Some(fault) => Err(self.after_fault(fault)),
+        }
+    }
+
+    #[cold]
+    fn after_fault(&mut self, fault: Fault) -> Fault {
+        if fault.kind() == FaultKind::Interrupted {
             self.interrupter.reset();
         }
-        match (result, self.flush()) {
-            (Err(fault), Err(unflushed)) if matches!(fault.kind(), FaultKind::Exit(_)) => Err(unflushed),
-            (result, flushed) => result.and_then(|value| flushed.map(|()| value)),
+        match self.flush() {
+            Err(unflushed) if matches!(fault.kind(), FaultKind::Exit(_)) => unflushed,
+            _ => fault,
         }
     }
 }
@@ -81,6 +97,7 @@ impl Vm {
 struct Running<'a>(&'a mut Vm);
 
 impl Drop for Running<'_> {
+    #[inline(always)]
     fn drop(&mut self) {
         self.0.frames.end();
         self.0.stepper.reset();
@@ -88,6 +105,6 @@ impl Drop for Running<'_> {
     }
 }
 
-fn succeed_on_zero(fault: crate::Fault) -> Result<()> {
+fn succeed_on_zero(fault: Fault) -> Result<()> {
     if fault.kind() == FaultKind::Exit(0) { Ok(()) } else { Err(fault) }
 }

@@ -4,65 +4,75 @@
 //! The *register stack* holds the interpreter's frames. The *machine stack* takes the place of the
 //! thread's own, which may be small, for native code and for calls back from module functions.
 
-use std::cell::{Cell, RefCell};
-use std::ops::Range;
+use std::cell::{Cell, OnceCell, RefCell};
 
 use corosensei::stack::{DefaultStack, Stack};
 use memmap2::{MmapMut, MmapOptions};
 
 use crate::{Result, Value, fault};
 
-const REGISTER_STACK_SIZE: usize = 2 << 30;
-const MACHINE_STACK_SIZE: usize = 512 << 20;
+pub(crate) const REGISTER_STACK_SIZE: usize = 2 << 30;
+pub(crate) const MACHINE_STACK_SIZE: usize = 512 << 20;
 
 thread_local! {
-    static SPARE_REGISTERS: RefCell<Vec<MmapMut>> = const { RefCell::new(Vec::new()) };
-    static SPARE_MACHINE_STACK: Cell<Option<DefaultStack>> = const { Cell::new(None) };
-    /// The machine stack, while this thread is running on it.
-    static IN_USE: Cell<Option<(usize, usize)>> = const { Cell::new(None) };
+    static STACKS: Stacks = const { Stacks { machine: OnceCell::new(), registers: RefCell::new(Vec::new()), runs: Cell::new(0) } };
 }
 
-/// The stacks of a run.
-pub(crate) struct Stacks {
-    pub registers: Range<*mut Value>,
-    pub machine: Range<usize>,
+struct Stacks {
+    machine: OnceCell<RefCell<DefaultStack>>,
+    /// A module function of one VM may run another. Both use the one machine stack, but each needs its
+    /// own registers.
+    registers: RefCell<Vec<MmapMut>>,
+    runs: Cell<usize>,
 }
 
-/// Calls `run` on the machine stack, with a register stack of its own.
-#[inline]
-pub(crate) fn with_stacks<T>(run: impl FnOnce(Stacks) -> Result<T>) -> Result<T> {
-    let unmapped = |error| fault!("cannot reserve the script's stack: {error}");
-    let mut map = match SPARE_REGISTERS.with_borrow_mut(Vec::pop) {
-        Some(map) => map,
-        None => MmapOptions::new().len(REGISTER_STACK_SIZE).no_reserve_swap().map_anon().map_err(unmapped)?,
-    };
-    let registers = map.as_mut_ptr().cast()..map.as_mut_ptr_range().end.cast();
-    let result = match IN_USE.get() {
-        // A module function of one VM is running another.
-        Some((low, high)) => run(Stacks { registers, machine: low..high }),
-        None => {
-            let mut stack = SPARE_MACHINE_STACK
-                .take()
-                .map_or_else(|| DefaultStack::new(MACHINE_STACK_SIZE), Ok)
-                .map_err(unmapped)?;
-            let machine = stack.limit().get()..stack.base().get();
-            IN_USE.set(Some((machine.start, machine.end)));
-            let _leaving = Leaving;
-            let result = corosensei::on_stack(&mut stack, || run(Stacks { registers, machine }));
-            SPARE_MACHINE_STACK.set(Some(stack));
-            result
+/// Calls `run` on the machine stack, with the bottom of a register stack of its own and the top of the
+/// machine stack.
+#[inline(always)]
+pub(crate) fn with_stacks(run: impl FnOnce(*mut Value, usize)) -> Result<()> {
+    let on_stacks = |stacks: &Stacks| {
+        let outer_runs = stacks.runs.get();
+        if stacks.registers.borrow().len() == outer_runs {
+            stacks.map_more().map_err(|error| fault!("cannot reserve the script's stack: {error}"))?;
         }
+        let registers = stacks.registers.borrow_mut()[outer_runs].as_mut_ptr().cast();
+        let machine = stacks.machine.get().expect("it is mapped with the first register stack").as_ptr();
+        stacks.runs.set(outer_runs + 1);
+        let _leaving = Leaving(&stacks.runs);
+        // SAFETY: only the outermost run borrows the stack mutably, and switching to it changes no field.
+        let top = unsafe { (*machine).base().get() };
+        match outer_runs {
+            // SAFETY: as above.
+            0 => corosensei::on_stack(unsafe { &mut *machine }, move || run(registers, top)),
+            _ => run(registers, top),
+        }
+        Ok(())
     };
-    SPARE_REGISTERS.with_borrow_mut(|spare| spare.push(map));
-    result
+    STACKS
+        .try_with(on_stacks)
+        .unwrap_or_else(|_| Err(fault!("a script cannot run while its thread is ending")))
 }
 
-/// Notes that the machine stack has been left, even by a host function's panic.
-struct Leaving;
+impl Stacks {
+    #[cold]
+    fn map_more(&self) -> std::io::Result<()> {
+        if self.machine.get().is_none() {
+            _ = self.machine.set(DefaultStack::new(MACHINE_STACK_SIZE)?.into());
+        }
+        self.registers
+            .borrow_mut()
+            .push(MmapOptions::new().len(REGISTER_STACK_SIZE).no_reserve_swap().map_anon()?);
+        Ok(())
+    }
+}
 
-impl Drop for Leaving {
+/// Notes that a run has ended, even by a host function's panic.
+struct Leaving<'a>(&'a Cell<usize>);
+
+impl Drop for Leaving<'_> {
+    #[inline(always)]
     fn drop(&mut self) {
-        IN_USE.set(None);
+        self.0.update(|runs| runs - 1);
     }
 }
 

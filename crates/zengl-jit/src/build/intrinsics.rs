@@ -1,7 +1,7 @@
 //! The module functions whose common cases are done inline.
 
 use zengl_vm::code::{Events, TagSet};
-use zengl_vm::native::layout;
+use zengl_vm::native::{helpers, layout};
 use zengl_vm::{Intrinsic, Tag};
 
 use super::Builder;
@@ -30,7 +30,7 @@ impl Builder<'_> {
         if intrinsic == Intrinsic::NewArray {
             return self.new_list(arguments, capacity);
         }
-        if !self.may_guess() || arguments.len() > 2 {
+        if !self.may_guess() || arguments.len() > 3 {
             return None;
         }
         let seen = self.seen().operands;
@@ -45,6 +45,16 @@ impl Builder<'_> {
                 self.string_length(string)
             }
             (Intrinsic::KindName, [_]) => return self.kind_name(arguments[0]),
+            (Intrinsic::Substring, [Some(Tag::Str), Some(Tag::Int), Some(Tag::Int)]) => {
+                return Some(self.substring(&arguments));
+            }
+            (Intrinsic::Character, [Some(Tag::Int)]) => {
+                let byte = self.bits_of(arguments[0]);
+                let is_byte = self.test_with(byte, Condition::Below, 256);
+                self.guard(is_byte);
+                let text = self.call_vm(helper!(helpers::character), &[byte], None, Memory::NONE);
+                return Some(self.unless_failed(text, TagSet::STR));
+            }
             (Intrinsic::Count, [Some(Tag::Array)]) => self.count(arguments[0]),
             (Intrinsic::StringByte, [Some(Tag::Str), Some(Tag::Int)]) => {
                 self.string_byte(arguments[0], arguments[1])
@@ -166,6 +176,21 @@ impl Builder<'_> {
         let array = self.bits_of(array);
         let (len, holes) = (self.length(array), self.holes(array));
         self.binary(Binary::Sub, len, holes)
+    }
+
+    fn substring(&mut self, arguments: &[Val]) -> Val {
+        let [string, start, wanted] = [0, 1, 2].map(|at| self.bits_of(arguments[at]));
+        let len = self.string_length(string);
+        let (past_end, rest) = (self.binary_with(Binary::Add, len, 1), self.binary(Binary::Sub, len, start));
+        let (starts_inside, is_count) = (
+            self.test(start, Condition::Below, past_end),
+            self.test_with(wanted, Condition::Below, i64::MIN),
+        );
+        let is_usual = self.binary(Binary::And, starts_inside, is_count);
+        self.guard(is_usual);
+        let count = self.extreme(Intrinsic::Min, Binary::Compare(Condition::Less), wanted, rest);
+        let part = self.call_vm(helper!(helpers::substring), &[string, start, count], None, Memory::NONE);
+        self.unless_failed(part, TagSet::STR)
     }
 
     fn string_byte(&mut self, string: Val, offset: Val) -> V {

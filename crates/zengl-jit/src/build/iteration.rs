@@ -3,9 +3,12 @@
 use zengl_vm::Tag;
 use zengl_vm::code::{Events, OpIndex, Operand, Reg, TagSet};
 
+use zengl_vm::native::helpers;
+
 use super::Builder;
+use super::emit::{Rare, helper};
 use super::state::Val;
-use crate::ir::{Binary, Condition, Memory};
+use crate::ir::{Binary, Condition, Memory, Type};
 
 impl Builder<'_> {
     pub(super) fn start_iteration(&mut self, state: Reg, subject: Operand) {
@@ -47,13 +50,22 @@ impl Builder<'_> {
     }
 
     pub(super) fn element_key(&mut self, subject: Val, position: Val) -> Option<Val> {
-        let array = self
-            .guess_array(subject)
-            .filter(|_| self.seen().runs > 0 && !self.seen().events.any(Events::MANY_LAYOUTS))?;
-        let array = self.bits_of(array);
-        let keys = self.layout_of(array);
-        let has_none = self.test_with(keys, Condition::Equal, 0);
-        self.guard(has_none);
-        Some(position)
+        let (array, seen) = (self.guess_array(subject)?, self.seen());
+        let (array, index) = (self.bits_of(array), self.bits_of(position));
+        if seen.runs > 0 && !seen.events.any(Events::MANY_LAYOUTS) {
+            let keys = self.layout_of(array);
+            let has_none = self.test_with(keys, Condition::Equal, 0);
+            self.guard(has_none);
+            return Some(position);
+        }
+        let key = self.call_pure(helper!(helpers::key_at), &[array, index], Type::Int, Memory::KEYS);
+        let has_key = self.test_with(key, Condition::NotEqual, 0);
+        let name = self.choose(
+            has_key,
+            Rare::Neither,
+            |this| Val::Typed(Tag::Str, this.checked_here(key)),
+            |_| position,
+        );
+        Some(self.narrow(name, self.likely(name, seen.result)))
     }
 }

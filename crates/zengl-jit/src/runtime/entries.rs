@@ -6,7 +6,6 @@
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
-use foldhash::HashMap;
 use zengl_bytecode::FunctionId;
 use zengl_vm::Value;
 use zengl_vm::code::TagSet;
@@ -33,7 +32,7 @@ pub(crate) struct Entry {
 }
 
 pub(crate) struct Entries {
-    by_function: RefCell<HashMap<FunctionId, Vec<Rc<Entry>>>>,
+    by_function: RefCell<Vec<Vec<Rc<Entry>>>>,
     /// A callee takes its words from here before it does anything else.
     overflow: Box<[Cell<u64>; 2 * MAX_PARAMETERS]>,
     jit: Weak<Jit>,
@@ -59,7 +58,9 @@ impl Entries {
     /// The entry for arguments that may be of these kinds.
     pub fn for_kinds(&self, function: FunctionId, possible: &[TagSet]) -> Rc<Entry> {
         let mut all = self.by_function.borrow_mut();
-        let entries = all.entry(function).or_default();
+        let known = all.len().max(function.0 as usize + 1);
+        all.resize_with(known, Vec::new);
+        let entries = &mut all[function.0 as usize];
         let loosened = |kinds: TagSet| if kinds.within(TagSet::PLAIN) { TagSet::PLAIN } else { TagSet::ANY };
         let mut kinds: Vec<TagSet> =
             possible.iter().map(|&kinds| kinds.single().map_or(loosened(kinds), |_| kinds)).collect();
@@ -81,6 +82,7 @@ impl Entries {
     }
 
     /// An entry that takes these arguments: one that is compiled already, if there is any.
+    #[inline]
     pub(super) fn for_arguments(&self, function: FunctionId, arguments: &[Value]) -> Rc<Entry> {
         let accepts = |entry: &&Rc<Entry>| {
             entry.slot.is_compiled()
@@ -89,7 +91,7 @@ impl Entries {
         let compiled = self
             .by_function
             .borrow()
-            .get(&function)
+            .get(function.0 as usize)
             .and_then(|entries| entries.iter().find(accepts).cloned());
         compiled.unwrap_or_else(|| {
             self.for_kinds(
@@ -103,6 +105,7 @@ impl Entries {
     ///
     /// # Safety
     /// The arguments are of its kinds, and its VM is running script code with room on the machine stack.
+    #[inline]
     pub(super) unsafe fn call(&self, entry: &Entry, depth_left: u32, arguments: &[Value]) -> Value {
         let mut registers = [0; ARGUMENT_REGISTERS];
         let mut position = 0usize;

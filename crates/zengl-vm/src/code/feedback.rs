@@ -129,6 +129,7 @@ impl TagSet {
     }
 
     /// Whether it has `tag`.
+    #[inline]
     pub fn has(self, tag: Tag) -> bool {
         !(self & Self::of(tag)).is_empty()
     }
@@ -139,6 +140,7 @@ impl TagSet {
     }
 
     /// Its kind, if it has exactly one.
+    #[inline]
     pub fn single(self) -> Option<Tag> {
         self.0.is_power_of_two().then(|| TAGS[self.0.trailing_zeros() as usize])
     }

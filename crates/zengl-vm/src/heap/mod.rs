@@ -29,7 +29,7 @@ use crate::{Array, Object};
 const MIN_BUDGET: usize = 1 << 20;
 
 /// While the heap is small, it may grow by this much more, since memory is then cheaper than collecting.
-const MAX_BONUS: usize = 6 << 20;
+const MAX_BONUS: usize = 3 << 20;
 /// A run counts as allocated at once, so a long one would bring the collection forward.
 const MAX_RUN: usize = 16 << 10;
 

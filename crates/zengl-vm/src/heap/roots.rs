@@ -64,6 +64,6 @@ impl Vm {
             }
             register_bytes += size_of_val(registers);
         }
-        register_bytes + machine_stack::scan(self.frames.machine.end, |word| marker.word(word))
+        register_bytes + machine_stack::scan(self.frames.machine_top, |word| marker.word(word))
     }
 }

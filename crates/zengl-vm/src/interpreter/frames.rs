@@ -4,7 +4,6 @@
 //! it holds a [`Link`] back to the call. The top level's frame is the globals, so its calls copy their
 //! arguments to the bottom of the stack.
 
-use std::ops::Range;
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -12,7 +11,7 @@ use zengl_bytecode::FunctionId;
 
 use super::thread::{Cursor, Handler, Instr, load};
 use crate::code::{Code, Op};
-use crate::stacks::{Stacks, stack_pointer};
+use crate::stacks::{MACHINE_STACK_SIZE, REGISTER_STACK_SIZE, stack_pointer};
 use crate::{Beacon, Fault, Result, Value, Vm};
 
 /// What module functions, the collector and the JIT's compiler may use below the last script frame.
@@ -29,7 +28,7 @@ pub(crate) struct Frames {
     top: *mut Value,
     /// Null between runs.
     bottom: *mut Value,
-    pub machine: Range<usize>,
+    pub machine_top: usize,
     /// The machine stack may grow down to this.
     pub machine_floor: usize,
     /// Whether it is the memory limit that has set `end`.
@@ -61,7 +60,7 @@ impl Frames {
             end: null_mut(),
             top: null_mut(),
             bottom: null_mut(),
-            machine: 0..0,
+            machine_top: 0,
             machine_floor: 0,
             is_cramped: false,
             fault: None,
@@ -69,15 +68,22 @@ impl Frames {
     }
 
     #[inline]
-    pub fn begin(&mut self, stacks: Stacks, max_depth: u32, max_memory: Option<usize>) {
-        let Range { start, end } = stacks.registers;
-        let size = end as usize - start as usize;
+    pub fn begin(
+        &mut self,
+        bottom: *mut Value,
+        machine_top: usize,
+        max_depth: u32,
+        max_memory: Option<usize>,
+    ) {
         let allowed = max_memory.unwrap_or(usize::MAX);
-        (self.bottom, self.top, self.end) = (start, start, start.wrapping_byte_add(size.min(allowed)));
-        self.is_cramped = allowed < size;
+        (self.bottom, self.top, self.end) =
+            (bottom, bottom, bottom.wrapping_byte_add(REGISTER_STACK_SIZE.min(allowed)));
+        self.is_cramped = allowed < REGISTER_STACK_SIZE;
+        let lowest = machine_top - MACHINE_STACK_SIZE + MACHINE_STACK_MARGIN;
+        // Rounded, so that the limit which native code reads seldom has to change.
         self.machine_floor =
-            (stacks.machine.start + MACHINE_STACK_MARGIN).max(stack_pointer().saturating_sub(allowed / 2));
-        (self.machine, self.depth_left) = (stacks.machine, max_depth);
+            lowest.max((stack_pointer() & !0xFFFF).saturating_sub((allowed / 2).max(1 << 20)));
+        (self.machine_top, self.depth_left) = (machine_top, max_depth);
     }
 
     #[inline]

@@ -83,6 +83,10 @@ pub enum Intrinsic {
     StringLength,
     /// `strByte(s, n)`, for an offset inside the string.
     StringByte,
+    /// `strSub(s, start, n)`, for a part that is inside the string.
+    Substring,
+    /// `strChar(n)`, for one byte.
+    Character,
     /// `bltInt(x)`, `bltConvToInt(x)`: an integer itself; a float cut toward zero, saturating.
     ToInt,
     /// `bltFloat(x)`, for a number.

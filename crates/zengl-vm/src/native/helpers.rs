@@ -110,6 +110,23 @@ pub extern "C" fn concat_three(vm: &mut Vm, first: Str, second: Str, third: Str)
     vm.to_native(result)
 }
 
+/// A part of a string, which has been checked to be inside it.
+pub extern "C" fn substring(vm: &mut Vm, string: Str, start: usize, len: usize) -> Value {
+    let result = vm.new_string(&string.bytes()[start..start + len]).map(Value::from);
+    vm.to_native(result)
+}
+
+/// The string of one byte.
+pub extern "C" fn character(vm: &mut Vm, byte: u64) -> Value {
+    let result = vm.new_string(&[byte as u8]).map(Value::from);
+    vm.to_native(result)
+}
+
+/// The address of a slot's key, or 0.
+pub extern "C" fn key_at(array: Array, index: usize) -> u64 {
+    array.key_at(index).map_or(0, |key| Value::from(key).bits)
+}
+
 /// -1, 0 or 1.
 pub extern "C" fn compare_strings(left: Str, right: Str) -> i64 {
     left.cmp(&right) as i64
