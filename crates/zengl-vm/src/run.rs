@@ -13,7 +13,7 @@ impl Vm {
         if self.frames.is_running() {
             return Err(fault!("the program is running already"));
         }
-        self.start(|vm| {
+        self.start(&|vm| {
             let mut outcome = vm.as_script(|vm| vm.enter(FunctionId::TOP_LEVEL, &[])).map(drop);
             while !vm.registry.finishers.is_empty() {
                 let finisher = vm.registry.finishers.remove(0);
@@ -33,7 +33,7 @@ impl Vm {
             return Err(fault!("there is no function number {}", function.0));
         }
         let call = |vm: &mut Self| vm.as_script(|vm| vm.enter(function, arguments)?.read());
-        if self.frames.is_running() { call(self) } else { self.start(call) }
+        if self.frames.is_running() { call(self) } else { self.start(&call) }
     }
 
     #[inline]
@@ -59,7 +59,7 @@ impl Vm {
 
     /// What surrounds each outermost entry: stacks, limits and the last flush.
     #[inline(always)]
-    fn start(&mut self, run: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+    fn start(&mut self, run: &impl Fn(&mut Self) -> Result<Value>) -> Result<Value> {
         let alarm = self
             .limits
             .timeout
@@ -67,7 +67,7 @@ impl Vm {
             .transpose()?;
         // The result crosses stacks in two parts: copying it whole just after it is written would stall.
         let (mut tag, mut bits) = (Tag::Failed, 0);
-        with_stacks(|registers, machine_top| {
+        with_stacks(&mut |registers, machine_top| {
             self.frames.begin(registers, machine_top, self.max_depth(), self.limits.max_memory);
             self.prepare_native_code();
             let running = Running(self);

@@ -29,7 +29,7 @@ struct Stacks {
 /// Calls `run` on the machine stack, with the bottom of a register stack of its own and the top of the
 /// machine stack.
 #[inline(always)]
-pub(crate) fn with_stacks(run: impl FnOnce(*mut Value, usize)) -> Result<()> {
+pub(crate) fn with_stacks(run: &mut impl FnMut(*mut Value, usize)) -> Result<()> {
     let on_stacks = |stacks: &Stacks| {
         let outer_runs = stacks.runs.get();
         if stacks.registers.borrow().len() == outer_runs {

@@ -85,7 +85,10 @@ impl Generator {
         let body = self.block(depth - 1);
         self.repeats /= turns;
         self.counters.pop();
-        match self.rng.u8(..6) {
+        match self.rng.u8(..7) {
+            6 => {
+                format!("for({counter} = {turns}; {counter} > 0; {counter} -= 1 + (n0 & 0))\n{body}endfor\n")
+            }
             0 => format!("{counter} = 0; while({counter}++ < {turns})\n{body}endwhile\n"),
             1 => format!("{counter} = 0; do\n{body}dowhile(++{counter} < {turns})\n"),
             2 => format!(
@@ -110,7 +113,10 @@ impl Generator {
         let (place, number, text, index) = (self.place(1), self.number(2), self.text(), self.index(1));
         let (array, key) = (self.pick(&["a0", "a1"]), self.pick(&["'x'", "'y'", "'k'", "'k' + (n0 & 3)"]));
         match self.rng.u8(if depth == 0 { 7 } else { 0 }..38) {
-            0 | 1 if self.repeats < 300 => self.repetition(depth, 9),
+            0 | 1 if self.repeats < 300 => {
+                let most = self.rng.u32(2..10);
+                self.repetition(depth, most)
+            }
             0..=2 => format!(
                 "if({}) {} else {} endif",
                 self.condition(2),
@@ -169,6 +175,7 @@ impl Generator {
                 self.pick(&["1 / 0", "a0[-1]", "a0 + 1", "bump(a0)", "s0[99]", "0"])
             ),
             33 => format!("print {text};"),
+            34 => format!("for(j = 0; j < 8; j += 1 + (n0 & 3)) {array}[j] = {}; endfor", self.number(0)),
             _ => format!("print {number};"),
         }
     }
@@ -257,6 +264,12 @@ impl Generator {
             18 => self.pick(&[
                 "bltCount(a0)",
                 "bltCount(x1)",
+                "(typeOf(x0) == 'string')",
+                "bltCount(typeOf(m0[1]))",
+                "bltCount(strSub(x1 + '', n0 & 3, 2) + strChar(n0 & 255))",
+                "(n2 % 8)",
+                "intdiv(n1 | 0, 16)",
+                "(n4 * 7)",
                 "(x0 * 1)",
                 "strByte(x1 + 'q', 0)",
                 "intdiv(n0 | 0, 3)",

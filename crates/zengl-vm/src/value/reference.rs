@@ -91,11 +91,11 @@ impl Reference {
     }
 
     /// Stores `value` as `=` does, and gives what the place then holds.
-    #[inline]
+    #[inline(always)]
     pub fn set(self, vm: &mut Vm, value: Value) -> Result<Value> {
         match self.place() {
             Place::Slot(array, index) => array.set_and_get(vm, index, value),
-            Place::Memory(pointer, scalar) => pointer.store(0, scalar, value),
+            Place::Memory(pointer, scalar) => store_in_memory(pointer, scalar, value),
         }
     }
 
@@ -106,6 +106,11 @@ impl Reference {
             Place::Memory(..) => Err(fault!("raw memory cannot be unset")),
         }
     }
+}
+
+#[inline(never)]
+fn store_in_memory(pointer: Pointer, scalar: Scalar, value: Value) -> Result<Value> {
+    pointer.store(0, scalar, value)
 }
 
 impl Value {
@@ -152,7 +157,7 @@ impl Array {
             None => place = place.end(),
         }
         match place {
-            Place::Memory(pointer, scalar) => return pointer.store(0, scalar, value),
+            Place::Memory(pointer, scalar) => return store_in_memory(pointer, scalar, value),
             Place::Slot(array, index) if index == array.len() => {
                 array.grow(vm, index, false)?;
                 array.try_put(index, value);
