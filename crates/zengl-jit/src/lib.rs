@@ -19,6 +19,7 @@ use std::rc::{Rc, Weak};
 use backend::{Backend, Departure};
 use build::Subject;
 use foldhash::HashMap;
+use ir::Graph;
 use knowledge::Knowledge;
 pub use log::{Log, describe_program};
 use runtime::{Entries, Owner, Slot, Unit};
@@ -30,6 +31,11 @@ use zengl_vm::native::Region;
 
 /// Once a region has been compiled this often, code that has never run is compiled too.
 const MAX_PARTIAL_COMPILATIONS: u32 = 8;
+
+/// A graph of this size takes some ten milliseconds to compile. A larger one waits until the interpreter has
+/// spent several times what compiling will, so that the run can never be much slower for it.
+const MAX_CHEAP_SIZE: usize = 6000;
+const JUMPS_PER_SIZE: usize = 1500;
 
 /// Has `vm` compile the programs that it loads from now on. Nothing is set up until something is hot.
 pub fn install(vm: &mut Vm, eagerness: Eagerness, log: Option<Log>) {
@@ -69,46 +75,56 @@ impl Jit {
         })
     }
 
-    /// Fills `slot`, or else leaves the region to the interpreter for good.
+    /// Fills `slot`, or else leaves the region to the interpreter.
     fn compile(&self, vm: &mut Vm, subject: Subject, slot: &Slot, owner: Owner) {
         self.vm.set(vm);
         let started = std::time::Instant::now();
-        match self.make_unit(vm, subject, slot, owner) {
-            Ok(unit) => {
+        let (code, region) = subject.region();
+        let unit = self.optimized_graph(vm, subject, slot).and_then(|graph| {
+            // Each compilation of a large graph must be earned anew.
+            let is_unearned = graph.size() > MAX_CHEAP_SIZE
+                && self.eagerness == Eagerness::WhenHot
+                && !slot.has_waited.take();
+            if is_unearned {
+                slot.has_waited.set(true);
+                self.log_postponement(vm, code, region);
+                vm.postpone(code, region, graph.size() * JUMPS_PER_SIZE);
+                return Ok(None);
+            }
+            self.make_unit(&graph, subject, owner).map(Some)
+        });
+        match unit {
+            Ok(Some(unit)) => {
                 self.log_compilation(vm, subject, &unit, started.elapsed());
                 self.units.borrow_mut().push(unit.clone());
                 slot.fill(unit);
             }
-            Err(why) => {
-                let (code, region) = subject.region();
-                self.refuse(vm, code, region, &why);
-            }
+            Ok(None) => {}
+            Err(why) => self.refuse(vm, code, region, &why),
         }
     }
 
-    fn make_unit(
-        &self,
-        vm: &mut Vm,
-        subject: Subject,
-        slot: &Slot,
-        owner: Owner,
-    ) -> Result<Rc<Unit>, String> {
+    fn optimized_graph(&self, vm: &mut Vm, subject: Subject, slot: &Slot) -> Result<Graph, String> {
         let mut knowledge = self.knowledge.borrow_mut();
         knowledge.skips_unseen_code =
             self.eagerness != Eagerness::Always && slot.failures.get() < MAX_PARTIAL_COMPILATIONS;
         let mut graph = build::build(vm, &mut knowledge, &self.entries, subject)?;
         passes::PASSES.iter().for_each(|(_, pass)| pass(&mut graph));
-        self.log_graph(&graph);
+        Ok(graph)
+    }
+
+    fn make_unit(&self, graph: &Graph, subject: Subject, owner: Owner) -> Result<Rc<Unit>, String> {
+        self.log_graph(graph);
         let (code, region) = subject.region();
         let function = match subject {
             Subject::Function(..) => runtime::finish_call as *const () as usize,
             Subject::InFrame(..) => runtime::report_exit as *const () as usize,
         };
-        let unit = Rc::new(Unit::new(self.this.clone(), code.id, region, owner, &graph));
+        let unit = Rc::new(Unit::new(self.this.clone(), code.id, region, owner, graph));
         let departure =
             Departure { buffer: unit.buffer.as_ptr() as usize, function, unit: Rc::as_ptr(&unit) as usize };
         let backend = self.backend.get_or_init(|| Backend::new().map(RefCell::new)).as_ref()?;
-        _ = unit.pages.set(backend.borrow_mut().compile(&graph, departure)?);
+        _ = unit.pages.set(backend.borrow_mut().compile(graph, departure)?);
         Ok(unit)
     }
 

@@ -84,6 +84,10 @@ impl Jit {
         });
     }
 
+    pub(crate) fn log_postponement(&self, vm: &Vm, code: &Code, region: Region) {
+        self.report(|| format!("put off {}: it is large", name(vm, code, region)));
+    }
+
     pub(crate) fn log_refusal(&self, vm: &Vm, code: &Code, region: Region, why: &str) {
         self.report(|| format!("left {} to the interpreter: {why}", name(vm, code, region)));
     }

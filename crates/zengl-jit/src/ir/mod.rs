@@ -14,7 +14,7 @@ mod memory;
 use std::ops::{Index, IndexMut};
 
 pub(crate) use exit::{Blame, Exit, ExitKind, Saved, SavedFrame, SavedObject, Snapshot};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 pub(crate) use inst::{Address, Binary, Call, Callee, Condition, Inst, Type, Unary, Width};
 pub(crate) use memory::Memory;
 
@@ -161,6 +161,19 @@ impl Graph {
             value = inner;
         }
         value
+    }
+
+    /// The instructions, and the values that exits store: about what compiling it will cost.
+    pub fn size(&self) -> usize {
+        let insts = || self.blocks.iter().flat_map(|block| &block.body);
+        let guards =
+            insts().filter_map(|&inst| if let Inst::Guard(_, exit) = self[inst] { Some(exit) } else { None });
+        let ends = self
+            .blocks
+            .iter()
+            .filter_map(|block| if let End::Exit(exit) = block.end { Some(exit) } else { None });
+        let snapshots: HashSet<SnapshotId> = guards.chain(ends).map(|exit| self[exit].snapshot).collect();
+        insts().count() + snapshots.into_iter().map(|snapshot| self[snapshot].values.len()).sum::<usize>()
     }
 
     pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {

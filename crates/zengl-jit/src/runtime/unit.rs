@@ -26,6 +26,7 @@ const MAX_COMPILATIONS: u32 = 60;
 pub(crate) struct Slot {
     unit: RefCell<Option<Rc<Unit>>>,
     pub failures: Cell<u32>,
+    pub has_waited: Cell<bool>,
 }
 
 impl Slot {

@@ -13,6 +13,10 @@ use crate::{Fault, Intrinsic, Result, Tag, Value, Vm};
 /// Deeper calls keep what was last shown of them, so that deep recursion does not make profiling slow.
 const SIGNALLED_CALLERS: u32 = 32;
 
+/// Heat is counted in jumps of about this many ops each, so a long run of ops adds more.
+const OPS_PER_JUMP: usize = 8;
+const MAX_RUN: usize = 1024;
+
 /// Returns to the interpreter's loop, so that it needs no tail call of its own.
 #[inline(never)]
 pub(super) unsafe fn general(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor {
@@ -32,17 +36,14 @@ pub(super) unsafe fn unwatched(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor {
 pub(super) fn refuel(at: Cursor, vm: &mut Vm) -> Cursor {
     let (code, index) = at.place(vm);
     vm.frames.fuel = vm.native.fuel as u32;
+    let goes_on = |op: &&Op| op.target().is_none() && op.falls_through();
+    let run = code.ops[index as usize..].iter().take(MAX_RUN).take_while(goes_on).count();
     if let Some(beacon) = vm.beacon() {
         // A jump only ever lands at the start of a run of ops, but any of them is as likely to be running.
-        let run = code.ops[index as usize..]
-            .iter()
-            .take(64)
-            .take_while(|op| op.target().is_none() && op.falls_through())
-            .count();
         let turn = beacon.turn.fetch_add(1, Relaxed) as usize;
         vm.signal(at.at(code, index + (turn % (run + 1)) as u32), SIGNALLED_CALLERS);
     }
-    vm.add_heat(code, code.loop_around(index), vm.native.fuel);
+    vm.add_heat(code, code.loop_around(index), vm.native.fuel * (1 + run / OPS_PER_JUMP) as i32);
     match vm.poll() {
         Ok(()) => at,
         Err(fault) => vm.fail(at, fault),

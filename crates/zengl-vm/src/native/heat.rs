@@ -119,6 +119,12 @@ impl Vm {
         self.set_native(code, region, false);
     }
 
+    /// Gives a region back to the interpreter until it has made about this many more jumps.
+    pub fn postpone(&mut self, code: &Code, region: Region, jumps: usize) {
+        code.heat(region).level.set(-i32::try_from(jumps).unwrap_or(i32::MAX));
+        self.set_native(code, region, false);
+    }
+
     /// Leaves a region to the interpreter for good.
     pub fn refuse(&mut self, code: &Code, region: Region) {
         code.heat(region).level.set(i32::MIN);

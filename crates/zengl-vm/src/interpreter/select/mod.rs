@@ -1,0 +1,187 @@
+//! Chooses each op's handler, from its operands and its feedback.
+
+mod elements;
+mod forms;
+mod operators;
+
+use elements::element;
+pub(super) use forms::Form;
+use forms::{pair, single};
+use operators::{arithmetic, comparison};
+use zengl_bytecode::BinaryOperator::Add;
+use zengl_bytecode::FunctionId;
+
+use super::general::{enter_native, general, unwatched};
+use super::thread::{Instr, offset};
+use crate::code::Operand::{Const, Reg};
+use crate::code::{Code, Home, Op, OpIndex, Operand, TagSet, VarKind};
+use crate::{Intrinsic, Tag, Vm};
+
+/// A form, with the fields and constant that it reads.
+type Encoding = (Form, [u32; 3], u64);
+
+/// Gives the op its best handler, and the op before it too, since that may run both.
+pub(crate) fn choose_handler(vm: &mut Vm, code: &Code, index: OpIndex) {
+    let encoding = encode(vm, code, index);
+    code.thread.forms[index as usize].set(encoding.map(|(form, ..)| form));
+    // SAFETY: no handler is part-way through reading a cell.
+    let instr = |index| -> &mut Instr { unsafe { &mut *code.thread.at(index) } };
+    match encoding {
+        Some((_, fields, constant)) => (instr(index).fields, instr(index).constant) = (fields, constant),
+        None if starts_native_code(code, index) => instr(index).handler = enter_native,
+        None if code.feedback[index as usize].get().watch > 0 => instr(index).handler = general,
+        None => instr(index).handler = unwatched,
+    }
+    let form = |index: OpIndex| code.thread.forms.get(index as usize)?.get();
+    for index in index.saturating_sub(1)..=index {
+        if let Some(first) = form(index) {
+            instr(index).handler =
+                form(index + 1).and_then(|next| pair(first, next)).unwrap_or_else(|| single(first));
+        }
+    }
+    code.thread.skip_entry(matches!(code.ops[0], Op::Enter { count: 0, .. }) && !starts_native_code(code, 0));
+}
+
+fn starts_native_code(code: &Code, index: OpIndex) -> bool {
+    (index == 0 || code.loop_at(index).is_some()) && code.heat(code.loop_at(index)).is_native.get()
+}
+
+/// The field for an operand: the offset of a register, or the tag of a constant.
+fn field(operand: Operand) -> u32 {
+    match operand {
+        Reg(register) => offset(register),
+        Const(value) => value.tag as u32,
+    }
+}
+
+fn constant(operands: &[Operand]) -> u64 {
+    operands
+        .iter()
+        .find_map(|operand| if let Const(value) = operand { Some(value.bits) } else { None })
+        .unwrap_or(0)
+}
+
+fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
+    let (op, seen) = (code.ops[index as usize], code.feedback[index as usize].get());
+    if seen.watch > 0 || starts_native_code(code, index) {
+        return None;
+    }
+    let distance = |target: OpIndex| {
+        i32::try_from((i64::from(target) - i64::from(index)) * size_of::<Instr>() as i64)
+            .ok()
+            .map(|bytes| bytes as u32)
+    };
+    let global = |global: u32| vm.loaded.globals().wrapping_add(global as usize) as u64;
+    let through = |home, forms: [Form; 2], fields| match home {
+        Home::Reg(register) => (forms[0], fields, offset(register).into()),
+        Home::Global(n) => (forms[1], fields, global(n)),
+    };
+    let are_numbers = (seen.operands[0] | seen.operands[1]).within(TagSet::NUMBER);
+    Some(match op {
+        Op::Enter { first, count } => (Form::Clear, [offset(first), count, 0], 0),
+        Op::Move { to, from } => {
+            let form = if let Reg(_) = from { Form::Move } else { Form::MoveConst };
+            (form, [offset(to), field(from), 0], constant(&[from]))
+        }
+        Op::Address { to, home: Home::Reg(from) } => (Form::Move, [offset(to), offset(from), 0], 0),
+        Op::Address { to, home: Home::Global(n) } => (Form::LoadGlobal, [offset(to), 0, 0], global(n)),
+        Op::Load { to, variable } => match (variable.kind, variable.home) {
+            (VarKind::Plain, Home::Global(n)) => (Form::LoadGlobal, [offset(to), 0, 0], global(n)),
+            (_, home) => through(home, [Form::LoadThrough, Form::LoadThroughGlobal], [offset(to), 0, 0]),
+        },
+        Op::Store { variable, value, result: None } => match (variable.kind, variable.home, value) {
+            (VarKind::Plain, Home::Global(n), Reg(_)) => (Form::StoreGlobal, [offset(n), field(value), 0], 0),
+            (VarKind::Plain, Home::Global(n), _) => {
+                (Form::StoreGlobalConst, [offset(n), field(value), 0], constant(&[value]))
+            }
+            (_, home, Reg(_)) => {
+                through(home, [Form::StoreThrough, Form::StoreThroughGlobal], [0, field(value), 0])
+            }
+            _ => return None,
+        },
+        Op::Not { to, from: Reg(from) } => (Form::Not, [offset(to), offset(from), 0], 0),
+        Op::BitNot { to, from: Reg(from) } if seen.operands[0] == TagSet::INT => {
+            (Form::XorInt, [offset(to), offset(from), 0], u64::MAX)
+        }
+        Op::Container { to, variable, .. } => {
+            through(variable.home, [Form::Container, Form::ContainerGlobal], [offset(to), 0, 0])
+        }
+        Op::Step { to, from: from @ Reg(_), amount } if are_numbers => {
+            (Form::AddInt, [offset(to), field(from), 0], i64::from(amount) as u64)
+        }
+        Op::Binary { to, operator, left, right } => {
+            let joins = operator == Add && (seen.operands[0] | seen.operands[1]).has(Tag::Str);
+            let (form, left, right) =
+                are_numbers.then(|| arithmetic(operator, left, right)).flatten().or_else(|| {
+                    let forms = if joins {
+                        [Form::Concat, Form::ConcatConst, Form::ConstConcat]
+                    } else {
+                        [Form::Binary, Form::BinaryConst, Form::ConstBinary]
+                    };
+                    match (left, right) {
+                        (Reg(_), Reg(_)) => Some((forms[0], left, right)),
+                        (Reg(_), Const(_)) => Some((forms[1], left, right)),
+                        (Const(_), Reg(_)) => Some((forms[2], left, right)),
+                        (Const(_), Const(_)) => None,
+                    }
+                })?;
+            (form, [offset(to), field(left), field(right)], constant(&[left, right]))
+        }
+        Op::Jump { target } => (Form::Jump, [0, 0, distance(target)?], 0),
+        Op::JumpIf { value: Reg(value), when, target } => {
+            (if when { Form::IfTrue } else { Form::UnlessTrue }, [0, offset(value), distance(target)?], 0)
+        }
+        Op::JumpIfCompare { operator, left, right, when, target } => {
+            let are_integers = (seen.operands[0] | seen.operands[1]) == TagSet::INT;
+            let quick = are_numbers.then(|| comparison(operator, left, right, when, are_integers)).flatten();
+            let (form, left, right) = quick.or(match (left, right) {
+                (Reg(_), Reg(_)) => Some((Form::CompareValues, left, right)),
+                (Reg(_), Const(_)) => Some((Form::CompareToConst, left, right)),
+                _ => None,
+            })?;
+            (form, [field(right), field(left), distance(target)?], constant(&[right]))
+        }
+        Op::Switch { subject: Reg(subject), table } => {
+            let targets =
+                Some(&code.thread.jump_tables[table as usize]).filter(|targets| !targets.is_empty())?;
+            let lowest = i32::try_from(code.switches[table as usize].cases[0].0.bits as i64).ok()?;
+            (Form::Switch, [lowest as u32, offset(subject), targets.len() as u32], targets.as_ptr() as u64)
+        }
+        Op::IterNext { state, when, target } => (
+            if when { Form::IfNext } else { Form::UnlessNext },
+            [offset(state + 1), offset(state), distance(target)?],
+            0,
+        ),
+        Op::IterKey { to, state } => (Form::IterKey, [to, state, state + 1].map(offset), 0),
+        Op::IterValue { to, state } => (Form::Get, [to, state, state + 1].map(offset), 0),
+        Op::Call { to, function, first, count } => {
+            let callee = vm.loaded.lowered(function)?;
+            let form = match (code.id, count >= callee.parameters) {
+                (FunctionId::TOP_LEVEL, true) => Form::CallFromTopLevel,
+                (FunctionId::TOP_LEVEL, false) => return None,
+                (_, true) => Form::Call,
+                (_, false) => Form::CallShort,
+            };
+            (
+                form,
+                [offset(to), offset(first), count.min(callee.parameters)],
+                std::ptr::from_ref(callee) as u64,
+            )
+        }
+        Op::CallModule { to, name, first, count, capacity } => match vm.import(name).ok()? {
+            function if function.intrinsic == Some(Intrinsic::NewArray) => (
+                Form::NewArray,
+                [offset(to), first, count],
+                if count == 0 { capacity.into() } else { count.into() },
+            ),
+            function => (Form::CallModule, [offset(to), first, count], std::ptr::from_ref(function) as u64),
+        },
+        Op::Return { value } => (
+            if let Reg(_) = value { Form::Return } else { Form::ReturnConst },
+            [0, field(value), 0],
+            constant(&[value]),
+        ),
+        Op::Print { value: Reg(value) } => (Form::Print, [0, offset(value), 0], 0),
+        _ => return element(vm, code, index),
+    })
+}

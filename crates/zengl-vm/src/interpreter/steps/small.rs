@@ -1,0 +1,209 @@
+//! The steps that are a few instructions each, and so can share a handler.
+
+use std::marker::PhantomData;
+
+use zengl_bytecode::{BinaryOperator, Scalar, ScalarType};
+
+use super::{Flow, Int, R, Source, Step, branch, give, put, steps};
+use crate::code::Code;
+use crate::interpreter::thread::{Cursor, Instr, load};
+use crate::semantics::{self, path};
+use crate::value::reference::Place;
+use crate::{Array, Tag, Value, Vm};
+
+steps! {
+    Move<A> |at, _| { give(at, A::get(at)) }
+    Clear |at, _| {
+        let [first, count, _] = at.instr().fields;
+        (0..count).for_each(|local| at.set_at(first + local * size_of::<Value>() as u32, Value::ZERO));
+        Some(Flow::Next)
+    }
+    /// Also `Address`, which copies what the home holds.
+    LoadGlobal |at, _| {
+        // SAFETY: the constant is the address of a global.
+        give(at, unsafe { load(home::<true>(at)) })
+    }
+    StoreGlobal<A> |at, vm| {
+        // SAFETY: the first field is the offset of a global.
+        unsafe { vm.loaded.globals().byte_add(at.instr().fields[0] as usize).write(A::get(at)) };
+        Some(Flow::Next)
+    }
+    Container<; GLOBAL: bool> |at, _| {
+        // SAFETY: the constant is that of a variable.
+        let held = unsafe { load(home::<GLOBAL>(at)) };
+        give(at, slot_of(held).map_or(held, |(array, index)| array.raw(index)).as_array()?)
+    }
+    LoadThrough<; GLOBAL: bool> |at, _| {
+        // SAFETY: the constant is that of a variable.
+        let held = unsafe { load(home::<GLOBAL>(at)) };
+        if held.tag != Tag::Reference {
+            return give(at, held);
+        }
+        let (array, index) = slot_of(held)?;
+        give(at, element(array, index)?)
+    }
+    StoreThrough<; GLOBAL: bool> |at, _| {
+        // SAFETY: the constant is that of a variable.
+        let (array, index) = slot_of(unsafe { load(home::<GLOBAL>(at)) })?;
+        put(array, index, R::<1>::get(at))
+    }
+    Numeric<A, B; OPERATOR: u8> |at, _| { give(at, numeric(OPERATOR, A::get(at), B::get(at))?) }
+    Compare<A, B; OPERATOR: u8, WHEN: bool> |at, _| {
+        branch(at, (numeric(OPERATOR, A::get(at), B::get(at))?.bits != 0) == WHEN)
+    }
+    CompareInts<; OPERATOR: u8, WHEN: bool> |at, _| {
+        branch(at, (numeric(OPERATOR, R::<1>::get(at).as_int()?.into(), Int::get(at))?.bits != 0) == WHEN)
+    }
+    Truth<; WHEN: bool> |at, _| { branch(at, truth(R::<1>::get(at))? == WHEN) }
+    Not |at, _| { give(at, !truth(R::<1>::get(at))?) }
+    Jump |at, _| { branch(at, true) }
+    /// The constant is the table; the fields are its lowest case, the subject, and its length.
+    Switch |at, _| {
+        let Instr { fields: [lowest, _, len], constant, .. } = *at.instr();
+        let case = R::<1>::get(at).as_int()?.wrapping_sub((lowest as i32).into()) as u64;
+        // SAFETY: the table has `len` entries.
+        let instr = (case < len.into()).then(|| unsafe { (constant as *const *mut Instr).add(case as usize).read() })?;
+        Some(Flow::Jump(Cursor { instr, ..at }))
+    }
+    IterNext<; WHEN: bool> |at, _| {
+        let next = path::iteration_next(R::<1>::get(at), R::<0>::get(at));
+        next.into_iter().for_each(|position| _ = give(at, position));
+        branch(at, next.is_some() == WHEN)
+    }
+    IterKey |at, _| { give(at, path::iteration_key(R::<1>::get(at), R::<2>::get(at))) }
+    Get<I> |at, _| { give(at, element(R::<1>::get(at).as_array()?, I::get(at).as_int()? as usize)?) }
+    Descend<I> |at, _| { give(at, R::<1>::get(at).as_array()?.raw(I::get(at).as_int()? as usize).as_array()?) }
+    Set<I, V> |at, _| { put(R::<0>::get(at).as_array()?, I::get(at).as_int()? as usize, V::get(at)) }
+    Append<V> |at, _| {
+        let array = R::<0>::get(at).as_array().filter(|array| array.count() == array.len())?;
+        put(array, array.len(), V::get(at))
+    }
+    /// The last field is above the index, and the constant is the size.
+    Stride |at, _| {
+        let index = R::<1>::get(at).as_int().filter(|&index| (index as u64) < at.instr().fields[2].into())?;
+        give(at, index * at.instr().constant as i64)
+    }
+    /// The constant is the member's offset. The commonest types have steps of their own.
+    GetScalar<Strides; TYPE: u8> |at, _| {
+        let distance = scalar_distance(at, Strides::get(at))?;
+        give(at, R::<1>::get(at).as_pointer()?.load_ahead(distance, COMMON_SCALARS[TYPE as usize])?)
+    }
+    SetScalar<Strides; TYPE: u8> |at, _| {
+        let distance = scalar_distance(at, Strides::get(at))?;
+        R::<0>::get(at).as_pointer()?.store_ahead(distance, COMMON_SCALARS[TYPE as usize], R::<2>::get(at)).map(|()| Flow::Next)
+    }
+    /// The constant is a key layout, and the last field the slot of the op's key in it.
+    GetField |at, _| {
+        let array = R::<1>::get(at).as_array().filter(|&array| has_layout(at, array))?;
+        give(at, element(array, at.instr().fields[2] as usize)?)
+    }
+    SetField |at, _| {
+        let array = R::<0>::get(at).as_array().filter(|&array| has_layout(at, array))?;
+        put(array, at.instr().fields[1] as usize, R::<2>::get(at))
+    }
+    /// The constant is the callee's code; the fields are the result, the first argument and their count.
+    Call<; FROM_TOP_LEVEL: bool> |at, vm| {
+        let Instr { fields: [_, first, count], constant, .. } = *at.instr();
+        // SAFETY: lowered code lasts as long as its callers.
+        let callee = unsafe { &*(constant as *const Code) };
+        let frame = if FROM_TOP_LEVEL { vm.frames.first_frame() } else { at.frame.wrapping_byte_add(first as usize) };
+        if frame.wrapping_add(callee.registers as usize) > vm.frames.end {
+            return None;
+        }
+        vm.frames.depth_left = vm.frames.depth_left.checked_sub(1)?;
+        let start = at.enter(callee, frame);
+        if FROM_TOP_LEVEL {
+            (0..count).for_each(|argument| start.set(argument, at.get_at(first + argument * size_of::<Value>() as u32)));
+        }
+        Some(Flow::Jump(start))
+    }
+    /// A call with arguments missing.
+    CallShort |at, vm| {
+        let flow @ Flow::Jump(start) = Call::<false>::run(at, vm)? else { return None };
+        // SAFETY: as above.
+        let callee = unsafe { &*(at.instr().constant as *const Code) };
+        let given = at.instr().fields[2];
+        (given..callee.parameters).for_each(|parameter| start.set(parameter, Value::ZERO));
+        callee.missing.iter().filter(|&&(parameter, _)| parameter >= given).for_each(|&(parameter, value)| start.set(parameter, value));
+        Some(flow)
+    }
+    Return<A> |at, vm| { Some(Flow::Return(at.leave(vm, A::get(at)))) }
+}
+
+pub(in crate::interpreter) const COMMON_SCALARS: [Scalar; 4] = [
+    Scalar::BYTE,
+    Scalar { of: ScalarType::I32, big_endian: false },
+    Scalar { of: ScalarType::I64, big_endian: false },
+    Scalar { of: ScalarType::F64, big_endian: false },
+];
+
+#[inline(always)]
+fn scalar_distance(at: Cursor, strides: Value) -> Option<u64> {
+    Some(u64::from(u32::try_from(strides.as_int()?).ok()?) + at.instr().constant)
+}
+
+#[inline(always)]
+fn has_layout(at: Cursor, array: Array) -> bool {
+    array.header().keys.is_some_and(|keys| keys.as_ptr() as u64 == at.instr().constant)
+}
+
+#[inline(always)]
+fn number(value: Value) -> Option<f64> {
+    if value.tag == Tag::Float {
+        return Some(f64::from_bits(value.bits));
+    }
+    std::hint::cold_path();
+    value.as_int().map(|n| n as f64)
+}
+
+#[inline(always)]
+fn operator(code: u8) -> BinaryOperator {
+    // SAFETY: const parameters and fields get such numbers only from `code`.
+    unsafe { std::mem::transmute(code) }
+}
+
+/// An operator on two numbers. It is a constant here, so each case comes down to an instruction or two.
+#[inline(always)]
+fn numeric(code: u8, left: Value, right: Value) -> Option<Value> {
+    let operator = operator(code);
+    if operator != BinaryOperator::Divide
+        && let (Some(a), Some(b)) = (left.as_int(), right.as_int())
+    {
+        return semantics::on_integers(operator, a, b);
+    }
+    semantics::on_floats(operator, number(left)?, number(right)?)
+}
+
+#[inline(always)]
+fn truth(value: Value) -> Option<bool> {
+    if value.tag == Tag::Int || value.tag == Tag::Array {
+        return Some(value.bits != 0);
+    }
+    std::hint::cold_path();
+    value.as_str().map(|text| !text.is_empty()).or(value.as_float().map(|x| x != 0.0))
+}
+
+#[inline(always)]
+fn element(array: Array, index: usize) -> Option<Value> {
+    let value = array.raw(index);
+    if matches!(value.tag, Tag::Int | Tag::Float | Tag::Str | Tag::Array | Tag::Pointer) {
+        return Some(value);
+    }
+    std::hint::cold_path();
+    (!value.is_set() && index as isize >= 0).then_some(Value::ZERO)
+}
+
+#[inline(always)]
+fn slot_of(held: Value) -> Option<(Array, usize)> {
+    match held.as_reference()?.place() {
+        Place::Slot(array, index) => Some((array, index)),
+        Place::Memory(..) => None,
+    }
+}
+
+/// The home of a variable, whose address or byte offset is the constant.
+#[inline(always)]
+fn home<const GLOBAL: bool>(at: Cursor) -> *mut Value {
+    let constant = at.instr().constant as usize;
+    if GLOBAL { constant as *mut Value } else { at.frame.wrapping_byte_add(constant) }
+}
