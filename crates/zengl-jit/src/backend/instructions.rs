@@ -170,25 +170,10 @@ impl Translator<'_> {
         }
         let signature = self.builder.import_signature(signature(self.isa, params.into_iter(), call.result));
         let target = match call.callee {
-            Callee::Helper(_, address) => Some(self.builder.ins().iconst(types::I64, address as i64)),
-            Callee::At(address) => Some(self.value(address)),
-            Callee::Itself => None,
+            Callee::Helper(_, address) => self.word(address as i64),
+            Callee::At(address) => self.value(address),
         };
-        let made = match target {
-            Some(target) => self.builder.ins().call_indirect(signature, target, &arguments),
-            None => {
-                let name = clif::ExternalName::User(
-                    self.builder.func.declare_imported_user_function(clif::UserExternalName::new(0, 0)),
-                );
-                let itself = self.builder.import_function(clif::ExtFuncData {
-                    name,
-                    signature,
-                    colocated: true,
-                    patchable: false,
-                });
-                self.builder.ins().call(itself, &arguments)
-            }
-        };
+        let made = self.builder.ins().call_indirect(signature, target, &arguments);
         let results = self.builder.inst_results(made).to_vec();
         let [tag, bits] = results[..] else { return results[0] };
         self.call_bits.insert(inst, bits);

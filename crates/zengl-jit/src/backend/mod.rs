@@ -5,12 +5,10 @@ mod instructions;
 mod thunk;
 mod translate;
 
-use cranelift_codegen::binemit::Reloc;
+use cranelift_codegen::Context;
 use cranelift_codegen::control::ControlPlane;
-use cranelift_codegen::ir::ExternalName;
 use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
-use cranelift_codegen::{Context, FinalizedRelocTarget};
 use cranelift_frontend::FunctionBuilderContext;
 use memmap2::{Mmap, MmapMut};
 use thunk::{Mailbox, Thunk};
@@ -56,22 +54,11 @@ impl Backend {
 fn emit(context: &mut Context, isa: &dyn TargetIsa) -> Result<Mmap, String> {
     let compiled =
         context.compile(isa, &mut ControlPlane::default()).map_err(|error| format!("{:?}", error.inner))?;
+    if !compiled.buffer.relocs().is_empty() {
+        return Err("this processor needs a library call".into());
+    }
     let mut pages = MmapMut::map_anon(compiled.code_buffer().len()).map_err(|error| error.to_string())?;
     pages.copy_from_slice(compiled.code_buffer());
-    for relocation in compiled.buffer.relocs() {
-        // The only function that is called by name is the code itself, which starts at offset 0.
-        let FinalizedRelocTarget::ExternalName(ExternalName::User(_)) = relocation.target else {
-            return Err("this processor needs a library call".into());
-        };
-        let distance = (relocation.addend - i64::from(relocation.offset)) as i32;
-        let field: &mut [u8; 4] =
-            pages[relocation.offset as usize..].first_chunk_mut().ok_or("a relocation is cut")?;
-        *field = match relocation.kind {
-            Reloc::X86CallPCRel4 => distance.to_le_bytes(),
-            Reloc::Arm64Call => (i32::from_le_bytes(*field) | (distance >> 2) & 0x03FF_FFFF).to_le_bytes(),
-            other => return Err(format!("the relocation {other} is not supported")),
-        };
-    }
     // SAFETY: the range is that of the pages.
     #[cfg(target_arch = "aarch64")]
     unsafe {

@@ -5,9 +5,9 @@ use zengl_vm::code::{Code, Op, Operand, Reg, TagSet};
 use zengl_vm::native::helpers;
 use zengl_vm::{Effects, Tag};
 
+use super::Builder;
 use super::emit::helper;
 use super::state::Val;
-use super::{Builder, Subject};
 use crate::ir::{Binary, Callee, Memory, V, Width};
 use crate::knowledge::Footprint;
 use crate::runtime::{ARGUMENT_REGISTERS, MAX_PARAMETERS};
@@ -81,13 +81,9 @@ impl Builder<'_> {
         }
         words.truncate(ARGUMENT_REGISTERS);
         let depth_left = self.depth_below(1);
-        let is_itself = matches!(self.subject, Subject::Function(code, kinds) if code.id == callee.id && kinds == entry.kinds);
-        let (target, address) = if is_itself {
-            (Callee::Itself, depth_left)
-        } else {
-            let address = self.word(std::ptr::from_ref(&*entry) as usize);
-            (Callee::At(self.load(Memory::VOLATILE, Width::I64, address, 0)), address)
-        };
+        // Even a call of itself goes through the entry, so that a deep recursion takes up newer code.
+        let address = self.word(std::ptr::from_ref(&*entry) as usize);
+        let target = Callee::At(self.load(Memory::VOLATILE, Width::I64, address, 0));
         self.calls_out = true;
         let result =
             self.call(target, &[&[address, depth_left], &words[..]].concat(), None, footprint.memory);

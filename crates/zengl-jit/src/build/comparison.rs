@@ -114,7 +114,7 @@ impl Builder<'_> {
     }
 
     /// Zero if a string equals a short constant. Every string has that many bytes after its header.
-    fn difference_from(&mut self, string: Val, constant: Str) -> V {
+    pub(super) fn difference_from(&mut self, string: Val, constant: Str) -> V {
         let string = self.bits_of(string);
         self.difference_of_bits(string, constant)
     }

@@ -1,18 +1,22 @@
 //! Walks the ops in order, and carries the state along jumps.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use zengl_vm::Tag;
 use zengl_vm::code::{OpIndex, Operand, SwitchTable, TagSet};
-use zengl_vm::native::helpers;
+use zengl_vm::native::{helpers, layout};
+use zengl_vm::{Tag, Value};
 
 use super::emit::helper;
-use super::state::{Edge, Key, Val};
+use super::state::{Edge, Key, State, Val};
 use super::{Builder, Subject};
-use crate::ir::{BlockId, End, Memory, V};
+use crate::ir::{BlockId, Condition, End, Memory, V};
 
 /// Where the paths that return from an inlined call wait, and the register that holds their result.
 pub(super) const RETURNED: u32 = u32::MAX;
+
+/// With more cases than this, the VM's binary search is quicker than comparing with each.
+const MAX_COMPARED_TEXTS: usize = 12;
 
 impl Builder<'_> {
     pub(super) fn walk(&mut self, ops: Range<OpIndex>) {
@@ -115,16 +119,10 @@ impl Builder<'_> {
             Some(number) => {
                 (number, table.cases.iter().map(|&(value, target)| (value.bits() as i64, target)).collect())
             }
-            None => {
-                let address = self.word(std::ptr::from_ref(table) as usize);
-                let target =
-                    self.call_vm(helper!(helpers::switch), &[address], Some(&[subject]), Memory::NONE);
-                let target = self.unless_failed(target, TagSet::INT);
-                (
-                    self.bits_of(target),
-                    table.cases.iter().map(|&(_, target)| (target.into(), target)).collect(),
-                )
-            }
+            None => (
+                self.switch_target(subject, table),
+                table.cases.iter().map(|&(_, target)| (target.into(), target)).collect(),
+            ),
         };
         cases.sort_unstable();
         cases.dedup();
@@ -132,13 +130,35 @@ impl Builder<'_> {
             let found = cases.iter().find(|&&(value, _)| value == known as i64);
             return self.go_to(found.map_or(table.otherwise, |&(_, target)| target));
         }
-        let targets: std::collections::BTreeSet<OpIndex> =
+        let targets: BTreeSet<OpIndex> =
             cases.iter().map(|&(_, target)| target).chain([table.otherwise]).collect();
-        let blocks: std::collections::BTreeMap<OpIndex, BlockId> =
+        let blocks: BTreeMap<OpIndex, BlockId> =
             targets.into_iter().map(|target| (target, self.graph.add_block())).collect();
         let cases = cases.into_iter().map(|(value, target)| (value, blocks[&target])).collect();
         self.end_block(End::Switch(number, cases, blocks[&table.otherwise]));
         blocks.into_iter().for_each(|(target, block)| self.fork(block, target));
+    }
+
+    /// The op that a switch goes to, as a number.
+    fn switch_target(&mut self, subject: Val, table: &SwitchTable) -> V {
+        let short = |(case, target): &(Value, OpIndex)| {
+            Some((case.as_str().filter(|text| text.len() <= layout::SHORT_STRING)?, *target))
+        };
+        let cases: Option<Vec<_>> = table.cases.iter().map(short).collect();
+        if let Some(cases) = cases.filter(|cases| table.by_text && cases.len() <= MAX_COMPARED_TEXTS)
+            && let Some(text) = self.guess(subject, self.seen().operands[0], TagSet::STR)
+        {
+            let otherwise = self.int(table.otherwise.into());
+            return cases.into_iter().fold(otherwise, |other, (case, target)| {
+                let (difference, target) = (self.difference_from(text, case), self.int(target.into()));
+                let is_equal = self.test_with(difference, Condition::Equal, 0);
+                self.select(is_equal, target, other)
+            });
+        }
+        let address = self.word(std::ptr::from_ref(table) as usize);
+        let target = self.call_vm(helper!(helpers::switch), &[address], Some(&[subject]), Memory::NONE);
+        let target = self.unless_failed(target, TagSet::INT);
+        self.bits_of(target)
     }
 
     pub(super) fn build_return(&mut self, value: Operand) {
@@ -158,9 +178,9 @@ impl Builder<'_> {
     }
 
     /// Drops the registers of the current frame that are dead at `op`.
-    pub(super) fn prune(&self, edge: &mut super::state::State, op: OpIndex) {
+    pub(super) fn prune(&self, state: &mut State, op: OpIndex) {
         let (frame, depth) = (self.frame(), self.depth());
-        edge.bindings.retain(|&key, _| match key {
+        state.bindings.retain(|&key, _| match key {
             Key::Register(at, register) if at == depth && op == RETURNED => register == RETURNED,
             Key::Register(at, register) if at == depth => frame.liveness.is_live(op, register),
             _ => true,

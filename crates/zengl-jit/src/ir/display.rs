@@ -106,7 +106,6 @@ impl Printer<'_> {
             }
             Inst::Call(call) => match call.callee {
                 Callee::Helper(name, _) => format!("call {name}({operands})"),
-                Callee::Itself => format!("call itself({operands})"),
                 Callee::At(_) => format!("call native({operands})"),
             },
             Inst::Bits(_) => format!("bits of {operands}"),

@@ -126,9 +126,7 @@ pub(crate) struct Call {
 pub(crate) enum Callee {
     /// A Rust function, with its name and address.
     Helper(&'static str, usize),
-    /// The code that this graph becomes.
-    Itself,
-    /// Other native code.
+    /// Native code.
     At(V),
 }
 
