@@ -54,7 +54,6 @@ impl Translator<'_> {
                 let (a, b) = if commutes && self.graph.known(a).is_some() { (b, a) } else { (a, b) };
                 let (constant, a) = (self.graph.known(b).map(|bits| bits as i64), self.value(a));
                 match (operation, constant) {
-                    (Binary::Sub, Some(n)) => self.builder.ins().iadd_imm_s(a, n.wrapping_neg()),
                     (Binary::Mul, Some(factor)) => self.product(a, factor),
                     (Binary::Div, Some(divisor @ 2..)) => self.quotient(a, divisor),
                     (Binary::Rem, Some(divisor @ 2..)) => self.remainder(a, divisor),

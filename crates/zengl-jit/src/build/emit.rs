@@ -63,7 +63,18 @@ impl Builder<'_> {
     }
 
     pub(super) fn binary(&mut self, operation: Binary, a: V, b: V) -> V {
-        self.emit(Inst::Binary(operation, a, b))
+        // Constants are gathered, so that `n - 1 - 1` and `n - 2` are one value and one instruction.
+        let amount = match (operation, self.graph.known(b)) {
+            (Binary::Add, Some(n)) => n,
+            (Binary::Sub, Some(n)) => n.wrapping_neg(),
+            _ => return self.emit(Inst::Binary(operation, a, b)),
+        };
+        let (base, earlier) = match self.graph[a] {
+            Inst::Binary(Binary::Add, base, n) if let Some(n) = self.graph.known(n) => (base, n),
+            _ => (a, 0),
+        };
+        let total = self.int(amount.wrapping_add(earlier) as i64);
+        self.emit(Inst::Binary(Binary::Add, base, total))
     }
 
     pub(super) fn binary_with(&mut self, operation: Binary, a: V, n: i64) -> V {

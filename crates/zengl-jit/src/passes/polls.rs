@@ -1,7 +1,9 @@
-//! Drops the look at the request to stop from innermost loops that must end soon.
+//! Drops the look at the request to stop from loops that must end soon.
 //!
-//! Such a loop calls nothing, and each turn moves a counter by a fixed step and checks it against an
-//! array's length or a small constant. It cannot take more turns than an array has slots.
+//! Such a loop is short, and each turn moves a counter by a fixed step and checks it against an array's length
+//! or a small constant, so it cannot take more turns than an array has slots. Where that check leads to a cold
+//! block, the array grows there or the store fails. Helpers that cold blocks call look at the request
+//! themselves, and a loop inside is looked at before it starts.
 
 use zengl_vm::MAX_SLOTS;
 
@@ -16,23 +18,38 @@ pub(super) fn remove_from_bounded_loops(graph: &mut Graph) {
     let flow = Flow::of(graph);
     for found in graph.loops.clone() {
         let blocks = flow.blocks_of(found);
-        let body = || blocks.iter().flat_map(|&block| &graph[block].body).map(|&inst| &graph[inst]);
-        let is_simple = body().filter(|inst| !matches!(inst, Inst::Checked(..))).count() <= MAX_BODY
-            && !body().any(|inst| matches!(inst, Inst::Call(_)))
-            && !graph
-                .loops
+        let is_inner = |other: &&Loop| other.header != found.header && blocks.contains(&other.header);
+        let inner: Vec<Loop> = graph.loops.iter().filter(is_inner).copied().collect();
+        let hot = || {
+            blocks
                 .iter()
-                .any(|other| other.header != found.header && blocks.contains(&other.header));
-        if is_simple
+                .filter(|&&block| !graph[block].is_cold)
+                .flat_map(|&block| &graph[block].body)
+                .map(|&inst| &graph[inst])
+        };
+        let is_short = hot().filter(|inst| !matches!(inst, Inst::Checked(..))).count() <= MAX_BODY
+            && !hot().any(|inst| matches!(inst, Inst::Call(_)));
+        let is_poll = |&inst: &V| matches!(graph[inst], Inst::Guard(_, exit) if graph[exit].blame.is_none());
+        if let Some(position) = graph[found.header].body.iter().position(is_poll)
+            && is_short
             && (is_bounded(graph, &flow, found, &blocks) || guard_stride(graph, &flow, found, &blocks))
         {
-            let header = std::mem::take(&mut graph[found.header].body);
-            let is_poll =
-                |&inst: &V| matches!(graph[inst], Inst::Guard(_, exit) if graph[exit].blame.is_none());
-            let poll = header.iter().position(is_poll);
-            graph[found.header].body =
-                (0..).zip(header).filter(|&(at, _)| Some(at) != poll).map(|(_, inst)| inst).collect();
+            let poll = graph[found.header].body.remove(position);
+            inner.into_iter().for_each(|inner| poll_before(graph, poll, inner));
         }
+    }
+}
+
+/// Repeats a poll, which guards that a load equals a constant, just before a loop.
+fn poll_before(graph: &mut Graph, poll: V, found: Loop) {
+    if let Inst::Guard(is_quiet, _) = graph[poll]
+        && let Inst::Binary(equal, requests, none) = graph[is_quiet]
+    {
+        let requests = graph.add(graph[requests].clone());
+        let is_quiet = graph.add(Inst::Binary(equal, requests, none));
+        let exit = graph.add_exit(Exit { kind: ExitKind::Before, snapshot: found.snapshot, blame: None });
+        let guard = graph.add(Inst::Guard(is_quiet, exit));
+        graph[found.before].body.extend([requests, is_quiet, guard]);
     }
 }
 
@@ -107,6 +124,9 @@ fn conditions(graph: &Graph, block: BlockId, inside: &[BlockId]) -> Vec<V> {
         .filter_map(|&inst| if let Inst::Guard(condition, _) = graph[inst] { Some(condition) } else { None });
     let tested = match graph[block].end {
         End::Branch(condition, _, otherwise) if !inside.contains(&otherwise) => Some(condition),
+        End::Branch(condition, _, otherwise) if graph[otherwise].is_cold => {
+            checked_index(graph, condition).map(|_| condition)
+        }
         _ => None,
     };
     guarded.chain(tested).collect()
@@ -129,7 +149,6 @@ fn split_constant(graph: &Graph, value: V) -> (V, i64) {
     let small = |value| graph.known(value).and_then(|bits| i32::try_from(bits as i64).ok()).map(i64::from);
     match graph[graph.unchecked(value)] {
         Inst::Binary(Binary::Add, base, amount) if let Some(amount) = small(amount) => (base, amount),
-        Inst::Binary(Binary::Sub, base, amount) if let Some(amount) = small(amount) => (base, -amount),
         _ => (graph.unchecked(value), 0),
     }
 }

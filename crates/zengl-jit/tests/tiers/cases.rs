@@ -63,6 +63,7 @@ fn every_tier_stops_when_time_is_up() {
     let endless = [
         "while(1) endwhile",
         "for(i = 0; i != -1; i += 2) x = i * 3; endfor",
+        "for(i = 0; i < 9999; i++) a[i] = 1; endfor for(i = 0; i < 9999; i++) if(a[i]) for(j = 0; j < 200000000; j++) x ^= j; endfor endif endfor",
         "a[0] = 1; for(i = 0; a[i & 0]; i++) endfor",
         "fun f(n) return n < 2 ? n : f(n - 1) + f(n - 2); endfun f(99);",
     ];

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::ptr::NonNull;
 
-use super::class::{Class, GRANULE};
+use super::class::{CACHE_LINE, Class, GRANULE};
 
 pub(super) const BLOCK_SIZE: usize = 1 << 16;
 const WORDS: usize = BLOCK_SIZE / GRANULE / 64;
-const FIRST_CELL: usize = size_of::<Header>().next_multiple_of(64);
+const HEADER_SIZE: usize = size_of::<Header>().next_multiple_of(CACHE_LINE);
 
 type Bitmap = [u64; WORDS];
 
@@ -18,6 +18,9 @@ struct Header {
     survivors: Bitmap,
     /// Every cell below this address holds an object.
     frontier: usize,
+    /// The addresses of the first cell and of the end of the last.
+    first: usize,
+    end: usize,
     /// `None` while the block is free.
     class: Option<Class>,
 }
@@ -29,7 +32,8 @@ impl Block {
     /// # Safety
     /// `address` is the start of a block's worth of the heap's memory that holds nothing.
     pub unsafe fn format(address: usize) -> Self {
-        let header = Header { marked: [0; WORDS], survivors: [0; WORDS], frontier: 0, class: None };
+        let header =
+            Header { marked: [0; WORDS], survivors: [0; WORDS], frontier: 0, first: 0, end: 0, class: None };
         // SAFETY: by the caller's promise.
         unsafe {
             (address as *mut Header).write(header);
@@ -59,8 +63,12 @@ impl Block {
     }
 
     pub fn assign(self, class: Class) {
-        self.header().class = Some(class);
-        self.set_frontier(self.start() + FIRST_CELL);
+        let (room, header) = (BLOCK_SIZE - HEADER_SIZE, self.header());
+        // Each block shifts its cells differently, or the cells of all would share a few lines of the cache.
+        let shift = (self.start() / BLOCK_SIZE * 7) % (room % class.size() / CACHE_LINE + 1) * CACHE_LINE;
+        header.first = self.start() + HEADER_SIZE + shift;
+        header.end = header.first + room / class.size() * class.size();
+        (header.class, header.frontier) = (Some(class), header.first);
     }
 
     pub fn set_frontier(self, address: usize) {
@@ -69,7 +77,7 @@ impl Block {
 
     /// Takes the next stretch of free cells, or at most `most` bytes of it.
     pub fn take_run(self, size: usize, most: usize) -> Option<Range<usize>> {
-        let end = self.start() + FIRST_CELL + (BLOCK_SIZE - FIRST_CELL) / size * size;
+        let end = self.header().end;
         let mut start = self.header().frontier;
         while start < end {
             let survivor = self.next_survivor(start).unwrap_or(end);
@@ -98,7 +106,7 @@ impl Block {
     /// The cell around `address`, if it holds an object.
     pub fn object_around(self, address: usize) -> Option<(usize, Class)> {
         let class = self.class()?;
-        let from_first = address.checked_sub(self.start() + FIRST_CELL)?;
+        let from_first = address.checked_sub(self.header().first).filter(|_| address < self.header().end)?;
         let cell = address - from_first % class.size();
         let (word, bit) = position(cell);
         (cell < self.header().frontier || self.header().survivors[word] & bit != 0).then_some((cell, class))
@@ -126,13 +134,13 @@ impl Block {
         let used =
             header.survivors.iter().map(|word| word.count_ones() as usize).sum::<usize>() * class.size();
         header.class = Some(class).filter(|_| used > 0);
-        self.set_frontier(self.start() + FIRST_CELL);
-        (used, BLOCK_SIZE - FIRST_CELL - used)
+        header.frontier = header.first;
+        (used, header.end - header.first - used)
     }
 
     /// Overwrites the objects that the running collection has not marked, so that a use of one shows.
     pub fn poison_unmarked(self, class: Class) {
-        for cell in (self.start() + FIRST_CELL..self.start() + BLOCK_SIZE).step_by(class.size()) {
+        for cell in (self.header().first..self.header().end).step_by(class.size()) {
             if self.object_around(cell).is_some() && !self.is_marked(cell) {
                 // SAFETY: the cell is in this block, and nothing can reach it.
                 unsafe { (cell as *mut u8).write_bytes(0xDB, class.size()) };

@@ -23,7 +23,7 @@ const SIZES: usize = 34;
 /// Larger cells get one cache line more. With a round size, the rows of a matrix would all compete for the
 /// same few lines of the cache.
 const STAGGERED: usize = 448;
-const CACHE_LINE: usize = 64;
+pub(crate) const CACHE_LINE: usize = 64;
 
 /// A kind and a size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

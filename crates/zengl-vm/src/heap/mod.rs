@@ -29,7 +29,7 @@ use crate::{Array, Object};
 const MIN_BUDGET: usize = 1 << 20;
 
 /// While the heap is small, it may grow by this much more, since memory is then cheaper than collecting.
-const MAX_BONUS: usize = 3 << 20;
+const MAX_BONUS: usize = 4 << 20;
 /// A run counts as allocated at once, so a long one would bring the collection forward.
 const MAX_RUN: usize = 16 << 10;
 
@@ -117,7 +117,7 @@ impl Heap {
         self.count_external(256);
     }
 
-    /// Frees raw bytes without waiting for a collection, if they are many.
+    /// Frees raw bytes without waiting for a collection, if they are many or were the last allocated.
     ///
     /// # Safety
     /// `bytes` and `size` are those of a raw allocation that is not used again.
@@ -127,6 +127,13 @@ impl Heap {
             let recent = size.min(self.allocated);
             self.allocated -= recent;
             self.live = self.live.saturating_sub(size - recent);
+        } else {
+            // An array that grows step by step gives back each cell just after it was the last handed out.
+            let class = Class::of(Kind::Raw, size.max(1));
+            let run = &mut self.runs[class.index()];
+            if run.next == bytes.as_ptr() as usize + class.size() {
+                run.next -= class.size();
+            }
         }
     }
 

@@ -12,6 +12,8 @@ use crate::{Array, Pointer, Result, Str, Tag, Value, View, Vm, fault};
 /// Room for a few fields or keys, when nothing tells how many are coming.
 pub(crate) const DEFAULT_CAPACITY: usize = 3;
 
+const MAX_GUESSED_ROW: usize = 4096;
+
 enum Index {
     Slot(usize),
     Key(Str),
@@ -60,7 +62,10 @@ pub(crate) fn container_in(vm: &mut Vm, array: Array, slot: usize, capacity: usi
     if is_container(held) {
         return Ok(held);
     }
-    let new = vm.new_array(capacity)?;
+    // After two rows of one length, the next is likely to be as long.
+    let [last, before] = [1, 2].map(|back| array.raw(slot.wrapping_sub(back)).as_array().map(Array::len));
+    let row = last.filter(|&len| last == before && len <= MAX_GUESSED_ROW).unwrap_or(0);
+    let new = vm.new_array(capacity.max(row))?;
     array.set_and_get(vm, slot, new.into())
 }
 
