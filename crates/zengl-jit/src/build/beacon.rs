@@ -3,14 +3,16 @@
 use std::mem::offset_of;
 
 use zengl_vm::Beacon;
-use zengl_vm::code::Op;
+use zengl_vm::code::{Op, OpIndex};
 
 use super::Builder;
 use crate::ir::{Address, Binary, Inst, Memory, V, Width};
 
+const MAX_TIGHT_LOOP: usize = 12;
+
 impl Builder<'_> {
-    /// Shows the op that is about to be built, unless the beacon is at its line already.
-    pub(super) fn signal(&mut self, op: Op) {
+    /// Shows the op that is about to be built, or else the loop that starts with it, unless the beacon is at its line already.
+    pub(super) fn signal(&mut self, op: Option<Op>) {
         let Some(beacon) = self.vm.beacon().map(|beacon| std::ptr::from_ref(beacon) as usize) else { return };
         let origin = self.frame().code.origins[self.frame().op as usize];
         let line = self.vm.program().program().line_at(origin).map(|entry| (entry.file, entry.line));
@@ -19,7 +21,7 @@ impl Builder<'_> {
         // These take no time, so they are not worth a store.
         if !matches!(
             op,
-            Op::Enter { .. } | Op::Move { .. } | Op::Jump { .. } | Op::Return { .. } | Op::Call { .. }
+            Some(Op::Enter { .. } | Op::Move { .. } | Op::Jump { .. } | Op::Return { .. } | Op::Call { .. })
         ) {
             if shown.map(|(depth, _)| depth) != Some(self.depth()) {
                 self.show(
@@ -35,7 +37,7 @@ impl Builder<'_> {
             }
             self.state.shown = Some((self.depth(), line));
         }
-        if self.calls_script(op) {
+        if op.is_some_and(|op| self.calls_script(op)) {
             let index = Some((self.binary_with(Binary::And, depth_left, Beacon::CALLERS as i64 - 1), 4));
             let offset = offset_of!(Beacon, callers) as i32;
             self.show(
@@ -44,6 +46,18 @@ impl Builder<'_> {
             );
             self.state.shown = None;
         }
+    }
+
+    /// Whether the op is in a loop so tight that a store for each line would slow it down. Such a loop is shown
+    /// once, as its first line, before it starts.
+    pub(super) fn is_in_tight_loop(&self, op: OpIndex) -> bool {
+        let code = self.frame().code;
+        code.loop_around(op).map(|found| code.ops_of(Some(found))).is_some_and(|ops| {
+            let calls = |at: OpIndex| {
+                matches!(code.ops[at as usize], Op::Call { .. } | Op::CallModule { .. } | Op::Print { .. })
+            };
+            ops.len() <= MAX_TIGHT_LOOP && !ops.into_iter().any(calls)
+        })
     }
 
     fn calls_script(&mut self, op: Op) -> bool {

@@ -74,7 +74,10 @@ impl Builder<'_> {
             guards.push(self.guard(fits));
         }
         let start = self.load(Memory::NONE, Width::I64, pointer, layout::POINTER_OFFSET);
-        let base = self.binary(Binary::Add, bytes, start);
+        // A sum would be folded into each access, and processors forward a store fastest through one register.
+        let zero = self.int(0);
+        let back = self.binary(Binary::Sub, zero, start);
+        let base = self.binary(Binary::Sub, bytes, back);
         let base = guards.into_iter().fold(base, |base, guard| self.checked(base, guard));
         let width = match scalar.of {
             ScalarType::I8 => Width::I8,
