@@ -100,13 +100,12 @@ impl Builder<'_> {
 
     /// Brings up to date the globals that a callee may use, and forgets those that it may change.
     fn share_globals(&mut self, footprint: &Footprint) {
-        for global in self.state.globals() {
-            if footprint.may_write(global) {
-                self.surrender(global);
-            } else if footprint.may_read(global) {
-                self.write_back(global);
-            }
-        }
+        self.surrender(|global| footprint.may_write(global));
+        self.state
+            .globals()
+            .into_iter()
+            .filter(|&global| footprint.may_read(global))
+            .for_each(|global| self.write_back(global));
     }
 
     pub(super) fn call_module(&mut self, op: Op) {
@@ -117,7 +116,7 @@ impl Builder<'_> {
             function.intrinsic.and_then(|intrinsic| self.intrinsic(intrinsic, &arguments, capacity));
         let result = inlined.unwrap_or_else(|| {
             if function.effects == Effects::Reenters {
-                self.state.globals().into_iter().for_each(|global| self.surrender(global));
+                self.surrender(|_| true);
             }
             let writes = if function.effects == Effects::Reads { Memory::NONE } else { Memory::ALL };
             let (address, depth_left) =

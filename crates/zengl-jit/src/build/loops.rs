@@ -165,12 +165,23 @@ impl Builder<'_> {
         self.assumptions.loops.get_mut(&id).expect("an open loop has one")
     }
 
-    /// Sends a global home for a call that may change it. No loop around the call can keep it.
-    pub(super) fn surrender(&mut self, global: u32) {
-        self.send_home(global);
-        for open in self.open_loops.iter().filter(|open| open.kept.contains(&Key::Global(global))) {
-            self.assumptions.loops.entry(open.id).or_default().sent_home.insert(global);
-            self.assumptions.have_changed = true;
+    /// Sends home the globals that a call may change. No loop around the call can keep one of them, even if
+    /// an inner loop has sent it home already.
+    pub(super) fn surrender(&mut self, may_change: impl Fn(u32) -> bool) {
+        self.state
+            .globals()
+            .into_iter()
+            .filter(|&global| may_change(global))
+            .for_each(|global| self.send_home(global));
+        for open in &self.open_loops {
+            for &key in &open.kept {
+                if let Key::Global(global) = key
+                    && may_change(global)
+                {
+                    self.assumptions.loops.entry(open.id).or_default().sent_home.insert(global);
+                    self.assumptions.have_changed = true;
+                }
+            }
         }
     }
 

@@ -85,3 +85,15 @@ fn a_kind_that_changes_late_is_learnt() {
     assert_eq!(run.output, b"400\n");
     assert!(log.iter().any(|line| line.starts_with("dropped the loop at late.zl:1")), "{log:?}");
 }
+
+#[test]
+fn a_call_changes_a_global_that_an_inner_loop_has_sent_home() {
+    let text = "use builtin; fun lower() global n; n--; endfun
+        for(i = 0; i < 300; i += 1 + (n & 0))
+            seen = n;
+            j = 0; do j += 2; dowhile(j < 6)
+            tryCall('lower', &result);
+        endfor
+        print seen;";
+    assert_eq!(agreed("global.zl", text, &Limits::default()).0.output, b"-299\n");
+}
