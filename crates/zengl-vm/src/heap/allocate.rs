@@ -89,9 +89,9 @@ impl Vm {
         let mut marker = Marker::new(&self.heap);
         self.heap.layouts.keys().for_each(|key| marker.value(key.into()));
         let stack_bytes = self.mark_roots(&mut marker);
-        marker.finish();
+        let untraced = marker.finish();
         self.heap.sweep();
-        self.heap.set_budget(stack_bytes);
+        self.heap.set_budget((self.heap.live + stack_bytes).saturating_sub(untraced - untraced / 8));
     }
 
     /// Refuses `bytes` of working memory if they would pass the memory limit. A module function calls

@@ -84,18 +84,23 @@ impl<'a> Marker<'a> {
         }
     }
 
-    pub(super) fn finish(mut self) {
+    /// Gives the size of the lists of numbers that it has kept, which cost nothing to trace.
+    pub(super) fn finish(mut self) -> usize {
+        let mut untraced = 0;
         while let Some(array) = self.unscanned.pop() {
+            let has_only_numbers = matches!(array.uniform_tag(), Some(Tag::Int | Tag::Float));
             if let Some((storage, size)) = array.storage() {
                 mark_raw(storage, size);
+                untraced += if has_only_numbers { size } else { 0 };
             }
             if let Some(keys) = array.own_keys() {
                 keys.by_slot.iter().flatten().copied().for_each(string);
             }
-            if !matches!(array.uniform_tag(), Some(Tag::Int | Tag::Float)) {
+            if !has_only_numbers {
                 (0..array.len()).for_each(|index| self.value(array.raw(index)));
             }
         }
+        untraced
     }
 }
 

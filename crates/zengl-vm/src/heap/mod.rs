@@ -81,12 +81,11 @@ impl Heap {
 
     pub fn configure(&mut self, limit: Option<usize>, is_stressed: bool) {
         (self.limit, self.is_stressed) = (limit.unwrap_or(usize::MAX), is_stressed);
-        self.set_budget(0);
+        self.set_budget(self.live);
     }
 
-    /// Lets the heap double, so that the work of collecting stays in proportion to that of allocating.
-    fn set_budget(&mut self, stack_bytes: usize) {
-        let traced = self.live + stack_bytes;
+    /// Allows as much again as a collection has `traced`, so that its work stays in proportion to that of allocating.
+    fn set_budget(&mut self, traced: usize) {
         let headroom = self.limit.saturating_sub(self.live).max(self.limit / 16);
         self.budget = if self.is_stressed {
             0
