@@ -13,6 +13,7 @@ use zengl_vm::code::{Code, Home, Liveness, Op, OpIndex, Reg, TagSet, VarKind};
 use zengl_vm::{Effects, Tag, Value, Vm};
 
 use crate::ir::Memory;
+use crate::key_cache::KeyCache;
 
 /// A call that can reach more ops than this is taken to touch everything.
 const MAX_REACHED_OPS: usize = 20_000;
@@ -26,6 +27,8 @@ pub(crate) struct Knowledge {
     /// The kinds that each variable has had when native code loaded it. Globals are the top level's.
     homes: HashMap<(FunctionId, Reg), TagSet>,
     kind_names: HashMap<Tag, Value>,
+    characters: Option<Box<[u64]>>,
+    key_caches: HashMap<u64, Box<KeyCache>>,
 }
 
 /// What a call may touch, with all that it calls.
@@ -120,10 +123,23 @@ impl Knowledge {
 
     pub fn kind_name(&mut self, vm: &mut Vm, kind: Tag) -> Option<Value> {
         let known = self.kind_names.get(&kind).copied();
-        // Arguments on their way to native code are in no frame, so nothing may be collected.
-        let name = known.or_else(|| vm.restoring(|vm| vm.lasting_string(kind.name().as_bytes())).ok())?;
+        let name = known.or_else(|| lasting_string(vm, kind.name().as_bytes()))?;
         self.kind_names.insert(kind, name);
         Some(name)
+    }
+
+    /// The address of a table of the strings of one byte.
+    pub fn characters(&mut self, vm: &mut Vm) -> Option<usize> {
+        if self.characters.is_none() {
+            self.characters = (0..=u8::MAX).map(|byte| Some(lasting_string(vm, &[byte])?.bits())).collect();
+        }
+        Some(self.characters.as_ref()?.as_ptr() as usize)
+    }
+
+    /// The address of the cache for a constant key.
+    pub fn key_cache(&mut self, key: Value) -> usize {
+        std::ptr::from_ref(&**self.key_caches.entry(key.bits()).or_insert_with(|| Box::new(KeyCache::new())))
+            as usize
     }
 
     pub fn note_home(&mut self, function: FunctionId, register: Reg, kind: Tag) {
@@ -133,4 +149,9 @@ impl Knowledge {
     pub fn home_kinds(&self, function: FunctionId, register: Reg) -> TagSet {
         self.homes.get(&(function, register)).copied().unwrap_or(TagSet::ANY)
     }
+}
+
+/// Arguments on their way to native code are in no frame, so nothing may be collected.
+fn lasting_string(vm: &mut Vm, bytes: &[u8]) -> Option<Value> {
+    vm.restoring(|vm| vm.lasting_string(bytes)).ok()
 }

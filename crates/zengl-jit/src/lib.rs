@@ -8,6 +8,7 @@
 mod backend;
 mod build;
 mod ir;
+mod key_cache;
 mod knowledge;
 mod log;
 mod passes;

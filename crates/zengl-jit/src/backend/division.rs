@@ -4,28 +4,49 @@
 use cranelift_codegen::ir::{InstBuilder, Value};
 
 use super::translate::Translator;
+use crate::ir::Binary;
 
 impl Translator<'_> {
-    /// The quotient toward zero, for a divisor from 2 up.
-    pub fn quotient(&mut self, dividend: Value, divisor: i64) -> Value {
-        let bits = i64::from((divisor - 1).ilog2() + 1);
+    /// The quotient or the remainder, for a divisor from 2 up.
+    pub fn divide(&mut self, operation: Binary, dividend: Value, divisor: i64) -> Value {
+        let quotient = match operation {
+            Binary::NaturalRem if divisor.count_ones() == 1 => {
+                return self.builder.ins().band_imm_u(dividend, divisor - 1);
+            }
+            Binary::NaturalDiv | Binary::NaturalRem => self.natural_quotient(dividend, divisor),
+            _ => self.quotient(dividend, divisor),
+        };
+        if matches!(operation, Binary::Div | Binary::NaturalDiv) {
+            return quotient;
+        }
+        let whole = self.product(quotient, divisor);
+        self.builder.ins().isub(dividend, whole)
+    }
+
+    /// Rounds toward zero.
+    fn quotient(&mut self, dividend: Value, divisor: i64) -> Value {
+        let (bits, multiplier) = reciprocal(divisor);
         let sign = self.builder.ins().sshr_imm_u(dividend, 63);
         if divisor.count_ones() == 1 {
             let bias = self.builder.ins().ushr_imm_u(sign, 64 - bits);
             let biased = self.builder.ins().iadd(dividend, bias);
             return self.builder.ins().sshr_imm_u(biased, bits);
         }
-        let multiplier = self.word(((1u128 << (63 + bits)) / divisor as u128 + 1) as i64);
+        let multiplier = self.word(multiplier);
         let high = self.builder.ins().smulhi(dividend, multiplier);
         let sum = self.builder.ins().iadd(high, dividend);
         let floor = self.builder.ins().sshr_imm_u(sum, bits - 1);
         self.builder.ins().isub(floor, sign)
     }
 
-    pub fn remainder(&mut self, dividend: Value, divisor: i64) -> Value {
-        let quotient = self.quotient(dividend, divisor);
-        let whole = self.product(quotient, divisor);
-        self.builder.ins().isub(dividend, whole)
+    fn natural_quotient(&mut self, dividend: Value, divisor: i64) -> Value {
+        let (bits, multiplier) = reciprocal(divisor);
+        if divisor.count_ones() == 1 {
+            return self.builder.ins().ushr_imm_u(dividend, bits);
+        }
+        let multiplier = self.word(multiplier);
+        let high = self.builder.ins().umulhi(dividend, multiplier);
+        self.builder.ins().ushr_imm_u(high, bits - 1)
     }
 
     /// Shifts are quicker than the processor's multiplication.
@@ -39,4 +60,10 @@ impl Translator<'_> {
         }
         self.builder.ins().imul_imm_s(value, factor)
     }
+}
+
+/// The divisor's logarithm rounded up, and the next integer above 2 to the power of 63 more than that, over it.
+fn reciprocal(divisor: i64) -> (i64, i64) {
+    let bits = i64::from((divisor - 1).ilog2() + 1);
+    (bits, ((1u128 << (63 + bits)) / divisor as u128 + 1) as i64)
 }

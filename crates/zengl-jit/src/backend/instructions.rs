@@ -1,6 +1,6 @@
 //! Rewrites a graph's instructions as Cranelift's.
 
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, types};
 use zengl_vm::Value;
 use zengl_vm::native::layout;
@@ -48,6 +48,7 @@ impl Translator<'_> {
                 let a = self.value(a);
                 self.unary(operation, a)
             }
+            &Inst::Binary(Binary::NumberToFloat, is_float, bits) => self.number_to_float(is_float, bits),
             &Inst::Binary(operation, a, b) => {
                 let commutes =
                     matches!(operation, Binary::Add | Binary::Mul | Binary::FloatAdd | Binary::FloatMul);
@@ -55,8 +56,10 @@ impl Translator<'_> {
                 let (constant, a) = (self.graph.known(b).map(|bits| bits as i64), self.value(a));
                 match (operation, constant) {
                     (Binary::Mul, Some(factor)) => self.product(a, factor),
-                    (Binary::Div, Some(divisor @ 2..)) => self.quotient(a, divisor),
-                    (Binary::Rem, Some(divisor @ 2..)) => self.remainder(a, divisor),
+                    (
+                        Binary::Div | Binary::Rem | Binary::NaturalDiv | Binary::NaturalRem,
+                        Some(divisor @ 2..),
+                    ) => self.divide(operation, a, divisor),
                     _ => {
                         let b = self.value(b);
                         self.binary(operation, a, b)
@@ -84,7 +87,7 @@ impl Translator<'_> {
         self.builder.ins().iadd(base, scaled)
     }
 
-    fn unary(&mut self, operation: Unary, a: clif::Value) -> clif::Value {
+    pub fn unary(&mut self, operation: Unary, a: clif::Value) -> clif::Value {
         let ins = self.builder.ins();
         match operation {
             Unary::Not => ins.icmp_imm_u(IntCC::Equal, a, 0),
@@ -137,18 +140,40 @@ impl Translator<'_> {
             Binary::Mul => ins.imul(a, b),
             Binary::Div => ins.sdiv(a, b),
             Binary::Rem => ins.srem(a, b),
+            Binary::NaturalDiv => ins.udiv(a, b),
+            Binary::NaturalRem => ins.urem(a, b),
             Binary::And => ins.band(a, b),
             Binary::Or => ins.bor(a, b),
             Binary::Xor => ins.bxor(a, b),
             Binary::ShiftLeft => ins.ishl(a, b),
             Binary::ShiftRight => ins.sshr(a, b),
+            Binary::NumberToFloat => unreachable!("it branches"),
             Binary::FloatAdd => ins.fadd(a, b),
             Binary::FloatSub => ins.fsub(a, b),
             Binary::FloatMul => ins.fmul(a, b),
             Binary::FloatDiv => ins.fdiv(a, b),
-            Binary::Compare(condition) => ins.icmp(codes(condition).0, a, b),
-            Binary::FloatDiffers => ins.fcmp(FloatCC::OrderedNotEqual, a, b),
-            Binary::FloatCompare(condition) => ins.fcmp(codes(condition).1, a, b),
+            Binary::Compare(_) | Binary::FloatCompare(_) | Binary::FloatDiffers => {
+                self.compare(operation, a, b, true)
+            }
+        }
+    }
+
+    /// Whether a comparison comes out as `wanted`.
+    pub fn compare(
+        &mut self,
+        comparison: Binary,
+        a: clif::Value,
+        b: clif::Value,
+        wanted: bool,
+    ) -> clif::Value {
+        fn turned<Code: CondCode>(code: Code, wanted: bool) -> Code {
+            if wanted { code } else { code.complement() }
+        }
+        let ins = self.builder.ins();
+        match comparison {
+            Binary::Compare(condition) => ins.icmp(turned(codes(condition).0, wanted), a, b),
+            Binary::FloatCompare(condition) => ins.fcmp(turned(codes(condition).1, wanted), a, b),
+            _ => ins.fcmp(turned(FloatCC::OrderedNotEqual, wanted), a, b),
         }
     }
 

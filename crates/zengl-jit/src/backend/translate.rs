@@ -31,7 +31,8 @@ pub(super) struct Translator<'a> {
     pub scratch: Option<clif::StackSlot>,
     pub thunk: Thunk,
     pub is_cold: bool,
-    /// Whether each value is used other than by snapshots. If not, it is worked out only on leaving.
+    is_out_of_line: bool,
+    /// Whether each value is worked out where it stands. If not, that is done where it is used.
     is_hot: Vec<bool>,
     /// The count of calls is rarely needed, so it is kept out of the registers.
     depth_left: Option<clif::StackSlot>,
@@ -68,6 +69,7 @@ pub(super) fn translate(
         scratch: None,
         thunk,
         is_cold: false,
+        is_out_of_line: false,
         is_hot: hot_values(graph),
         depth_left: None,
         blocks,
@@ -108,9 +110,10 @@ impl Translator<'_> {
     fn block(&mut self, id: BlockId) {
         let block = &self.graph[id];
         self.is_cold = block.is_cold && id.0 != 0;
+        self.is_out_of_line = self.is_cold || block.is_out_of_line;
         self.continue_in(self.blocks[id.0 as usize]);
         if id.0 == 0 {
-            self.receive_params();
+            self.put_depth_aside();
         }
         for &inst in &block.body {
             if !self.is_hot[inst.0 as usize] {
@@ -128,7 +131,7 @@ impl Translator<'_> {
             }
             End::Branch(condition, then, otherwise) => {
                 let (then, otherwise) = (target(then), target(otherwise));
-                self.branch(*condition, then, otherwise);
+                self.branch(*condition, true, then, otherwise);
             }
             End::Switch(subject, cases, otherwise) => {
                 let cases: Vec<_> = cases.iter().map(|(value, to)| (*value, target(to))).collect();
@@ -149,21 +152,47 @@ impl Translator<'_> {
         }
     }
 
-    /// Two tests are two branches, which is quicker than combining their flags.
-    fn branch(&mut self, condition: V, then: clif::Block, otherwise: clif::Block) {
-        match self.graph[condition] {
-            Inst::Unary(Unary::Not, opposite) => self.branch(opposite, otherwise, then),
+    /// Goes to `far` if the condition comes out as `wanted`. Cranelift places the second block of a branch next.
+    fn branch(&mut self, condition: V, wanted: bool, far: clif::Block, next: clif::Block) {
+        let condition = match self.graph[condition] {
+            Inst::Unary(Unary::Not, opposite) => return self.branch(opposite, !wanted, far, next),
+            // Two branches are quicker than combining their flags.
             Inst::Binary(Binary::And, first, second) => {
                 let between = self.builder.create_block();
-                self.branch(first, between, otherwise);
+                self.branch(first, false, if wanted { next } else { far }, between);
                 self.continue_in(between);
-                self.branch(second, then, otherwise);
+                return self.branch(second, wanted, far, next);
             }
+            Inst::Binary(
+                comparison @ (Binary::Compare(_) | Binary::FloatCompare(_) | Binary::FloatDiffers),
+                a,
+                b,
+            ) => {
+                let [a, b] = [a, b].map(|value| self.value(value));
+                self.compare(comparison, a, b, wanted)
+            }
+            _ if wanted => self.value(condition),
             _ => {
-                let condition = self.value(condition);
-                self.builder.ins().brif(condition, then, &[], otherwise, &[]);
+                let truth = self.value(condition);
+                self.builder.ins().icmp_imm_u(IntCC::Equal, truth, 0)
             }
+        };
+        self.builder.ins().brif(condition, far, &[], next, &[]);
+    }
+
+    /// A branch, since Cranelift's choice between floats would work out both and then jump.
+    pub fn number_to_float(&mut self, is_float: V, bits: V) -> clif::Value {
+        let [same, converted, join] = [(); 3].map(|()| self.builder.create_block());
+        let bits = self.value(bits);
+        self.branch(is_float, false, converted, same);
+        self.builder.set_cold_block(converted);
+        for (block, conversion) in [(converted, Unary::IntToFloat), (same, Unary::BitsToFloat)] {
+            self.continue_in(block);
+            let float = self.unary(conversion, bits);
+            self.builder.ins().jump(join, &[float.into()]);
         }
+        self.continue_in(join);
+        self.builder.append_block_param(join, types::F64)
     }
 
     /// A few comparisons are predicted better than one jump through a table.
@@ -197,22 +226,16 @@ impl Translator<'_> {
         self.switch(subject, rest, otherwise);
     }
 
-    fn receive_params(&mut self) {
-        let params = &self.graph.blocks[0].params;
+    fn put_depth_aside(&mut self) {
         let slot = self.builder.create_sized_stack_slot(clif::StackSlotData::new(
             clif::StackSlotKind::ExplicitSlot,
             8,
             3,
         ));
-        let (depth_left, address) =
-            (self.value(params[1]), self.builder.ins().stack_addr(types::I64, slot, 0));
+        let depth_left = self.value(self.graph.blocks[0].params[1]);
+        let address = self.builder.ins().stack_addr(types::I64, slot, 0);
         self.builder.ins().store(MemFlagsData::trusted(), depth_left, address, 0);
         self.depth_left = Some(slot);
-        // A copy is not tied to the register that the argument came in, which spares many moves.
-        for &param in &params[2..] {
-            let received = self.value(param);
-            self.values[param.0 as usize] = Some(self.builder.ins().bxor_imm_u(received, 0));
-        }
     }
 
     pub fn word(&mut self, n: i64) -> clif::Value {
@@ -221,7 +244,7 @@ impl Translator<'_> {
 
     fn continue_in(&mut self, block: clif::Block) {
         self.builder.switch_to_block(block);
-        if self.is_cold {
+        if self.is_out_of_line {
             self.builder.set_cold_block(block);
         }
     }
@@ -237,7 +260,11 @@ impl Translator<'_> {
 
     pub fn guard(&mut self, condition: V, exit: ExitId) {
         let (passed, failed) = (self.builder.create_block(), self.builder.create_block());
-        self.branch(condition, passed, failed);
+        // The failure is moved away later. Until then, the nearer it is, the sooner its values are free.
+        match self.is_out_of_line {
+            true => self.branch(condition, false, failed, passed),
+            false => self.branch(condition, true, passed, failed),
+        }
         self.builder.switch_to_block(failed);
         self.builder.set_cold_block(failed);
         let (saver, number) = self.exit(exit);
@@ -251,7 +278,7 @@ impl Translator<'_> {
             return;
         }
         savers.sort_unstable();
-        self.is_cold = true;
+        self.is_out_of_line = true;
         let last = self.builder.create_block();
         let exit = self.builder.append_block_param(last, types::I32);
         for (snapshot, saver) in savers {
@@ -285,7 +312,9 @@ impl Translator<'_> {
         match self.graph[value] {
             Inst::Const(Type::Float, bits) => self.builder.ins().f64const(f64::from_bits(bits)),
             Inst::Const(of, bits) => self.builder.ins().iconst(clif_type(of), bits as i64),
-            _ if let Some(slot) = self.depth_left.filter(|_| value == self.graph.blocks[0].params[1]) => {
+            _ if value == self.graph.blocks[0].params[1]
+                && let Some(slot) = self.depth_left =>
+            {
                 let address = self.builder.ins().stack_addr(types::I64, slot, 0);
                 self.builder.ins().load(types::I64, MemFlagsData::trusted(), address, 0)
             }
@@ -296,18 +325,38 @@ impl Translator<'_> {
     }
 }
 
-/// The values to work out where they stand: all but simple conversions that only snapshots want.
+/// The values to work out where they stand: all but the comparisons that only branches want, and the simple
+/// conversions and choices that only snapshots do.
 fn hot_values(graph: &Graph) -> Vec<bool> {
-    let mut is_hot = vec![false; graph.insts.len()];
-    for block in &graph.blocks {
-        block.end.clone().operands_mut(|operand| is_hot[graph.unchecked(*operand).0 as usize] = true);
-        for &inst in &block.body {
-            is_hot[inst.0 as usize] |= !matches!(graph[inst], Inst::Unary(..));
-            graph[inst]
-                .operands()
-                .into_iter()
-                .for_each(|operand| is_hot[graph.unchecked(operand).0 as usize] = true);
+    let (mut is_hot, mut is_tested) = (vec![false; graph.insts.len()], vec![false; graph.insts.len()]);
+    for block in graph.blocks.iter().rev() {
+        let need = |[is_hot, is_tested]: [&mut Vec<bool>; 2], value: V, by_branch: bool| {
+            let value = graph.unchecked(value);
+            (if by_branch && is_part_of_branch(&graph[value]) { is_tested } else { is_hot })
+                [value.0 as usize] = true;
+        };
+        block.end.clone().operands_mut(|operand| {
+            need([&mut is_hot, &mut is_tested], *operand, matches!(block.end, End::Branch(..)))
+        });
+        for &value in block.body.iter().rev() {
+            let (inst, at) = (&graph[value], value.0 as usize);
+            is_hot[at] |= !matches!(inst, Inst::Unary(..) | Inst::Select(..)) && !is_part_of_branch(inst);
+            if is_hot[at] || is_tested[at] {
+                let by_branch =
+                    !is_hot[at] || matches!(inst, Inst::Guard(..) | Inst::Binary(Binary::NumberToFloat, ..));
+                inst.operands()
+                    .into_iter()
+                    .for_each(|operand| need([&mut is_hot, &mut is_tested], operand, by_branch));
+            }
         }
     }
     is_hot
+}
+
+fn is_part_of_branch(inst: &Inst) -> bool {
+    matches!(
+        inst,
+        Inst::Unary(Unary::Not, _)
+            | Inst::Binary(Binary::Compare(_) | Binary::FloatCompare(_) | Binary::FloatDiffers, ..)
+    )
 }

@@ -1,7 +1,7 @@
 //! The quick forms of arithmetic, bit operators and joining.
 
 use zengl_bytecode::BinaryOperator::{self, *};
-use zengl_vm::code::TagSet;
+use zengl_vm::code::{Events, TagSet};
 use zengl_vm::{Tag, semantics};
 
 use super::Builder;
@@ -53,11 +53,27 @@ impl Builder<'_> {
             ShiftLeft => Binary::ShiftLeft,
             _ => Binary::ShiftRight,
         };
-        let (a, mut b) = (self.truncate(left), self.truncate(right));
-        if operator == Remainder {
-            b = self.unless_zero(b)?;
+        let (a, b) = (self.truncate(left), self.truncate(right));
+        let result = if operator == Remainder {
+            let b = self.unless_zero(b)?;
+            self.divide_integers([on_integers, Binary::NaturalRem], a, b)
+        } else {
+            self.binary(on_integers, a, b)
+        };
+        Some(Val::Typed(Tag::Int, result))
+    }
+
+    /// The quicker `natural` operation, behind a guard, unless the op has met negative numbers.
+    pub(super) fn divide_integers(&mut self, [signed, natural]: [Binary; 2], a: V, b: V) -> V {
+        let seen = self.seen();
+        if seen.runs == 0 || seen.misses > 0 || seen.events.any(Events::NEGATIVE) {
+            return self.binary(signed, a, b);
         }
-        Some(Val::Typed(Tag::Int, self.binary(on_integers, a, b)))
+        let is_positive = self.graph.known(b).is_some_and(|divisor| divisor as i64 > 0);
+        let (signs, zero) = (if is_positive { a } else { self.binary(Binary::Or, a, b) }, self.int(0));
+        let are_natural = self.test(zero, Condition::LessEqual, signs);
+        self.guard(are_natural);
+        self.binary(natural, a, b)
     }
 
     /// A divisor. The interpreter reports a zero; if that has become the rule here, so does the VM.
@@ -72,27 +88,41 @@ impl Builder<'_> {
     }
 
     fn arithmetic(&mut self, on_integers: Binary, on_floats: Binary, left: Val, right: Val) -> Val {
-        let are_integers = self.are_integers(left, right);
-        self.choose(
-            are_integers,
-            Rare::Neither,
-            |this| {
-                let [a, b] = [left, right].map(|number| this.bits_of(number));
-                Val::Typed(Tag::Int, this.binary(on_integers, a, b))
-            },
-            |this| {
-                let [x, y] = [left, right].map(|number| this.float_of(number));
-                Val::Typed(Tag::Float, this.binary(on_floats, x, y))
-            },
+        self.by_kind(
+            [left, right],
+            |this, a, b| Val::Typed(Tag::Int, this.binary(on_integers, a, b)),
+            |this, x, y| Val::Typed(Tag::Float, this.binary(on_floats, x, y)),
         )
     }
 
-    pub(super) fn are_integers(&mut self, left: Val, right: Val) -> V {
-        if [left, right].iter().any(|&number| self.kinds(number) == TagSet::FLOAT) {
-            return self.truth(false);
-        }
-        let [first, second] = [left, right].map(|number| self.has_kind(number, Tag::Int));
-        self.binary(Binary::And, first, second)
+    /// Works on two numbers as integers if both are, and otherwise as floats. That is taken to be the usual
+    /// case, since a number that has been of both kinds is most often a float that started as `0`.
+    pub(super) fn by_kind(
+        &mut self,
+        numbers: [Val; 2],
+        on_integers: impl FnOnce(&mut Self, V, V) -> Val,
+        on_floats: impl FnOnce(&mut Self, V, V) -> Val,
+    ) -> Val {
+        const _: () = assert!(Tag::Int as u8 | Tag::Float as u8 == Tag::Float as u8);
+        let has_float = if numbers.iter().any(|&number| self.kinds(number) == TagSet::FLOAT) {
+            self.truth(true)
+        } else {
+            let mixed =
+                numbers.into_iter().filter(|&number| self.kinds(number) != TagSet::INT).collect::<Vec<_>>();
+            let tags = mixed.into_iter().map(|number| self.tag_of(number)).collect::<Vec<_>>();
+            match tags.into_iter().reduce(|a, b| self.binary(Binary::Or, a, b)) {
+                Some(tag) => self.is_kind(tag, TagSet::FLOAT),
+                None => self.truth(false),
+            }
+        };
+        let as_floats = |this: &mut Self| {
+            let [x, y] = numbers.map(|number| this.float_of(number));
+            on_floats(this, x, y)
+        };
+        self.choose(has_float, Rare::Seldom, as_floats, |this| {
+            let [a, b] = numbers.map(|number| this.integer_of(number));
+            on_integers(this, a, b)
+        })
     }
 
     fn divide(&mut self, left: Val, right: Val) -> Option<Val> {

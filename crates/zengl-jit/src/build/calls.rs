@@ -54,18 +54,27 @@ impl Builder<'_> {
         let result = if self.should_inline(callee) {
             self.inline(callee, &arguments, to)
         } else {
-            Some(self.call_native(callee, arguments))
+            self.guess_arguments(&mut arguments);
+            match self.early_return(callee) {
+                Some(end) => self.inline_early_return(end, callee, &arguments, to),
+                None => Some(self.call_native(callee, &arguments)),
+            }
         };
         result.into_iter().for_each(|result| self.set(to, result));
     }
 
-    fn call_native(&mut self, callee: &Code, mut arguments: Vec<Val>) -> Val {
+    /// Narrows the arguments that have been of one kind, and allocates them all.
+    fn guess_arguments(&mut self, arguments: &mut [Val]) {
         for (argument, seen) in arguments.iter_mut().zip(self.seen().operands) {
             let likely = self.likely(*argument, seen);
             if likely.single().is_some() {
                 *argument = self.narrow(*argument, likely);
             }
         }
+        arguments.iter_mut().for_each(|argument| *argument = self.materialize(*argument));
+    }
+
+    pub(super) fn call_native(&mut self, callee: &Code, arguments: &[Val]) -> Val {
         let wanted: Vec<TagSet> = arguments.iter().map(|&argument| self.kinds(argument)).collect();
         let entry = self.entries.for_kinds(callee.id, &wanted);
         let footprint = self.knowledge.footprint(self.vm, callee.id);

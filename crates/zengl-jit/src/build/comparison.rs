@@ -2,13 +2,12 @@
 
 use zengl_bytecode::BinaryOperator::{self, *};
 use zengl_vm::code::TagSet;
-use zengl_vm::native::{helpers, layout};
-use zengl_vm::{Str, Tag, Value};
+use zengl_vm::{Tag, Value};
 
 use super::Builder;
-use super::emit::{Rare, helper};
+use super::emit::Rare;
 use super::state::Val;
-use crate::ir::{Binary, Condition, Inst, Memory, Type, Unary, V, Width};
+use crate::ir::{Binary, Condition, Memory, Unary, V};
 
 impl Builder<'_> {
     pub(super) fn compare(&mut self, operator: BinaryOperator, operands: [Val; 2]) -> V {
@@ -74,75 +73,16 @@ impl Builder<'_> {
         if operator == Equal { same } else { self.unary(Unary::Not, same) }
     }
 
-    fn compare_numbers(&mut self, condition: Condition, left: Val, right: Val) -> V {
-        let are_integers = self.are_integers(left, right);
-        let flag = self.choose(
-            are_integers,
-            Rare::Neither,
-            |this| {
-                let [a, b] = [left, right].map(|number| this.bits_of(number));
-                let truth = this.test(a, condition, b);
+    pub(super) fn compare_numbers(&mut self, condition: Condition, left: Val, right: Val) -> V {
+        let by = |comparison| {
+            move |this: &mut Self, a, b| {
+                let truth = this.binary(comparison, a, b);
                 this.flag(truth)
-            },
-            |this| {
-                let [x, y] = [left, right].map(|number| this.float_of(number));
-                let truth = this.binary(Binary::FloatCompare(condition), x, y);
-                this.flag(truth)
-            },
-        );
-        self.is_set_flag(flag)
-    }
-
-    fn compare_strings(&mut self, condition: Condition, left: Val, right: Val) -> V {
-        let short = |value| {
-            self.known(value).and_then(Value::as_str).filter(|text| text.len() <= layout::SHORT_STRING)
-        };
-        let constant = short(left).map(|text| (right, text)).or(short(right).map(|text| (left, text)));
-        let [a, b] = [left, right].map(|text| self.bits_of(text));
-        if !matches!(condition, Condition::Equal | Condition::NotEqual) {
-            let order = self.call_pure(helper!(helpers::compare_strings), &[a, b], Type::Int, Memory::NONE);
-            return self.test_with(order, condition, 0);
-        }
-        let difference = match constant {
-            Some((other, text)) => self.difference_from(other, text),
-            None => {
-                let same = self.call_pure(helper!(helpers::equal_strings), &[a, b], Type::Int, Memory::NONE);
-                self.binary_with(Binary::Xor, same, 1)
             }
         };
-        self.test_with(difference, condition, 0)
-    }
-
-    /// Zero if a string equals a short constant. Every string has that many bytes after its header.
-    pub(super) fn difference_from(&mut self, string: Val, constant: Str) -> V {
-        let string = self.bits_of(string);
-        self.difference_of_bits(string, constant)
-    }
-
-    fn difference_of_bits(&mut self, string: V, constant: Str) -> V {
-        // A choice between constants, such as the name of a kind, is compared now.
-        if let Some(known) = self.known(Val::Typed(Tag::Str, string)).and_then(Value::as_str) {
-            return self.int((known != constant).into());
-        }
-        if let Inst::Select(condition, first, second) = self.graph[string]
-            && self.graph.known(first).is_some()
-        {
-            let [first, second] = [first, second].map(|choice| self.difference_of_bits(choice, constant));
-            return self.select(condition, first, second);
-        }
-        let len = self.string_length(string);
-        let mut difference = self.binary_with(Binary::Xor, len, constant.len() as i64);
-        for (offset, bytes) in (layout::STRING_CONTENT..).step_by(8).zip(constant.bytes().chunks(8)) {
-            let expected = bytes.iter().rfold(0, |word, &byte| word << 8 | i64::from(byte));
-            let word = self.load(Memory::NONE, Width::I64, string, offset);
-            let unlike = self.binary_with(Binary::Xor, word, expected);
-            difference = self.binary(Binary::Or, difference, unlike);
-        }
-        difference
-    }
-
-    pub(super) fn string_length(&mut self, string: V) -> V {
-        self.load(Memory::NONE, Width::I64, string, layout::STRING_LEN)
+        let flag =
+            self.by_kind([left, right], by(Binary::Compare(condition)), by(Binary::FloatCompare(condition)));
+        self.is_set_flag(flag)
     }
 
     pub(super) fn is_true(&mut self, value: Val) -> V {

@@ -114,6 +114,9 @@ impl Builder<'_> {
         }
         let [then, otherwise] = self.branch(condition);
         let (taken, not_taken) = if when { (then, otherwise) } else { (otherwise, then) };
+        if let Some(jumps) = self.seen().usually_jumps() {
+            self.graph[if jumps { not_taken } else { taken }].is_unlikely = true;
+        }
         self.fork(taken, target);
         (self.block, self.resume_point) = (Some(not_taken), None);
     }
@@ -154,7 +157,7 @@ impl Builder<'_> {
         if let Some(cases) = cases.filter(|cases| table.by_text && cases.len() <= MAX_COMPARED_TEXTS)
             && let Some(text) = self.guess(subject, self.seen().operands[0], TagSet::STR)
         {
-            let otherwise = self.int(table.otherwise.into());
+            let (text, otherwise) = (self.bits_of(text), self.int(table.otherwise.into()));
             return cases.into_iter().fold(otherwise, |other, (case, target)| {
                 let (difference, target) = (self.difference_from(text, case), self.int(target.into()));
                 let is_equal = self.test_with(difference, Condition::Equal, 0);
@@ -170,8 +173,7 @@ impl Builder<'_> {
     pub(super) fn build_return(&mut self, value: Operand) {
         if self.depth() > 0 {
             let value = self.operand(value);
-            self.bind(Key::Register(self.depth(), RETURNED), value);
-            return self.go_to(RETURNED);
+            return self.return_from_inlined(value);
         }
         if let Subject::InFrame(..) = self.subject {
             return self.leave(self.frame().op);

@@ -9,7 +9,8 @@ use super::Builder;
 use super::emit::{Rare, helper};
 use super::slots::Slot;
 use super::state::{Key, Shape, Val};
-use crate::ir::{Condition, Memory, Type, V};
+use crate::ir::{Address, Binary, Condition, Inst, Memory, Type, Unary, V, Width};
+use crate::key_cache::KeyCache;
 
 /// An index of one kind.
 #[derive(Clone, Copy)]
@@ -134,8 +135,28 @@ impl Builder<'_> {
 
     /// The slot of a key, or -1.
     fn find(&mut self, array: V, key: Val) -> V {
-        let key = self.bits_of(key);
-        self.call_pure(helper!(helpers::find_key), &[array, key], Type::Int, Memory::KEYS)
+        let (constant, key) = (self.known(key), self.bits_of(key));
+        let Some(cache) = constant.map(|key| self.knowledge.key_cache(key)) else {
+            return self.call_pure(helper!(helpers::find_key), &[array, key], Type::Int, Memory::KEYS);
+        };
+        let (base, layout) = (self.word(cache), self.layout_of(array));
+        let hash = self.binary_with(Binary::ShiftRight, layout, KeyCache::ALIGNMENT_BITS.into());
+        let index = Some((self.binary_with(Binary::And, hash, KeyCache::ENTRIES as i64 - 1), 8));
+        let entry = self.emit(Inst::Load(Address {
+            memory: Memory::KEYS,
+            width: Width::I64,
+            base,
+            index,
+            offset: 0,
+        }));
+        let known = self.binary_with(Binary::ShiftRight, entry, KeyCache::SLOT_BITS.into());
+        let is_known = self.test(known, Condition::Equal, layout);
+        let remembered = |this: &mut Self| Val::Typed(Tag::Int, this.unary(Unary::Narrow(Width::I8), entry));
+        let slot = self.choose(is_known, Rare::Seldom, remembered, |this| {
+            let look = helper!(KeyCache::find_and_remember);
+            Val::Typed(Tag::Int, this.call_pure(look, &[base, array, key], Type::Int, Memory::KEYS))
+        });
+        self.bits_of(slot)
     }
 
     pub(super) fn set_element(&mut self, container: Val, index: Option<Val>, value: Val) -> Option<Val> {
@@ -243,13 +264,7 @@ impl Builder<'_> {
             Index::Number(index) => index,
             Index::Key(key) => self.find(bits, key),
         };
-        let is_within = self.is_within(bits, index);
-        let tag_there = |this: &mut Self| {
-            let slot = this.slot_here(bits, index);
-            Val::Typed(Tag::Int, this.load_tag(slot))
-        };
-        let tag = self.choose(is_within, Rare::Otherwise, tag_there, |this| this.integer(Tag::Vacant as i64));
-        let tag = self.bits_of(tag);
+        let tag = self.tag_or_vacant(bits, index);
         let is_array = self.is_kind(tag, TagSet::ARRAY);
         let existing = |this: &mut Self| {
             let (slot, here) = (this.slot_here(bits, index), this.here());

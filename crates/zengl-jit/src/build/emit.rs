@@ -20,6 +20,8 @@ pub(super) use helper;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Rare {
     Neither,
+    /// The second, which is still to be quick.
+    Seldom,
     Otherwise,
 }
 
@@ -146,7 +148,7 @@ impl Builder<'_> {
             pure_of: None,
             writes,
         })));
-        Val::Tagged { kinds: TagSet::ANY, tag, bits: self.emit(Inst::Bits(tag)), float: None }
+        Val::Tagged { kinds: TagSet::ANY, tag, bits: self.emit(Inst::Bits(tag)), apart: None }
     }
 
     /// As [`Self::call`], for a helper whose first argument is the VM.
@@ -196,6 +198,7 @@ impl Builder<'_> {
         let [first, second] = self.branch(condition);
         let is_cold = self.graph[first].is_cold;
         self.graph[second].is_cold |= rare == Rare::Otherwise;
+        self.graph[second].is_unlikely = rare == Rare::Seldom;
         self.block = Some(first);
         let first = (then(self), self.block.take());
         self.block = Some(second);

@@ -2,11 +2,11 @@
 
 use std::hash::BuildHasher;
 
-use zengl_vm::code::{Code, Op, Reg};
+use zengl_vm::code::{Code, Op, OpIndex, Reg};
 
 use super::Builder;
 use super::control::RETURNED;
-use super::state::{Key, Val};
+use super::state::{Edge, Key, Val};
 
 /// The largest callee, in ops, outside and inside a loop.
 const MAX_CALLEE: usize = 40;
@@ -14,6 +14,8 @@ const MAX_CALLEE_IN_LOOP: usize = 120;
 /// A callee this small takes no more code than calling it would.
 const TRIVIAL: usize = 8;
 const MAX_TOTAL: usize = 500;
+const MAX_REGISTERS: u32 = 64;
+const MAX_EARLY_RETURN: usize = 8;
 const MAX_DEPTH: u32 = 8;
 /// The ops that all the copies of a recursive function may have.
 const MAX_RECURSIVE: usize = 160;
@@ -23,8 +25,10 @@ impl<'a> Builder<'a> {
         let size = callee.ops.len();
         let has_run = callee.feedback.get(1).is_some_and(|seen| seen.get().runs > 0)
             || !self.knowledge.skips_unseen_code;
-        let is_possible =
-            has_run && callee.loops.is_some() && self.depth() < MAX_DEPTH && callee.registers <= 64;
+        let is_possible = has_run
+            && callee.loops.is_some()
+            && self.depth() < MAX_DEPTH
+            && callee.registers <= MAX_REGISTERS;
         let is_affordable = self.inlined_ops + size <= MAX_TOTAL * if size <= TRIVIAL { 2 } else { 1 };
         let copies = self.frames.iter().filter(|frame| frame.code.id == callee.id).count() as u32;
         let recursions = callee
@@ -46,6 +50,66 @@ impl<'a> Builder<'a> {
 
     /// Gives the result, unless no path returns.
     pub(super) fn inline(&mut self, callee: &'a Code, arguments: &[Val], to: Reg) -> Option<Val> {
+        self.inline_up_to(callee.ops.len() as OpIndex, callee, arguments, to);
+        self.end_inlined_call()
+    }
+
+    /// The end of a quick test and return at the start of a function, such as a recursion's base case.
+    pub(super) fn early_return(&self, callee: &Code) -> Option<OpIndex> {
+        let ops = callee.ops.iter().take(MAX_EARLY_RETURN);
+        let end = ops.clone().position(|op| matches!(op, Op::Return { .. }))?;
+        let only_looks = |op: &Op| {
+            matches!(
+                op,
+                Op::Enter { .. }
+                    | Op::Move { .. }
+                    | Op::Binary { .. }
+                    | Op::Not { .. }
+                    | Op::Get { .. }
+                    | Op::Load { .. }
+                    | Op::JumpIf { .. }
+                    | Op::JumpIfCompare { .. }
+            )
+        };
+        let is_straight = callee.loops.is_some()
+            && callee.nested_loops().iter().all(|found| found.ops.start as usize > end);
+        let is_usual = callee.feedback[end].get().runs > 0;
+        (ops.take(end).all(only_looks)
+            && is_straight
+            && is_usual
+            && callee.registers <= MAX_REGISTERS
+            && self.inlined_ops + end <= 2 * MAX_TOTAL)
+            .then_some(end as OpIndex + 1)
+    }
+
+    /// Inlines the ops before `end`, which change nothing. A path that goes further makes the call after all.
+    pub(super) fn inline_early_return(
+        &mut self,
+        end: OpIndex,
+        callee: &'a Code,
+        arguments: &[Val],
+        to: Reg,
+    ) -> Option<Val> {
+        self.inline_up_to(end, callee, arguments, to);
+        let pending = &mut self.frame_mut().pending;
+        let going_on: Vec<Edge> =
+            pending.extract_if(..RETURNED, |_, _| true).flat_map(|(_, edges)| edges).collect();
+        if !going_on.is_empty() {
+            self.merge(going_on, RETURNED);
+            let frame = self.frames.pop()?;
+            let result = self.call_native(callee, arguments);
+            self.frames.push(frame);
+            self.return_from_inlined(result);
+        }
+        self.end_inlined_call()
+    }
+
+    pub(super) fn return_from_inlined(&mut self, result: Val) {
+        self.bind(Key::Register(self.depth(), RETURNED), result);
+        self.go_to(RETURNED);
+    }
+
+    fn inline_up_to(&mut self, end: OpIndex, callee: &'a Code, arguments: &[Val], to: Reg) {
         let (caller, depth) = (self.frame(), self.depth());
         let (liveness, after) = (caller.liveness.clone(), caller.op + 1);
         let context = foldhash::fast::FixedState::default().hash_one((caller.context, caller.op));
@@ -53,19 +117,20 @@ impl<'a> Builder<'a> {
             Key::Register(at, register) if at == depth => register != to && liveness.is_live(after, register),
             _ => true,
         });
-        self.inlined_ops += callee.ops.len();
+        self.inlined_ops += end as usize;
         self.push_frame(callee, 0, context);
         (0..).zip(arguments).for_each(|(parameter, &argument)| self.bind(self.key(parameter), argument));
         self.resume_point = None;
-        self.walk(0..callee.ops.len() as u32);
+        self.walk(0..end);
+    }
+
+    fn end_inlined_call(&mut self) -> Option<Val> {
+        let depth = self.depth();
         self.arrive(RETURNED);
         self.frames.pop();
         self.resume_point = None;
-        let result = self
-            .state
-            .bindings
-            .remove(&Key::Register(depth + 1, RETURNED))
-            .filter(|_| self.block.is_some())?;
+        let result =
+            self.state.bindings.remove(&Key::Register(depth, RETURNED)).filter(|_| self.block.is_some())?;
         Some(self.state.resolve(result.value))
     }
 }

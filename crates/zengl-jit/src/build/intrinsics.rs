@@ -1,13 +1,13 @@
 //! The module functions whose common cases are done inline.
 
 use zengl_vm::code::{Events, TagSet};
-use zengl_vm::native::{helpers, layout};
+use zengl_vm::native::layout;
 use zengl_vm::{Intrinsic, Tag};
 
 use super::Builder;
-use super::emit::helper;
+use super::emit::{Rare, helper};
 use super::state::{Shape, Val};
-use crate::ir::{Address, Binary, Condition, Inst, Memory, Type, Unary, V, Width};
+use crate::ir::{Binary, Condition, Memory, Type, Unary, V, Width};
 
 macro_rules! float_functions {
     ($($name:ident($($x:ident),*) = $method:ident;)*) => {$(
@@ -27,11 +27,11 @@ float_functions! {
 
 impl Builder<'_> {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, arguments: &[Val], capacity: u8) -> Option<Val> {
-        if intrinsic == Intrinsic::NewArray {
-            return self.new_list(arguments, capacity);
-        }
-        if !self.may_guess() || arguments.len() > 3 {
-            return None;
+        match intrinsic {
+            Intrinsic::NewArray => return self.new_list(arguments, capacity),
+            Intrinsic::Iterate => return self.iterate_by_call(arguments),
+            _ if !self.may_guess() || arguments.len() > 3 => return None,
+            _ => {}
         }
         let seen = self.seen().operands;
         let guessed =
@@ -46,18 +46,17 @@ impl Builder<'_> {
             }
             (Intrinsic::KindName, [_]) => return self.kind_name(arguments[0]),
             (Intrinsic::Substring, [Some(Tag::Str), Some(Tag::Int), Some(Tag::Int)]) => {
-                return Some(self.substring(&arguments));
+                let operands = [0, 1, 2].map(|at| self.bits_of(arguments[at]));
+                return Some(self.substring(operands));
             }
             (Intrinsic::Character, [Some(Tag::Int)]) => {
                 let byte = self.bits_of(arguments[0]);
-                let is_byte = self.test_with(byte, Condition::Below, 256);
-                self.guard(is_byte);
-                let text = self.call_vm(helper!(helpers::character), &[byte], None, Memory::NONE);
-                return Some(self.unless_failed(text, TagSet::STR));
+                return self.character(byte);
             }
             (Intrinsic::Count, [Some(Tag::Array)]) => self.count(arguments[0]),
             (Intrinsic::StringByte, [Some(Tag::Str), Some(Tag::Int)]) => {
-                self.string_byte(arguments[0], arguments[1])
+                let [string, offset] = [0, 1].map(|at| self.bits_of(arguments[at]));
+                self.string_byte(string, offset)
             }
             (Intrinsic::Push, [Some(Tag::Array), _]) if !self.seen().events.any(Events::HOLE) => {
                 let (array, value) = (self.bits_of(arguments[0]), self.materialize(arguments[1]));
@@ -77,7 +76,7 @@ impl Builder<'_> {
                 let is_usable = self.test(one, Condition::Below, shifted);
                 let guard = self.guard(is_usable);
                 let b = self.checked(b, guard);
-                self.binary(Binary::Div, a, b)
+                self.divide_integers([Binary::Div, Binary::NaturalDiv], a, b)
             }
             _ if arguments.iter().all(|&argument| self.kinds(argument).within(TagSet::NUMBER)) => {
                 return self.on_numbers(intrinsic, &arguments);
@@ -104,9 +103,44 @@ impl Builder<'_> {
                 self.guard(is_number);
                 self.extreme(intrinsic, Binary::FloatCompare(Condition::Less), x, y)
             }
-            _ => return self.integer_result(intrinsic, numbers).map(|n| Val::Typed(Tag::Int, n)),
+            _ if let Some(n) = self.integer_result(intrinsic, numbers) => {
+                return Some(Val::Typed(Tag::Int, n));
+            }
+            _ => return self.on_mixed_numbers(intrinsic, numbers),
         };
         Some(Val::Typed(Tag::Float, result))
+    }
+
+    fn on_mixed_numbers(&mut self, intrinsic: Intrinsic, numbers: &[Val]) -> Option<Val> {
+        match (intrinsic, numbers) {
+            (Intrinsic::Min | Intrinsic::Max, &[a, b]) => {
+                let second = self.float_of(b);
+                let is_number = self.binary(Binary::FloatCompare(Condition::Equal), second, second);
+                self.guard(is_number);
+                let (low, high) = if intrinsic == Intrinsic::Min { (b, a) } else { (a, b) };
+                let second_wins = self.compare_numbers(Condition::Less, low, high);
+                Some(self.choose(second_wins, Rare::Neither, |_| b, |_| a))
+            }
+            (
+                Intrinsic::Abs | Intrinsic::Floor | Intrinsic::Ceil | Intrinsic::Trunc,
+                &[number @ Val::Tagged { bits, .. }],
+            ) => {
+                let (is_float, float) =
+                    (self.has_kind(number, Tag::Float), self.unary(Unary::BitsToFloat, bits));
+                let on = |number| {
+                    move |this: &mut Self| {
+                        this.on_numbers(intrinsic, &[number]).expect("it takes either kind")
+                    }
+                };
+                Some(self.choose(
+                    is_float,
+                    Rare::Neither,
+                    on(Val::Typed(Tag::Float, float)),
+                    on(Val::Typed(Tag::Int, bits)),
+                ))
+            }
+            _ => None,
+        }
     }
 
     fn integer_result(&mut self, intrinsic: Intrinsic, numbers: &[Val]) -> Option<V> {
@@ -176,42 +210,6 @@ impl Builder<'_> {
         let array = self.bits_of(array);
         let (len, holes) = (self.length(array), self.holes(array));
         self.binary(Binary::Sub, len, holes)
-    }
-
-    fn substring(&mut self, arguments: &[Val]) -> Val {
-        let [string, start, wanted] = [0, 1, 2].map(|at| self.bits_of(arguments[at]));
-        let len = self.string_length(string);
-        let (past_end, rest) = (self.binary_with(Binary::Add, len, 1), self.binary(Binary::Sub, len, start));
-        let (starts_inside, is_count) = (
-            self.test(start, Condition::Below, past_end),
-            self.test_with(wanted, Condition::Below, i64::MIN),
-        );
-        let is_usual = self.binary(Binary::And, starts_inside, is_count);
-        self.guard(is_usual);
-        let count = self.extreme(Intrinsic::Min, Binary::Compare(Condition::Less), wanted, rest);
-        let part = self.call_vm(helper!(helpers::substring), &[string, start, count], None, Memory::NONE);
-        self.unless_failed(part, TagSet::STR)
-    }
-
-    fn string_byte(&mut self, string: Val, offset: Val) -> V {
-        let (string, offset) = (self.bits_of(string), self.bits_of(offset));
-        let len = self.string_length(string);
-        let is_within = self.test(offset, Condition::Below, len);
-        let guard = self.guard(is_within);
-        // Every string has a word here, so both addresses can be worked out without a branch.
-        let buffer = self.load(Memory::NONE, Width::I64, string, layout::STRING_CONTENT);
-        let far = self.binary_with(Binary::Add, buffer, layout::BUFFER_BYTES.into());
-        let near = self.binary_with(Binary::Add, string, layout::STRING_CONTENT.into());
-        let is_inline = self.test_with(len, Condition::LessEqual, layout::INLINE_STRING as i64);
-        let bytes = self.select(is_inline, near, far);
-        let base = self.checked(bytes, guard);
-        self.emit(Inst::Load(Address {
-            memory: Memory::NONE,
-            width: Width::U8,
-            base,
-            index: Some((offset, 1)),
-            offset: 0,
-        }))
     }
 
     fn pop(&mut self, array: Val) -> Val {

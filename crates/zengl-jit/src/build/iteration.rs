@@ -8,7 +8,7 @@ use zengl_vm::native::helpers;
 use super::Builder;
 use super::emit::{Rare, helper};
 use super::state::Val;
-use crate::ir::{Binary, Condition, Memory, Type};
+use crate::ir::{Binary, Condition, Memory, Type, V};
 
 impl Builder<'_> {
     pub(super) fn start_iteration(&mut self, state: Reg, subject: Operand) {
@@ -58,14 +58,15 @@ impl Builder<'_> {
             self.guard(has_none);
             return Some(position);
         }
+        let name = self.name_of_slot(array, index);
+        Some(self.narrow(name, self.likely(name, seen.result)))
+    }
+
+    /// The key of a slot, or else its index.
+    pub(super) fn name_of_slot(&mut self, array: V, index: V) -> Val {
         let key = self.call_pure(helper!(helpers::key_at), &[array, index], Type::Int, Memory::KEYS);
         let has_key = self.test_with(key, Condition::NotEqual, 0);
-        let name = self.choose(
-            has_key,
-            Rare::Neither,
-            |this| Val::Typed(Tag::Str, this.checked_here(key)),
-            |_| position,
-        );
-        Some(self.narrow(name, self.likely(name, seen.result)))
+        let named = |this: &mut Self| Val::Typed(Tag::Str, this.checked_here(key));
+        self.choose(has_key, Rare::Neither, named, |_| Val::Typed(Tag::Int, index))
     }
 }

@@ -9,8 +9,8 @@ use zengl_vm::Tag;
 use zengl_vm::code::{OpIndex, TagSet};
 
 use super::Builder;
-use super::state::{Binding, Edge, Key, State, Val, Virtual};
-use crate::ir::{BlockId, End, Type, V};
+use super::state::{Apart, Binding, Edge, Key, State, Val, Virtual};
+use crate::ir::{BlockId, End, Type, Unary, V};
 
 impl Builder<'_> {
     pub(super) fn merge(&mut self, mut edges: Vec<Edge>, op: OpIndex) {
@@ -124,10 +124,15 @@ impl Builder<'_> {
         match kinds.single() {
             Some(Tag::Float) => Val::Typed(Tag::Float, param(Type::Float)),
             Some(kind) => Val::Typed(kind, param(Type::Int)),
-            None => {
-                let (tag, bits) = (param(Type::Int), param(Type::Int));
-                Val::Tagged { kinds, tag, bits, float: (kinds == TagSet::NUMBER).then(|| param(Type::Float)) }
+            None if kinds == TagSet::NUMBER => {
+                let (tag, integer, float) = (param(Type::Int), param(Type::Int), param(Type::Float));
+                self.block = Some(block);
+                let (is_float, float_bits) =
+                    (self.is_kind(tag, TagSet::FLOAT), self.unary(Unary::FloatToBits, float));
+                let bits = self.select(is_float, float_bits, integer);
+                Val::Tagged { kinds, tag, bits, apart: Some(Apart { integer, float }) }
             }
+            None => Val::Tagged { kinds, tag: param(Type::Int), bits: param(Type::Int), apart: None },
         }
     }
 
@@ -136,7 +141,7 @@ impl Builder<'_> {
         match (kinds.single(), value) {
             (Some(_), Val::Typed(_, held)) => vec![held],
             _ if kinds == TagSet::NUMBER => {
-                vec![self.tag_of(value), self.bits_of(value), self.float_of(value)]
+                vec![self.tag_of(value), self.integer_of(value), self.float_of(value)]
             }
             _ => vec![self.tag_of(value), self.bits_of(value)],
         }

@@ -53,7 +53,7 @@ impl Builder<'_> {
         self.slot(array, index, here)
     }
 
-    fn guarded_slot(&mut self, array: V, index: V) -> Slot {
+    pub(super) fn guarded_slot(&mut self, array: V, index: V) -> Slot {
         let is_within = self.is_within(array, index);
         let guard = self.guard(is_within);
         self.slot(array, index, guard)
@@ -76,6 +76,25 @@ impl Builder<'_> {
         self.emit(Inst::Load(self.tag_address(slot)))
     }
 
+    /// The tag at an index that may be beyond the end.
+    pub(super) fn tag_or_vacant(&mut self, array: V, index: V) -> V {
+        let is_within = self.is_within(array, index);
+        let tag_there = |this: &mut Self| {
+            let slot = this.slot_here(array, index);
+            Val::Typed(Tag::Int, this.load_tag(slot))
+        };
+        let tag = self.choose(is_within, Rare::Otherwise, tag_there, |this| this.integer(Tag::Vacant as i64));
+        self.bits_of(tag)
+    }
+
+    /// The value in a slot, guarded to be among `kinds`.
+    pub(super) fn read_slot_of(&mut self, slot: Slot, kinds: TagSet) -> Val {
+        let tag = self.load_tag(slot);
+        let is_expected = self.is_kind(tag, kinds);
+        let guard = self.guard(is_expected);
+        self.load_value(slot, kinds, tag, guard)
+    }
+
     /// The value in a slot whose tag is among `kinds` once `guard` has passed.
     pub(super) fn load_value(&mut self, slot: Slot, kinds: TagSet, tag: V, guard: V) -> Val {
         let width = if kinds == TagSet::FLOAT { Width::F64 } else { Width::I64 };
@@ -88,7 +107,7 @@ impl Builder<'_> {
     }
 
     /// Writes a value's bits over those of a value among `replaced`.
-    fn store_bits(&mut self, slot: Slot, value: Val, replaced: TagSet) {
+    pub(super) fn store_bits(&mut self, slot: Slot, value: Val, replaced: TagSet) {
         let (width, held) = match value {
             Val::Typed(Tag::Float, x) => (Width::F64, x),
             _ => (Width::I64, self.bits_of(value)),
@@ -145,15 +164,14 @@ impl Builder<'_> {
             let (tag, guard) = (self.int(kind as i64), self.guard_uniform(slot.array, kind));
             return self.load_value(slot, kinds, tag, guard);
         }
-        let mut tag = self.load_tag(slot);
-        let holes = TagSet::of(Tag::Vacant) | TagSet::of(Tag::Unset);
-        let may_be_hole = events.any(Events::HOLE) && kinds.has(Tag::Int);
-        let is_expected = self.is_kind(tag, if may_be_hole { kinds | holes } else { kinds });
-        let guard = self.guard(is_expected);
-        if may_be_hole {
-            let (is_hole, int) = (self.is_kind(tag, holes), self.int(Tag::Int as i64));
-            tag = self.select(is_hole, int, tag);
+        if !(events.any(Events::HOLE) && kinds.has(Tag::Int)) {
+            return self.read_slot_of(slot, kinds);
         }
+        let (tag, holes) = (self.load_tag(slot), TagSet::of(Tag::Vacant) | TagSet::of(Tag::Unset));
+        let is_expected = self.is_kind(tag, kinds | holes);
+        let guard = self.guard(is_expected);
+        let (is_hole, int) = (self.is_kind(tag, holes), self.int(Tag::Int as i64));
+        let tag = self.select(is_hole, int, tag);
         self.load_value(slot, kinds, tag, guard)
     }
 
@@ -221,7 +239,7 @@ impl Builder<'_> {
         let is_same = self.test(old, Condition::Equal, tag);
         self.choose(
             is_same,
-            Rare::Neither,
+            Rare::Seldom,
             |_| value,
             |this| {
                 let vacant = if events.any(Events::HOLE) { TagSet::of(Tag::Vacant) } else { TagSet::EMPTY };
@@ -254,7 +272,7 @@ impl Builder<'_> {
             let is_beyond = this.test(len, Condition::LessEqual, index);
             this.guard(is_beyond);
             let writes = Memory::SIZE | Memory::UNIFORM | Memory::TAGS;
-            let outcome = this.call_vm(helper!(helpers::put_new), &[array, index, tag, bits], None, writes);
+            let outcome = this.call_vm(helper!(helpers::put), &[array, index, tag, bits], None, writes);
             this.unless_failed(outcome, TagSet::PLAIN);
             value
         };

@@ -12,10 +12,19 @@ use crate::ir::{BlockId, V};
 pub(super) enum Val {
     /// Of one kind: a float is held as a float, anything else as its bits.
     Typed(Tag, V),
-    /// Of several. A number may also carry itself as a float, so that float arithmetic need not ask.
-    Tagged { kinds: TagSet, tag: V, bits: V, float: Option<V> },
+    /// Of several. A number may also be held apart, so that arithmetic need not go through its bits.
+    Tagged { kinds: TagSet, tag: V, bits: V, apart: Option<Apart> },
     /// An index into [`State::virtuals`].
     Virtual(u32),
+}
+
+/// A number of either kind.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Apart {
+    /// Right only if it is an integer.
+    pub integer: V,
+    /// Right for both kinds.
+    pub float: V,
 }
 
 /// An object that exists only as its parts, until something needs it in memory.

@@ -4,7 +4,7 @@ use zengl_vm::code::TagSet;
 use zengl_vm::{Tag, Value};
 
 use super::Builder;
-use super::state::Val;
+use super::state::{Apart, Val};
 use crate::ir::{Binary, Condition, Type, Unary, V};
 
 impl Builder<'_> {
@@ -57,17 +57,24 @@ impl Builder<'_> {
     /// A number as a float.
     pub(super) fn float_of(&mut self, number: Val) -> V {
         match number {
-            Val::Typed(Tag::Float, x) | Val::Tagged { float: Some(x), .. } => x,
+            Val::Typed(Tag::Float, float) | Val::Tagged { apart: Some(Apart { float, .. }), .. } => float,
             Val::Tagged { tag, bits, .. } => {
                 let is_float = self.is_kind(tag, TagSet::FLOAT);
-                let [same, converted] =
-                    [Unary::BitsToFloat, Unary::IntToFloat].map(|how| self.unary(how, bits));
-                self.select(is_float, same, converted)
+                self.binary(Binary::NumberToFloat, is_float, bits)
             }
             _ => {
                 let n = self.bits_of(number);
                 self.unary(Unary::IntToFloat, n)
             }
+        }
+    }
+
+    /// A number as the integer that it is, where it is one.
+    pub(super) fn integer_of(&mut self, number: Val) -> V {
+        match number {
+            Val::Tagged { apart: Some(Apart { integer, .. }), .. } => integer,
+            Val::Typed(Tag::Float, _) => self.int(0),
+            _ => self.bits_of(number),
         }
     }
 
@@ -77,7 +84,7 @@ impl Builder<'_> {
             Some(Tag::Float) => Val::Typed(Tag::Float, self.unary(Unary::BitsToFloat, bits)),
             Some(Tag::Int) => Val::Typed(Tag::Int, bits),
             Some(kind) => Val::Typed(kind, self.checked(bits, guard)),
-            None => Val::Tagged { kinds, tag, bits, float: None },
+            None => Val::Tagged { kinds, tag, bits, apart: None },
         }
     }
 
@@ -109,14 +116,15 @@ impl Builder<'_> {
 
     /// The value, guarded to be among `kinds`, of which it can be at least one.
     pub(super) fn narrow(&mut self, value: Val, kinds: TagSet) -> Val {
-        let Val::Tagged { kinds: possible, tag, bits, float } = value else { return value };
+        let Val::Tagged { kinds: possible, tag, bits, apart } = value else { return value };
         if possible.within(kinds) {
             return value;
         }
         let holds = self.is_kind(tag, kinds & possible);
         let guard = self.guard(holds);
-        match (float, (kinds & possible).single()) {
-            (Some(x), Some(Tag::Float)) => Val::Typed(Tag::Float, x),
+        match (apart, (kinds & possible).single()) {
+            (Some(Apart { float, .. }), Some(Tag::Float)) => Val::Typed(Tag::Float, float),
+            (Some(Apart { integer, .. }), Some(Tag::Int)) => Val::Typed(Tag::Int, integer),
             _ => self.assemble(kinds & possible, tag, bits, guard),
         }
     }
@@ -135,12 +143,12 @@ impl Builder<'_> {
 
     /// A number as an integer.
     pub(super) fn truncate(&mut self, number: Val) -> V {
-        let bits = self.bits_of(number);
+        let (is_float, integer) = (self.has_kind(number, Tag::Float), self.integer_of(number));
         if self.kinds(number) == TagSet::INT {
-            return bits;
+            return integer;
         }
-        let (is_float, x) = (self.has_kind(number, Tag::Float), self.unary(Unary::BitsToFloat, bits));
-        let cut = self.unary(Unary::FloatToInt, x);
-        self.select(is_float, cut, bits)
+        let float = self.float_of(number);
+        let cut = self.unary(Unary::FloatToInt, float);
+        self.select(is_float, cut, integer)
     }
 }

@@ -123,7 +123,7 @@ impl Builder<'_> {
     }
 
     /// The array and index that a variable's reference is likely to name.
-    fn referenced_slot(&mut self, held: Val) -> Option<(Val, V)> {
+    pub(super) fn referenced_slot(&mut self, held: Val) -> Option<(Val, V)> {
         if self.seen().events.any(Events::LINK) || !self.may_guess() {
             return None;
         }

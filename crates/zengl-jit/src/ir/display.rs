@@ -22,17 +22,9 @@ impl Display for Graph {
                 format!("({})", printer.list(&block.params))
             };
             let is_loop = self.loops.iter().any(|found| found.header.0 as usize == number);
-            writeln!(
-                f,
-                "b{number}{params}:{}",
-                if is_loop {
-                    " loop"
-                } else if block.is_cold {
-                    " cold"
-                } else {
-                    ""
-                }
-            )?;
+            let marks = [(is_loop, " loop"), (block.is_cold, " cold"), (block.is_out_of_line, " aside")];
+            let mark = marks.into_iter().find_map(|(holds, mark)| holds.then_some(mark));
+            writeln!(f, "b{number}{params}:{}", mark.unwrap_or_default())?;
             for &inst in &block.body {
                 match self[inst] {
                     Inst::Store(..) => writeln!(f, "    {}", printer.inst(inst))?,

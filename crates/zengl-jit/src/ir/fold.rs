@@ -43,7 +43,8 @@ impl Graph {
             (Sub, Some(x), Some(y)) => return Some(self.int(x.wrapping_sub(y))),
             (Mul, Some(x), Some(y)) => return Some(self.int(x.wrapping_mul(y))),
             (ShiftRight, Some(x), Some(y)) => return Some(self.int(x.wrapping_shr(y as u32))),
-            (Add | Sub | Or | Xor | ShiftLeft | ShiftRight, _, Some(0)) | (Mul | Div, _, Some(1)) => {
+            (Add | Sub | Or | Xor | ShiftLeft | ShiftRight, _, Some(0))
+            | (Mul | Div | NaturalDiv, _, Some(1)) => {
                 return Some(a);
             }
             (Add | Or | Xor, Some(0), _) | (Mul, Some(1), _) => return Some(b),
@@ -51,6 +52,7 @@ impl Graph {
             (And, Some(1), _) if self.type_of(a) == Type::Bool => return Some(b),
             (And, _, Some(1)) if self.type_of(b) == Type::Bool => return Some(a),
             (Compare(Condition::Below), Some(x), Some(y)) => (x as u64) < y as u64,
+            (Compare(Condition::Below), _, Some(0)) => false,
             (Compare(condition), Some(x), Some(y)) => holds(condition, x, y),
             (Compare(condition), ..) if a == b => holds(condition, 0, 0),
             (Compare(Condition::NotEqual), _, Some(0)) => {
@@ -80,7 +82,7 @@ impl Graph {
                     Type::Bool
                 }
                 Inst::Unary(IntToFloat | BitsToFloat | SingleToFloat | Sqrt | Abs | Floor | Ceil, _)
-                | Inst::Binary(FloatAdd | FloatSub | FloatMul | FloatDiv, ..) => Type::Float,
+                | Inst::Binary(FloatAdd | FloatSub | FloatMul | FloatDiv | NumberToFloat, ..) => Type::Float,
                 Inst::Load(address) if address.width == super::Width::F64 => Type::Float,
                 Inst::Call(call) => call.result.unwrap_or(Type::Int),
                 _ => Type::Int,

@@ -58,9 +58,12 @@ pub(crate) enum Binary {
     Add,
     Sub,
     Mul,
-    /// For these two the divisor must have been checked.
+    /// For these four the divisor must have been checked.
     Div,
     Rem,
+    /// The same, but right only if neither operand is negative.
+    NaturalDiv,
+    NaturalRem,
     And,
     Or,
     Xor,
@@ -70,6 +73,8 @@ pub(crate) enum Binary {
     FloatSub,
     FloatMul,
     FloatDiv,
+    /// From whether a number is a float, and its bits.
+    NumberToFloat,
     Compare(Condition),
     FloatCompare(Condition),
     /// Less or greater, which NaN is not. Unlike `NotEqual`, it takes one branch.

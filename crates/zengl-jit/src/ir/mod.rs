@@ -67,7 +67,12 @@ pub(crate) struct Block {
     pub params: Vec<V>,
     pub body: Vec<V>,
     pub end: End,
+    /// It is for what should almost never happen, so nothing is optimised for its sake.
     pub is_cold: bool,
+    /// It is the arm that its branch has mostly not taken.
+    pub is_unlikely: bool,
+    /// Its code goes after that of the usual path.
+    pub is_out_of_line: bool,
 }
 
 #[derive(Clone, Default)]
@@ -77,6 +82,7 @@ pub(crate) enum End {
     Open,
     /// Only a jump passes values, so the targets of the others have no parameters.
     Jump(BlockId, Vec<V>),
+    /// The second block is the one that is best placed next.
     Branch(V, BlockId, BlockId),
     Switch(V, Vec<(i64, BlockId)>, BlockId),
     /// A tag and its bits.
@@ -174,6 +180,10 @@ impl Graph {
             .filter_map(|block| if let End::Exit(exit) = block.end { Some(exit) } else { None });
         let snapshots: HashSet<SnapshotId> = guards.chain(ends).map(|exit| self[exit].snapshot).collect();
         insts().count() + snapshots.into_iter().map(|snapshot| self[snapshot].values.len()).sum::<usize>()
+    }
+
+    pub fn defined_in(&self, blocks: &[BlockId]) -> HashSet<V> {
+        blocks.iter().flat_map(|&block| self[block].params.iter().chain(&self[block].body)).copied().collect()
     }
 
     pub fn block_ids(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {

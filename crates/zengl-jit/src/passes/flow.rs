@@ -20,6 +20,10 @@ impl Flow {
         flow
     }
 
+    pub fn dominator(&self, block: BlockId) -> BlockId {
+        self.dominators[block.0 as usize]
+    }
+
     fn common_dominator(&self, mut a: BlockId, mut b: BlockId) -> BlockId {
         while a != b {
             let later = if a > b { &mut a } else { &mut b };
@@ -38,6 +42,14 @@ impl Flow {
     /// The blocks that jump back to a loop's header.
     pub fn latches(&self, found: Loop) -> impl Iterator<Item = BlockId> {
         self.predecessors[found.header.0 as usize].iter().copied().filter(move |&from| from != found.before)
+    }
+
+    /// Those of a loop's `blocks` that every turn passes.
+    pub fn always<'a>(&'a self, found: Loop, blocks: &'a [BlockId]) -> impl Iterator<Item = BlockId> {
+        blocks
+            .iter()
+            .copied()
+            .filter(move |&block| self.latches(found).all(|latch| self.dominates(block, latch)))
     }
 
     /// The blocks from which a loop can go round, in order.

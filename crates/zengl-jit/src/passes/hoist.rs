@@ -13,8 +13,7 @@ pub(super) fn out_of_loops(graph: &mut Graph) {
     for found in graph.loops.clone().into_iter().rev() {
         let blocks = flow.blocks_of(found);
         let written = writes(graph, &blocks);
-        let defined = blocks.iter().flat_map(|&block| graph[block].params.iter().chain(&graph[block].body));
-        let mut varying: HashSet<V> = defined.copied().collect();
+        let mut varying = graph.defined_in(&blocks);
         for block in blocks {
             if graph[block].is_cold {
                 continue;

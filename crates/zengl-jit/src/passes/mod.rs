@@ -4,8 +4,10 @@ mod bounds;
 mod dead_code;
 mod flow;
 mod hoist;
+mod layout;
 mod params;
 mod polls;
+mod ranges;
 mod redundancy;
 mod selects;
 
@@ -15,15 +17,17 @@ use crate::ir::Graph;
 pub(crate) type Pass = (&'static str, fn(&mut Graph));
 
 /// The passes, in order. Hoisting brings equal instructions together, so redundancy is looked for again.
-pub(crate) const PASSES: [Pass; 8] = [
+pub(crate) const PASSES: [Pass; 10] = [
     ("params", params::remove_constant),
     ("redundancy", redundancy::remove),
     ("hoist", hoist::out_of_loops),
     ("redundancy", redundancy::remove),
     ("bounds", bounds::merge_checks),
     ("polls", polls::remove_from_bounded_loops),
+    ("ranges", ranges::check_before_loops),
     ("dead_code", dead_code::remove),
     ("selects", selects::replace_branches),
+    ("layout", layout::straighten),
 ];
 
 #[cfg(test)]

@@ -53,17 +53,10 @@ fn poll_before(graph: &mut Graph, poll: V, found: Loop) {
     }
 }
 
-/// The blocks that every turn passes.
-fn always<'a>(flow: &'a Flow, found: Loop, blocks: &'a [BlockId]) -> impl Iterator<Item = &'a BlockId> {
-    blocks.iter().filter(move |&&block| flow.latches(found).all(|latch| flow.dominates(block, latch)))
-}
-
 /// Bounds a loop whose index moves by an amount that is fixed but not known, by guarding that it is not 0.
 fn guard_stride(graph: &mut Graph, flow: &Flow, found: Loop, blocks: &[BlockId]) -> bool {
-    let is_inside = |value: V| {
-        blocks.iter().any(|&block| graph[block].params.contains(&value) || graph[block].body.contains(&value))
-    };
-    let strided = always(flow, found, blocks).flat_map(|&block| &graph[block].body).find_map(|&inst| {
+    let varying = graph.defined_in(blocks);
+    let strided = flow.always(found, blocks).flat_map(|block| &graph[block].body).find_map(|&inst| {
         let Inst::Guard(condition, exit) = graph[inst] else { return None };
         let blame =
             graph[exit].blame.filter(|blame| matches!(blame, Blame::Op { seen, .. } if seen.misses == 0))?;
@@ -76,7 +69,8 @@ fn guard_stride(graph: &mut Graph, flow: &Flow, found: Loop, blocks: &[BlockId])
         else {
             return None;
         };
-        (index == graph[found.header].params[position] && !is_inside(stride)).then_some((stride, blame))
+        (index == graph[found.header].params[position] && !varying.contains(&stride))
+            .then_some((stride, blame))
     });
     let Some((stride, blame)) = strided else { return false };
     let zero = graph.int(0);
@@ -99,20 +93,20 @@ fn checked_index(graph: &Graph, condition: V) -> Option<V> {
 
 fn is_bounded(graph: &Graph, flow: &Flow, found: Loop, blocks: &[BlockId]) -> bool {
     let is_counter = |value: V| is_counter(graph, flow, found, value);
-    always(flow, found, blocks).flat_map(|&block| conditions(graph, block, blocks)).any(|condition| {
-        match graph[condition] {
-            _ if let Some(index) = checked_index(graph, condition) => is_counter(index),
-            Inst::Binary(Binary::Compare(Condition::Less | Condition::LessEqual), counter, limit) => {
-                let (param, _) = split_constant(graph, counter);
-                let start = graph[found.header].params.iter().position(|&other| other == param);
-                let start = start.and_then(|position| graph.known(arguments(graph, found.before)[position]));
-                let is_small = |bits: Option<u64>| bits.is_some_and(|bits| bits < MAX_SLOTS as u64);
-                is_small(start)
-                    && is_small(graph.known(limit))
-                    && step(graph, flow, found, param).is_some_and(|step| step > 0)
-            }
-            _ => false,
+    flow.always(found, blocks).flat_map(|block| conditions(graph, block, blocks)).any(|condition| match graph
+        [condition]
+    {
+        _ if let Some(index) = checked_index(graph, condition) => is_counter(index),
+        Inst::Binary(Binary::Compare(Condition::Less | Condition::LessEqual), counter, limit) => {
+            let (param, _) = split_constant(graph, counter);
+            let start = graph[found.header].params.iter().position(|&other| other == param);
+            let start = start.and_then(|position| graph.known(arguments(graph, found.before)[position]));
+            let is_small = |bits: Option<u64>| bits.is_some_and(|bits| bits < MAX_SLOTS as u64);
+            is_small(start)
+                && is_small(graph.known(limit))
+                && step(graph, flow, found, param).is_some_and(|step| step > 0)
         }
+        _ => false,
     })
 }
 

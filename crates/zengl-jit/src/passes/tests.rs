@@ -17,9 +17,12 @@ fn before_and_after(pass: &str, script: &str, kinds: &[TagSet]) -> String {
     let program = compile_source("test.zl", script, &Options::default()).program.unwrap();
     let mut vm = Vm::new();
     zengl_modules::install(&mut vm);
+    vm.set_output(Box::new(std::io::sink()));
+    // With a tier, the interpreter watches each op for long enough to see which way it leans.
+    let jit = Jit::new(Eagerness::WhenHot, None);
+    vm.set_tier(jit.clone(), Eagerness::WhenHot);
     vm.load(Arc::new(verify(program).unwrap())).and_then(|()| vm.run()).unwrap();
     let code = vm.code(vm.find_function("f").unwrap()).unwrap();
-    let jit = Jit::new(Eagerness::WhenHot, None);
     let mut graph =
         build(&mut vm, &mut Knowledge::default(), &jit.entries, Subject::Function(code, kinds)).unwrap();
     let position = PASSES.iter().position(|&(name, _)| name == pass).unwrap();
@@ -76,4 +79,17 @@ fn selects() {
 fn bounds() {
     let script = "fun f(p) return p[0] + p[2] + p[1]; endfun p[] = 1; p[] = 2; p[] = 3; f(p);";
     insta::assert_snapshot!(before_and_after("bounds", script, &[TagSet::ARRAY]));
+}
+
+#[test]
+fn ranges() {
+    let script = "fun f(a, n) for(i = 1; i < n; i++) s += a[i - 1]; endfor return s; endfun
+for(i = 0; i < 9; i++) a[i] = i; endfor f(a, 9);";
+    insta::assert_snapshot!(before_and_after("ranges", script, &[TagSet::ARRAY, TagSet::INT]));
+}
+
+#[test]
+fn layout() {
+    let script = "fun f(n) for(i = 0; i < n; i++) if(i == 8) print i; endif endfor endfun f(9);";
+    insta::assert_snapshot!(before_and_after("layout", script, &[TagSet::INT]));
 }

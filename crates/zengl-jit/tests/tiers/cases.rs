@@ -97,3 +97,39 @@ fn a_call_changes_a_global_that_an_inner_loop_has_sent_home() {
         print seen;";
     assert_eq!(agreed("global.zl", text, &Limits::default()).0.output, b"-299\n");
 }
+
+#[test]
+fn an_index_that_leaves_its_array_late_in_a_loop_is_caught() {
+    let text = "fun sum(a, from, to) for(i = from; i < to; i++) s += a[i - 1]; endfor return s; endfun
+        for(i = 0; i < 50; i++) a[i] = i; endfor
+        for(i = 0; i < 50; i++) sum(a, 1, 51); endfor
+        print sum(a, 1, 60);
+        print sum(a, 0, 9);";
+    let (run, _) = agreed("range.zl", text, &Limits::default());
+    assert_eq!(run.output, b"1225\n");
+    assert!(run.ending.unwrap().contains("-1"));
+}
+
+#[test]
+fn division_by_constants_is_exact_at_the_ends_of_the_range() {
+    let divisors = [2i64, 3, 7, 10, 641, 1 << 31, 1_000_000_007, (1 << 62) + 1, i64::MAX];
+    let prints: String = divisors.map(|by| format!("print n % {by} + ' ' + intdiv(n, {by});")).concat();
+    let text = format!(
+        "use math; fun show(n) {prints} endfun
+        for(i = 0; i < 60; i++) show(i); show(9223372036854775807 - i); endfor
+        for(i = 0; i < 60; i++) show(-i); show(i - 9223372036854775807 - 1); endfor"
+    );
+    let output = String::from_utf8(agreed("divide.zl", &text, &Limits::default()).0.output).unwrap();
+    assert!(output.contains(&format!("{} {}\n", (i64::MAX - 59) % 641, (i64::MAX - 59) / 641)));
+}
+
+#[test]
+fn short_strings_are_ordered_by_their_bytes() {
+    let text = "use builtin, string;
+        texts = array('', 'a', 'a' + strChar(0), 'ab', 'abcdefg', 'abcdefgh', 'b', strChar(127), strChar(128), strChar(255));
+        for(round = 0; round < 5; round++) for(i, a in texts) for(j, b in texts)
+            wrong += ((a < b) != (i < j)) + ((a >= b) != (i >= j)) + ((a == b) != (i == j));
+        endfor endfor endfor
+        print wrong;";
+    assert_eq!(agreed("order.zl", text, &Limits::default()).0.output, b"0\n");
+}

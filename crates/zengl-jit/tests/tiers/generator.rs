@@ -15,6 +15,7 @@ fun onward(p, by) return bump(&p, by); endfun
 fun point(x, y) P p; p.x = x; p.y = y; return p; endfun
 fun record(x, y) r = array(); r['x'] = x; r['y'] = y; return r; endfun
 fun down(k, v) if(k <= 0) return v; endif return down(k - 1, v + k) - 1; endfun
+fun either(k, v) if(k & 1) return v * 2; endif return either(k | 1, v) + either(1, k); endfun
 fun order(a, b) global n0; n0++; return a < b ? -1 : a > b; endfun
 ";
 const GLOBALS: &str = "n0, n1, x0, a0, m0, s0";
@@ -85,7 +86,13 @@ impl Generator {
         let body = self.block(depth - 1);
         self.repeats /= turns;
         self.counters.pop();
-        match self.rng.u8(..7) {
+        match self.rng.u8(..8) {
+            7 => {
+                let places = self.pick(&["&x1, &x0", "&x0", "&x0, &r0", "&x0, &a0[2]", "&x1, &x1"]);
+                format!(
+                    "{counter} = 0; for(at{counter} = 0; bltIterArray(a0, &at{counter}, {places});) if(++{counter} > {turns}) break; endif\n{body}endfor\n"
+                )
+            }
             6 => {
                 format!("for({counter} = {turns}; {counter} > 0; {counter} -= 1 + (n0 & 0))\n{body}endfor\n")
             }
@@ -112,7 +119,7 @@ impl Generator {
         self.cost += self.repeats;
         let (place, number, text, index) = (self.place(1), self.number(2), self.text(), self.index(1));
         let (array, key) = (self.pick(&["a0", "a1"]), self.pick(&["'x'", "'y'", "'k'", "'k' + (n0 & 3)"]));
-        match self.rng.u8(if depth == 0 { 7 } else { 0 }..38) {
+        match self.rng.u8(if depth == 0 { 7 } else { 0 }..41) {
             0 | 1 if self.repeats < 300 => {
                 let most = self.rng.u32(2..10);
                 self.repetition(depth, most)
@@ -176,8 +183,25 @@ impl Generator {
             ),
             33 => format!("print {text};"),
             34 => format!("for(j = 0; j < 8; j += 1 + (n0 & 3)) {array}[j] = {}; endfor", self.number(0)),
+            35..=37 if self.repeats < 300 => self.sweep(),
             _ => format!("print {number};"),
         }
+    }
+
+    /// A loop whose indexes follow its counter, and sometimes run off an end of the array.
+    fn sweep(&mut self) -> String {
+        let (near, far) = (self.pick(&["0", "1", "(n0 & 1)"]), self.pick(&["6", "7", "8", "(6 + (n1 & 3))"]));
+        let head = match self.rng.u8(..4) {
+            0 => format!("j = {far} + (n0 & 0); j {} {near}; j--", self.pick(&[">", ">="])),
+            1 => format!("j = {near}; j <= top; j += stride"),
+            _ => format!("j = {near}; j {} top; j++", self.pick(&["<", "<="])),
+        };
+        let [to, from] =
+            [(); 2].map(|()| self.pick(&["j", "j", "j + 1", "j - 1", "j + shift", "shift + j - 1"]));
+        let array = self.pick(&["a0", "a1"]);
+        format!(
+            "top = {far} + (n0 & 0); stride = 1 + (n0 & 1); shift = n1 & 1; for({head}) {array}[{to}] = a1[{from}]; endfor"
+        )
     }
 
     fn fresh(&mut self) -> String {
@@ -274,6 +298,10 @@ impl Generator {
                 "strByte(x1 + 'q', 0)",
                 "intdiv(n0 | 0, 3)",
                 "down(5, n2)",
+                "either(n0, n3)",
+                "(n1 % (n0 | 1))",
+                "intdiv(n1 | 0, n0 | 1)",
+                "(strSub(x1 + '', n0 & 3, 1) < strChar(96 + (n1 & 3)))",
                 "++n1",
             ]),
             19 => format!(

@@ -65,7 +65,7 @@ module_functions! {
     /// ages['Li'] = 30;
     /// for(i = 0; bltIterArray(ages, &i, &name, &age);) print name + ' ' + age; endfor // Li 30
     /// ```
-    "bltIterArray" [Writes] => fn iterate(
+    "bltIterArray" [Writes, Iterate] => fn iterate(
         vm, v: Value, i: Reference, key: Reference, value: Option<Reference>,
     ) -> Result<bool> {
         let from = i64::check(i.into(), "i")?;

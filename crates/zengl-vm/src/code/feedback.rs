@@ -25,10 +25,24 @@ pub struct Feedback {
     pub(crate) watch: u8,
     /// How far the op is in leaving its start-up behind.
     pub(crate) age: Age,
+    /// For a branch, a running average of its latest runs: 127 if it jumps, and -127 if it does not.
+    pub(crate) lean: i8,
     /// The slot that a constant key had in `layout`.
     pub slot: u8,
     /// The address of the shared key layout that it last met, or 0.
     pub layout: usize,
+}
+
+impl Feedback {
+    /// Whether the branch jumps, if it has gone one way three times in five or more.
+    pub fn usually_jumps(self) -> Option<bool> {
+        (self.lean.unsigned_abs() > 24).then_some(self.lean > 0)
+    }
+
+    pub(crate) fn note_branch(&mut self, jumped: bool) {
+        let (lean, latest) = (i32::from(self.lean), if jumped { 127 } else { -127 });
+        self.lean = (lean + (latest - lean) / 16) as i8;
+    }
 }
 
 /// What an op meets in its first runs, such as arrays that are still being filled, it may never meet again.
@@ -62,6 +76,8 @@ impl Events {
     pub const MANY_LAYOUTS: Self = Self(1 << 6);
     /// A slot below the end that holds a plain value.
     pub const PRESENT: Self = Self(1 << 7);
+    /// An operand of `%` or `intdiv` that is below zero.
+    pub const NEGATIVE: Self = Self(1 << 8);
 
     /// Whether it has any of `others`.
     pub fn any(self, others: Self) -> bool {

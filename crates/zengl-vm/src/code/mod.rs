@@ -60,6 +60,8 @@ pub struct Loop {
 #[derive(Default)]
 pub(crate) struct Heat {
     pub level: Cell<i32>,
+    /// Whether its ops have had their second watch.
+    pub is_ripe: Cell<bool>,
     pub is_native: Cell<bool>,
 }
 

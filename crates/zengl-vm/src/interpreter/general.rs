@@ -105,7 +105,7 @@ impl Vm {
         match self.poll().and_then(|()| self.perform(at, code, &op, operands, &mut result)) {
             Ok(next) => {
                 let jumped = next.instr != at.next().instr;
-                seen.into_iter().for_each(|seen| self.observe_after(code, index, seen, result));
+                seen.into_iter().for_each(|seen| self.observe_after(code, index, seen, result, jumped));
                 if !jumped || matches!(op, Op::Return { .. } | Op::End) {
                     return next;
                 }

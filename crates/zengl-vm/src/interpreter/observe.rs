@@ -1,5 +1,7 @@
 //! Records [`Feedback`] as the general handler runs an op.
 
+use zengl_bytecode::BinaryOperator;
+
 use super::select::choose_handler;
 use crate::code::{Age, Code, Events, Feedback, Op, OpIndex, Operand, TagSet, VarKind};
 use crate::value::reference::Place;
@@ -29,6 +31,12 @@ impl Vm {
         }
         for (kinds, operand) in seen.operands.iter_mut().zip(operands) {
             *kinds |= operand.map_or(TagSet::EMPTY, |value| TagSet::of(value.tag));
+        }
+        let is_negative = |operand: &Value| operand.tag <= Tag::Float && (operand.bits as i64) < 0;
+        if matches!(op, Op::Binary { operator: BinaryOperator::Remainder, .. } | Op::CallModule { .. })
+            && operands.iter().flatten().any(is_negative)
+        {
+            seen.events |= Events::NEGATIVE;
         }
         let Some(array) = operands[0].and_then(Value::as_array) else { return seen };
         match op {
@@ -70,13 +78,16 @@ impl Vm {
         index: OpIndex,
         mut seen: Feedback,
         result: Option<Value>,
+        jumped: bool,
     ) {
         let cell = &code.feedback[index as usize];
         // A module function may have run this same op meanwhile.
         let before = cell.get();
         seen.result = before.result | result.map_or(TagSet::EMPTY, |value| TagSet::of(value.tag));
-        (seen.runs, seen.watch, seen.misses) = (before.runs, before.watch, before.misses);
+        (seen.runs, seen.watch, seen.misses, seen.lean) =
+            (before.runs, before.watch, before.misses, before.lean);
         let is_news = seen != before;
+        seen.note_branch(jumped);
         (seen.runs, seen.watch) = (seen.runs.saturating_add(1), seen.watch.saturating_sub(1));
         cell.set(seen);
         if seen.watch == 0 && (is_news || before.watch > 0) {

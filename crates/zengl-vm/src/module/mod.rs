@@ -95,6 +95,8 @@ pub enum Intrinsic {
     Push,
     /// `listPop(arr)`, for an array without holes or keys.
     Pop,
+    /// `bltIterArray(v, &i[, &key], &value)`, for an array without holes.
+    Iterate,
     /// `intdiv(n1, n2)`.
     IntDivide,
     /// `abs(x)`.

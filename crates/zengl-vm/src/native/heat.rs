@@ -89,7 +89,7 @@ impl Vm {
         let favourite = regions.clone().filter(|&region| is_open(region) && code.repeats(region)).last();
         for region in regions.filter(|&region| is_open(region)) {
             let (heat, threshold) = (code.heat(region), self.threshold(code, region));
-            let before = heat.level.replace(heat.level.get().saturating_add(amount));
+            heat.level.update(|level| level.saturating_add(amount));
             let wanted = if Some(region) == favourite {
                 threshold
             } else if region == innermost {
@@ -97,16 +97,19 @@ impl Vm {
             } else {
                 continue;
             };
-            if heat.level.get() >= wanted {
-                self.set_native(code, region, true);
-            } else if before < wanted / 2 && heat.level.get() >= wanted / 2 {
+            if heat.level.get() >= wanted / 2 && !heat.is_ripe.replace(true) {
+                // An outer region may be far past this point by the time that it is seen to repeat.
+                heat.level.set(wanted / 2);
                 self.watch(code, code.ops_of(region), SECOND_WATCH, Age::Ripe);
+            } else if heat.level.get() >= wanted {
+                self.set_native(code, region, true);
             }
         }
     }
 
     fn set_native(&mut self, code: &Code, region: Region, is_native: bool) {
         code.heat(region).is_native.set(is_native);
+        code.heat(region).is_ripe.set(false);
         choose_handler(self, code, code.ops_of(region).start);
     }
 

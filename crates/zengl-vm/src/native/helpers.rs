@@ -116,12 +116,6 @@ pub extern "C" fn substring(vm: &mut Vm, string: Str, start: usize, len: usize) 
     vm.to_native(result)
 }
 
-/// The string of one byte.
-pub extern "C" fn character(vm: &mut Vm, byte: u64) -> Value {
-    let result = vm.new_string(&[byte as u8]).map(Value::from);
-    vm.to_native(result)
-}
-
 /// The address of a slot's key, or 0.
 pub extern "C" fn key_at(array: Array, index: usize) -> u64 {
     array.key_at(index).map_or(0, |key| Value::from(key).bits)
@@ -142,8 +136,8 @@ pub extern "C" fn find_key(array: Array, key: Str) -> i64 {
     array.find(key).map_or(-1, |slot| slot as i64)
 }
 
-/// Stores a plain value at an index that names no slot with a value yet.
-pub extern "C" fn put_new(vm: &mut Vm, array: Array, index: i64, tag: Tag, bits: u64) -> Value {
+/// Stores a plain value at an index.
+pub extern "C" fn put(vm: &mut Vm, array: Array, index: i64, tag: Tag, bits: u64) -> Value {
     let result = path::set(vm, array.into(), Some(Value::int(index)), Value { tag, bits });
     vm.to_native(result)
 }

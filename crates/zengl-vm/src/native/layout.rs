@@ -160,6 +160,14 @@ impl Vm {
     }
 }
 
+impl Array {
+    /// The address of its keys, if they are a layout that it shares with other records.
+    #[inline(always)]
+    pub fn shared_layout(self) -> Option<usize> {
+        self.keys().filter(|keys| keys.is_shared).map(|layout| std::ptr::from_ref(layout) as usize)
+    }
+}
+
 impl Value {
     /// Puts together a value that native code had taken apart.
     ///

@@ -37,7 +37,9 @@ pub(crate) struct Keys {
 impl Keys {
     #[inline(always)]
     pub fn find(&self, key: Str) -> Option<usize> {
-        self.slots.find(key.hash(), |&(known, _)| known == key).map(|&(_, slot)| slot as usize)
+        self.slots
+            .find(key.hash(), |&(known, _)| known.0 == key.0 || known == key)
+            .map(|&(_, slot)| slot as usize)
     }
 
     pub fn find_bytes(&self, key: &[u8]) -> Option<usize> {

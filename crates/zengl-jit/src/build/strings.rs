@@ -1,0 +1,186 @@
+//! Takes strings apart and compares them, inline where they are short.
+
+use zengl_vm::code::TagSet;
+use zengl_vm::native::{helpers, layout};
+use zengl_vm::{Str, Tag, Value};
+
+use super::Builder;
+use super::emit::{Rare, helper};
+use super::state::Val;
+use crate::ir::{Address, Binary, Condition, Inst, Memory, Type, Unary, V, Width};
+
+impl Builder<'_> {
+    pub(super) fn string_length(&mut self, string: V) -> V {
+        self.load(Memory::NONE, Width::I64, string, layout::STRING_LEN)
+    }
+
+    pub(super) fn string_byte(&mut self, string: V, offset: V) -> V {
+        let len = self.string_length(string);
+        let is_within = self.test(offset, Condition::Below, len);
+        let guard = self.guard(is_within);
+        self.checked_byte(string, offset, guard)
+    }
+
+    fn checked_byte(&mut self, string: V, offset: V, guard: V) -> V {
+        // Every string has a word here, so both addresses can be worked out without a branch.
+        let (len, buffer) = (self.string_length(string), self.string_word(string, 0));
+        let far = self.binary_with(Binary::Add, buffer, layout::BUFFER_BYTES.into());
+        let near = self.binary_with(Binary::Add, string, layout::STRING_CONTENT.into());
+        let is_inline = self.test_with(len, Condition::LessEqual, layout::INLINE_STRING as i64);
+        let bytes = self.select(is_inline, near, far);
+        let base = self.checked(bytes, guard);
+        self.emit(Inst::Load(Address {
+            memory: Memory::NONE,
+            width: Width::U8,
+            base,
+            index: Some((offset, 1)),
+            offset: 0,
+        }))
+    }
+
+    /// One of the two words that follow every string's header.
+    fn string_word(&mut self, string: V, word: i32) -> V {
+        self.load(Memory::NONE, Width::I64, string, layout::STRING_CONTENT + 8 * word)
+    }
+
+    pub(super) fn character(&mut self, byte: V) -> Option<Val> {
+        let table = self.knowledge.characters(self.vm)?;
+        let is_byte = self.test_with(byte, Condition::Below, 256);
+        let guard = self.guard(is_byte);
+        let byte = self.checked(byte, guard);
+        Some(self.look_up_character(table, byte))
+    }
+
+    fn look_up_character(&mut self, table: usize, byte: V) -> Val {
+        let (base, index) = (self.word(table), Some((byte, 8)));
+        Val::Typed(
+            Tag::Str,
+            self.emit(Inst::Load(Address {
+                memory: Memory::NONE,
+                width: Width::I64,
+                base,
+                index,
+                offset: 0,
+            })),
+        )
+    }
+
+    pub(super) fn substring(&mut self, [string, start, wanted]: [V; 3]) -> Val {
+        let len = self.string_length(string);
+        if self.graph.known(wanted) == Some(1)
+            && let Some(table) = self.knowledge.characters(self.vm)
+        {
+            let is_within = self.test(start, Condition::Below, len);
+            let one = |this: &mut Self| {
+                let here = this.here();
+                let byte = this.checked_byte(string, start, here);
+                this.look_up_character(table, byte)
+            };
+            return self
+                .choose(is_within, Rare::Otherwise, one, |this| this.copy_part(string, start, wanted));
+        }
+        self.copy_part(string, start, wanted)
+    }
+
+    fn copy_part(&mut self, string: V, start: V, wanted: V) -> Val {
+        let len = self.string_length(string);
+        let (past_end, rest) = (self.binary_with(Binary::Add, len, 1), self.binary(Binary::Sub, len, start));
+        let starts_inside = self.test(start, Condition::Below, past_end);
+        let is_count = self.test_with(wanted, Condition::Below, i64::MIN);
+        let is_usual = self.binary(Binary::And, starts_inside, is_count);
+        self.guard(is_usual);
+        let is_cut_short = self.test(rest, Condition::Less, wanted);
+        let count = self.select(is_cut_short, rest, wanted);
+        let part = self.call_vm(helper!(helpers::substring), &[string, start, count], None, Memory::NONE);
+        self.unless_failed(part, TagSet::STR)
+    }
+
+    pub(super) fn compare_strings(&mut self, condition: Condition, left: Val, right: Val) -> V {
+        let [a, b] = [left, right].map(|text| self.bits_of(text));
+        let is_equality = matches!(condition, Condition::Equal | Condition::NotEqual);
+        let sign = match [a, b].map(|string| self.short_constant(string)) {
+            [Some(text), _] if is_equality => self.difference_from(b, text),
+            [_, Some(text)] if is_equality => self.difference_from(a, text),
+            _ if is_equality => self.difference(a, b),
+            _ => self.order(a, b),
+        };
+        self.test_with(sign, condition, 0)
+    }
+
+    fn short_constant(&self, string: V) -> Option<Str> {
+        self.known(Val::Typed(Tag::Str, string))
+            .and_then(Value::as_str)
+            .filter(|text| text.len() <= layout::SHORT_STRING)
+    }
+
+    /// Zero if a string equals a short constant.
+    pub(super) fn difference_from(&mut self, string: V, constant: Str) -> V {
+        // A choice between constants, such as the name of a kind, is compared now.
+        if let Some(known) = self.short_constant(string) {
+            return self.int((known != constant).into());
+        }
+        if let Inst::Select(condition, first, second) = self.graph[string]
+            && self.graph.known(first).is_some()
+        {
+            let [first, second] = [first, second].map(|choice| self.difference_from(choice, constant));
+            return self.select(condition, first, second);
+        }
+        let len = self.string_length(string);
+        let mut difference = self.binary_with(Binary::Xor, len, constant.len() as i64);
+        for (at, bytes) in (0..).zip(constant.bytes().chunks(8)) {
+            let expected = bytes.iter().rfold(0, |word, &byte| word << 8 | i64::from(byte));
+            let word = self.string_word(string, at);
+            let unlike = self.binary_with(Binary::Xor, word, expected);
+            difference = self.binary(Binary::Or, difference, unlike);
+        }
+        difference
+    }
+
+    /// Zero if two strings are equal.
+    fn difference(&mut self, a: V, b: V) -> V {
+        let [first, second] = [a, b].map(|string| self.string_length(string));
+        let is_short = self.test_with(first, Condition::LessEqual, layout::SHORT_STRING as i64);
+        let by_words = |this: &mut Self| {
+            let unlike = this.binary(Binary::Xor, first, second);
+            Val::Typed(
+                Tag::Int,
+                (0..2).fold(unlike, |difference, at| {
+                    let [x, y] = [a, b].map(|string| this.string_word(string, at));
+                    let unlike = this.binary(Binary::Xor, x, y);
+                    this.binary(Binary::Or, difference, unlike)
+                }),
+            )
+        };
+        let difference = self.choose(is_short, Rare::Seldom, by_words, |this| {
+            let same = this.call_pure(helper!(helpers::equal_strings), &[a, b], Type::Int, Memory::NONE);
+            Val::Typed(Tag::Int, this.binary_with(Binary::Xor, same, 1))
+        });
+        self.bits_of(difference)
+    }
+
+    /// A number with the sign of `a` against `b`.
+    fn order(&mut self, a: V, b: V) -> V {
+        let [first, second] = [a, b].map(|string| self.string_length(string));
+        let either = self.binary(Binary::Or, first, second);
+        let are_tiny = self.test_with(either, Condition::Below, 8);
+        // Seven bytes, most significant first, and then the length, halved to leave room for a sign.
+        let rank = |this: &mut Self, string, len| {
+            let word = this.string_word(string, 0);
+            let bytes = this.unary(Unary::SwapBytes(Width::I64), word);
+            let halved = this.binary_with(Binary::ShiftRight, bytes, 1);
+            let unsigned = this.binary_with(Binary::And, halved, i64::MAX);
+            this.binary(Binary::Or, unsigned, len)
+        };
+        let by_rank = |this: &mut Self| {
+            let (x, y) = (rank(this, a, first), rank(this, b, second));
+            Val::Typed(Tag::Int, this.binary(Binary::Sub, x, y))
+        };
+        let order = self.choose(are_tiny, Rare::Seldom, by_rank, |this| {
+            Val::Typed(
+                Tag::Int,
+                this.call_pure(helper!(helpers::compare_strings), &[a, b], Type::Int, Memory::NONE),
+            )
+        });
+        self.bits_of(order)
+    }
+}

@@ -1,0 +1,32 @@
+//! Remembers the slot of one constant key in each layout, for code that meets records of several shapes.
+
+use std::cell::Cell;
+
+use zengl_vm::{Array, Str};
+
+/// Each entry is a layout's address, shifted up, above a signed byte: the slot, or -1. Layouts never change
+/// and are never freed, so an entry stays true.
+#[repr(transparent)]
+pub(crate) struct KeyCache([Cell<i64>; Self::ENTRIES]);
+
+impl KeyCache {
+    pub const ENTRIES: usize = 64;
+    /// An address is shifted down by this much to choose its entry.
+    pub const ALIGNMENT_BITS: u32 = 4;
+    pub const SLOT_BITS: u32 = 8;
+
+    /// Every entry says that an array without keys lacks this one.
+    pub fn new() -> Self {
+        Self([const { Cell::new(0xFF) }; Self::ENTRIES])
+    }
+
+    /// The slot of the key, or -1, for an array that the cache does not know.
+    pub extern "C" fn find_and_remember(&self, array: Array, key: Str) -> i64 {
+        let slot = array.find(key).map_or(-1, |slot| slot as i64);
+        if let Some(layout) = array.shared_layout() {
+            self.0[(layout >> Self::ALIGNMENT_BITS) % Self::ENTRIES]
+                .set((layout as i64) << Self::SLOT_BITS | slot & 0xFF);
+        }
+        slot
+    }
+}
