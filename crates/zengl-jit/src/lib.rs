@@ -92,7 +92,7 @@ impl Jit {
                 vm.postpone(code, region, graph.size() * JUMPS_PER_SIZE);
                 return Ok(None);
             }
-            self.make_unit(&graph, subject, owner).map(Some)
+            self.make_unit(vm, &graph, subject, owner).map(Some)
         });
         match unit {
             Ok(Some(unit)) => {
@@ -114,7 +114,7 @@ impl Jit {
         Ok(graph)
     }
 
-    fn make_unit(&self, graph: &Graph, subject: Subject, owner: Owner) -> Result<Rc<Unit>, String> {
+    fn make_unit(&self, vm: &Vm, graph: &Graph, subject: Subject, owner: Owner) -> Result<Rc<Unit>, String> {
         self.log_graph(graph);
         let (code, region) = subject.region();
         let function = match subject {
@@ -125,7 +125,7 @@ impl Jit {
         let departure =
             Departure { buffer: unit.buffer.as_ptr() as usize, function, unit: Rc::as_ptr(&unit) as usize };
         let backend = self.backend.get_or_init(|| Backend::new().map(RefCell::new)).as_ref()?;
-        _ = unit.pages.set(backend.borrow_mut().compile(graph, departure)?);
+        _ = unit.pages.set(backend.borrow_mut().compile(graph, departure, vm.beacon())?);
         Ok(unit)
     }
 

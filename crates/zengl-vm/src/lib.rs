@@ -23,7 +23,7 @@ mod streams;
 mod value;
 mod vm;
 
-pub use beacon::Beacon;
+pub use beacon::{Beacon, Position, Site};
 pub use fault::{Fault, FaultKind, Frame, Result};
 pub use heap::Root;
 pub use limits::{DEFAULT_MAX_DEPTH, Interrupter, Limits};

@@ -70,7 +70,7 @@ impl Translator<'_> {
                 let [condition, a, b] = [condition, a, b].map(|value| self.value(value));
                 self.builder.ins().select(condition, a, b)
             }
-            Inst::Call(call) => self.call(inst, call),
+            Inst::Call(call) => self.with_beacon(inst, call),
             Inst::Bits(call) => self.call_bits[call],
             Inst::StackPointer => self.builder.ins().get_stack_pointer(types::I64),
         })
@@ -177,7 +177,7 @@ impl Translator<'_> {
         }
     }
 
-    fn call(&mut self, inst: V, call: &Call) -> clif::Value {
+    pub fn call(&mut self, inst: V, call: &Call) -> clif::Value {
         let mut arguments: Vec<clif::Value> =
             call.arguments.iter().map(|&argument| self.value(argument)).collect();
         let mut params: Vec<clif::Type> =

@@ -1,10 +1,12 @@
 //! Turns a graph into machine code. Cranelift selects the instructions and allocates the registers.
 
+mod beacon;
 mod division;
 mod instructions;
 mod thunk;
 mod translate;
 
+use beacon::Sites;
 use cranelift_codegen::Context;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
@@ -13,6 +15,7 @@ use cranelift_frontend::FunctionBuilderContext;
 use memmap2::{Mmap, MmapMut};
 use thunk::{Mailbox, Thunk};
 pub(crate) use translate::Departure;
+use zengl_vm::Beacon;
 
 use crate::ir::Graph;
 
@@ -42,11 +45,29 @@ impl Backend {
         Ok(Self { thunk: emit(&mut context, &*isa)?, isa, context, builder, mailbox })
     }
 
-    pub fn compile(&mut self, graph: &Graph, departure: Departure) -> Result<Mmap, String> {
+    pub fn compile(
+        &mut self,
+        graph: &Graph,
+        departure: Departure,
+        beacon: Option<&Beacon>,
+    ) -> Result<Mmap, String> {
         self.context.clear();
         let thunk = Thunk { code: self.thunk.as_ptr() as usize, mailbox: self.mailbox.as_ptr() as usize };
-        translate::translate(graph, departure, thunk, &*self.isa, &mut self.context.func, &mut self.builder);
-        emit(&mut self.context, &*self.isa)
+        let sites = beacon.map(|beacon| Sites::add(beacon, graph));
+        translate::translate(
+            graph,
+            departure,
+            thunk,
+            sites,
+            &*self.isa,
+            &mut self.context.func,
+            &mut self.builder,
+        );
+        let pages = emit(&mut self.context, &*self.isa)?;
+        if let Some((sites, compiled)) = sites.zip(self.context.compiled_code()) {
+            sites.map(compiled, pages.as_ptr() as usize);
+        }
+        Ok(pages)
     }
 }
 

@@ -6,6 +6,7 @@ use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Switch};
 use foldhash::HashMap;
 
+use super::beacon::Sites;
 use super::thunk::Thunk;
 use crate::ir::{Binary, BlockId, End, ExitId, Graph, Inst, SnapshotId, Type, Unary, V};
 
@@ -30,6 +31,7 @@ pub(super) struct Translator<'a> {
     /// Where values are put for a helper.
     pub scratch: Option<clif::StackSlot>,
     pub thunk: Thunk,
+    pub sites: Option<Sites<'a>>,
     pub is_cold: bool,
     is_out_of_line: bool,
     /// Whether each value is worked out where it stands. If not, that is done where it is used.
@@ -53,6 +55,7 @@ pub(super) fn translate(
     graph: &Graph,
     departure: Departure,
     thunk: Thunk,
+    sites: Option<Sites>,
     isa: &dyn TargetIsa,
     function: &mut clif::Function,
     context: &mut FunctionBuilderContext,
@@ -68,6 +71,7 @@ pub(super) fn translate(
         call_bits: HashMap::default(),
         scratch: None,
         thunk,
+        sites,
         is_cold: false,
         is_out_of_line: false,
         is_hot: hot_values(graph),
@@ -113,9 +117,11 @@ impl Translator<'_> {
         self.is_out_of_line = self.is_cold || block.is_out_of_line;
         self.continue_in(self.blocks[id.0 as usize]);
         if id.0 == 0 {
+            self.show_depth();
             self.put_depth_aside();
         }
         for &inst in &block.body {
+            self.move_to_site(inst);
             if !self.is_hot[inst.0 as usize] {
                 continue;
             }

@@ -51,17 +51,11 @@ impl Builder<'_> {
         if index > 0 && self.seen().runs == 0 && self.knowledge.skips_unseen_code {
             return self.give_up();
         }
-        let is_tight = self.is_in_tight_loop(index);
-        if is_tight && code.loop_at(index).is_some() {
-            self.signal(None);
-        }
+        self.note_site();
         match code.loop_at(index).map(|found| code.ops_of(Some(found))) {
             Some(ops) if self.should_unroll(ops.clone()) => self.frame_mut().unrolling.push(ops),
             Some(ops) => self.open_loop(ops),
             None => {}
-        }
-        if !is_tight {
-            self.signal(Some(code.ops[index as usize]));
         }
         self.had_effect = false;
         self.build_op(code.ops[index as usize]);

@@ -97,6 +97,7 @@ impl<'a> Builder<'a> {
         if !going_on.is_empty() {
             self.merge(going_on, RETURNED);
             let frame = self.frames.pop()?;
+            self.note_site();
             let result = self.call_native(callee, arguments);
             self.frames.push(frame);
             self.return_from_inlined(result);

@@ -83,7 +83,7 @@ impl Builder<'_> {
         }
         let kept = self.state.bindings.keys().copied().collect();
         self.open_loops.push(OpenLoop { id, depth: self.depth(), ops, header, params, kept });
-        (self.block, self.resume_point, self.state.shown) = (Some(header), None, None);
+        (self.block, self.resume_point) = (Some(header), None);
         self.poll();
     }
 

@@ -52,8 +52,7 @@ impl Builder<'_> {
                 Binding { value, is_dirty: edges.iter().any(|edge| edge.state.bindings[&key].is_dirty) },
             );
         }
-        (self.block, self.state, self.resume_point) =
-            (Some(join), State { bindings, virtuals, shown: None }, None);
+        (self.block, self.state, self.resume_point) = (Some(join), State { bindings, virtuals }, None);
     }
 
     /// Builds at the end of a waiting path.

@@ -10,7 +10,6 @@
 
 mod allocation;
 mod arithmetic;
-mod beacon;
 mod calls;
 mod comparison;
 mod control;
@@ -180,6 +179,7 @@ impl<'a> Builder<'a> {
         self.walk(ops);
         self.block = Some(checks);
         self.check_depth(entry_state);
+        self.graph.sites.finish(self.graph.next_value());
     }
 
     fn push_frame(&mut self, code: &'a Code, op: OpIndex, context: u64) {
@@ -200,6 +200,14 @@ impl<'a> Builder<'a> {
 
     fn frame_mut(&mut self) -> &mut Frame<'a> {
         self.frames.last_mut().expect("the subject's frame is never popped")
+    }
+
+    /// Has what is built from now on count for the current op, if the run is being profiled.
+    fn note_site(&mut self) {
+        if self.vm.beacon().is_some() {
+            let chain = self.frames.iter().rev().map(|frame| frame.code.origins[frame.op as usize]).collect();
+            self.graph.sites.begin(self.graph.next_value(), chain);
+        }
     }
 
     /// The number of inlined calls that are open.

@@ -66,8 +66,6 @@ pub(super) struct State {
     /// A global that is not here is in its home.
     pub bindings: BTreeMap<Key, Binding>,
     pub virtuals: BTreeMap<u32, Virtual>,
-    /// The depth, file and line that the profiler's beacon is known to show.
-    pub shown: Option<(u32, Option<(u32, u32)>)>,
 }
 
 /// A path on its way to a later op: an open block, and the state at its end.

@@ -10,6 +10,7 @@ mod exit;
 mod fold;
 mod inst;
 mod memory;
+mod sites;
 
 use std::ops::{Index, IndexMut};
 
@@ -58,6 +59,7 @@ pub(crate) struct Graph {
     pub loops: Vec<Loop>,
     pub exits: Vec<Exit>,
     pub snapshots: Vec<Snapshot>,
+    pub sites: sites::Sites,
     /// Constants stand in no block, and each stands once.
     constants: HashMap<(Type, u64), V>,
 }
@@ -127,6 +129,10 @@ impl Graph {
         V(self.insts.len() as u32 - 1)
     }
 
+    pub fn next_value(&self) -> V {
+        V(self.insts.len() as u32)
+    }
+
     pub fn add_block(&mut self) -> BlockId {
         self.blocks.push(Block::default());
         BlockId(self.blocks.len() as u32 - 1)
@@ -144,7 +150,7 @@ impl Graph {
     }
 
     pub fn constant(&mut self, of: Type, bits: u64) -> V {
-        let next = V(self.insts.len() as u32);
+        let next = self.next_value();
         let constant = *self.constants.entry((of, bits)).or_insert(next);
         if constant == next { self.add(Inst::Const(of, bits)) } else { constant }
     }

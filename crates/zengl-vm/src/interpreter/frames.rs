@@ -12,7 +12,7 @@ use zengl_bytecode::FunctionId;
 use super::thread::{Cursor, Handler, Instr, load};
 use crate::code::{Code, Op};
 use crate::stacks::{MACHINE_STACK_SIZE, REGISTER_STACK_SIZE, stack_pointer};
-use crate::{Beacon, Fault, Result, Value, Vm};
+use crate::{Fault, Position, Result, Value, Vm};
 
 /// What module functions, the collector and the JIT's compiler may use below the last script frame.
 const MACHINE_STACK_MARGIN: usize = 8 << 20;
@@ -244,14 +244,14 @@ impl Vm {
     #[inline(always)]
     pub(super) fn signal(&self, at: Cursor, callers: u32) {
         #[cold]
-        fn show(vm: &Vm, beacon: &Beacon, mut at: Cursor, callers: u32) {
-            beacon.depth_left.store(vm.frames.depth_left, Relaxed);
+        fn show(vm: &Vm, position: &Position, mut at: Cursor, callers: u32) {
+            position.depth_left.store(vm.frames.depth_left, Relaxed);
             for out in 0..=callers {
                 let (code, index) = at.place(vm);
                 let address = code.origins[index as usize];
-                beacon.caller(vm.frames.depth_left.wrapping_add(out)).store(address, Relaxed);
+                position.caller(vm.frames.depth_left.wrapping_add(out)).store(address, Relaxed);
                 if out == 0 {
-                    beacon.address.store(address, Relaxed);
+                    position.site.store(address, Relaxed);
                 }
                 if code.id == FunctionId::TOP_LEVEL || std::ptr::eq(at.caller().instr, OUTSIDE.as_ptr()) {
                     return;
@@ -259,7 +259,7 @@ impl Vm {
                 at = at.caller();
             }
         }
-        self.beacon().into_iter().for_each(|beacon| show(self, beacon, at, callers));
+        self.beacon().into_iter().for_each(|beacon| show(self, &beacon.position, at, callers));
     }
 
     /// Stops the interpreter's loop with `fault`.

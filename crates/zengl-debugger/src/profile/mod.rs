@@ -1,17 +1,21 @@
 //! The profiler: a thread that samples a VM's beacon, and reports on what it saw.
 
+mod camera;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Write;
 use std::io;
+use std::marker::PhantomData;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use camera::Camera;
 use zengl_bytecode::{Address, FunctionId, Verified};
 use zengl_vm::{Frame, Vm};
 
-const PERIOD: Duration = Duration::from_micros(500);
+const PERIOD: Duration = Duration::from_millis(1);
 /// The rows of each table of the report.
 const ROWS: usize = 15;
 
@@ -21,7 +25,9 @@ type Stacks = HashMap<Vec<Address>, Duration>;
 /// Samples a VM from its creation until it is finished.
 pub struct Profiler {
     stop: Sender<()>,
-    sampler: JoinHandle<Stacks>,
+    sampler: Option<JoinHandle<Stacks>>,
+    /// It stays on the thread that it samples.
+    thread: PhantomData<*const ()>,
 }
 
 /// Where a run has spent its time.
@@ -33,24 +39,33 @@ pub struct Profile {
 }
 
 impl Profiler {
-    /// Starts on a VM that is about to run.
+    /// Starts on a VM that is about to run on this thread. On Unix it takes over the signal `SIGPROF`.
     pub fn start(vm: &mut Vm) -> io::Result<Self> {
-        let (beacon, (stop, stopped)) = (vm.light_beacon(), mpsc::channel());
+        let (camera, (stop, stopped)) = (Camera::new(vm.light_beacon()), mpsc::channel());
         let sampler = std::thread::Builder::new().spawn(move || {
             let (mut stacks, mut last) = (Stacks::new(), Instant::now());
+            let mut pictured = None;
             while stopped.recv_timeout(PERIOD) == Err(RecvTimeoutError::Timeout) {
-                let since = std::mem::replace(&mut last, Instant::now());
-                *stacks.entry(beacon.sample().collect()).or_default() += last - since;
+                if let Some(time) = pictured {
+                    *stacks.entry(camera.calls()).or_default() += time;
+                }
+                camera.trigger();
+                pictured = Some(std::mem::replace(&mut last, Instant::now()).elapsed());
             }
+            pictured.into_iter().for_each(|time| *stacks.entry(camera.calls()).or_default() += time);
             stacks
         })?;
-        Ok(Self { stop, sampler })
+        Ok(Self { stop, sampler: Some(sampler), thread: PhantomData })
+    }
+
+    fn stop(&mut self) -> Stacks {
+        _ = self.stop.send(());
+        self.sampler.take().and_then(|sampler| sampler.join().ok()).unwrap_or_default()
     }
 
     /// Ends the sampling of `program`.
-    pub fn finish(self, program: Arc<Verified>) -> Profile {
-        _ = self.stop.send(());
-        let mut owners = BTreeMap::new();
+    pub fn finish(mut self, program: Arc<Verified>) -> Profile {
+        let (stacks, mut owners) = (self.stop(), BTreeMap::new());
         for id in (0..program.functions().len() as u32).map(FunctionId) {
             owners.extend(
                 program
@@ -61,7 +76,13 @@ impl Profiler {
                     .map(|start| (start, id)),
             );
         }
-        Profile { program, stacks: self.sampler.join().unwrap_or_default(), owners }
+        Profile { program, stacks, owners }
+    }
+}
+
+impl Drop for Profiler {
+    fn drop(&mut self) {
+        self.stop();
     }
 }
 
