@@ -8,7 +8,7 @@ use zengl_vm::Vm;
 
 use super::failure::{Failure, Outcome};
 
-#[derive(Args, Debug)]
+#[derive(Args, Debug, Default)]
 #[command(next_help_heading = "Running")]
 pub struct ProfileFlags {
     /// Show the time spent in each function and line, on standard error

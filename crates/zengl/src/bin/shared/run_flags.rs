@@ -15,11 +15,13 @@ use super::fault::{self, SourceText};
 use super::profile_flags::ProfileFlags;
 use super::stopping;
 
-#[derive(Args, Debug)]
+pub const JIT_VARIABLE: &str = "ZENGL_JIT";
+
+#[derive(Args, Debug, Default)]
 #[command(next_help_heading = "Running")]
 pub struct RunFlags {
     /// When to compile to native code
-    #[arg(long, value_enum, env = "ZENGL_JIT", default_value_t = Jit::Auto, value_name = "MODE")]
+    #[arg(long, value_enum, env = JIT_VARIABLE, default_value_t, value_name = "MODE")]
     pub jit: Jit,
     /// Say on standard error what is compiled and why anything falls back; twice, also show the code
     #[arg(long, action = ArgAction::Count)]
@@ -41,11 +43,12 @@ pub struct RunFlags {
     trace: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Jit {
     /// Only interpret
     Off,
     /// Compile what is hot
+    #[default]
     Auto,
     /// Compile everything at its first use, for tests
     Always,

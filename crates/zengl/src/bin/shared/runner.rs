@@ -8,7 +8,7 @@ use super::profile_flags::ProfileFlags;
 use super::run_flags::RunFlags;
 
 /// Runs a compiled zengl program
-#[derive(Parser)]
+#[derive(Default, Parser)]
 #[command(name = "zenglrun", version, override_usage = "zenglrun [OPTIONS] <FILE.zlc> [ARGS]...")]
 pub struct Runner {
     /// What `zengl compile` wrote; all that follows it belongs to the script
