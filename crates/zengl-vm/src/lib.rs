@@ -4,6 +4,7 @@
 //! collected memory, under the rule stated on [`Value`]. To embed zengl, use the `zengl` crate, which
 //! wraps them.
 
+mod alarm;
 mod beacon;
 pub mod code;
 mod fault;

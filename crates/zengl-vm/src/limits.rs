@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::thread::JoinHandle;
 use std::time::Duration;
 
+use crate::alarm::Alarm;
 use crate::{Fault, FaultKind, Result, Vm, fault};
 
 /// The call depth that is allowed unless a host sets another.
@@ -54,6 +53,10 @@ impl Interrupter {
         self.request(STOP);
     }
 
+    pub(crate) fn set_time_is_up(&self, is_up: bool) {
+        if is_up { self.request(TIME_IS_UP) } else { _ = self.0.requests.fetch_and(!TIME_IS_UP, Relaxed) }
+    }
+
     fn request(&self, what: u8) {
         self.0.requests.fetch_or(what, std::sync::atomic::Ordering::SeqCst);
         self.0.stack_limit.store(usize::MAX, std::sync::atomic::Ordering::SeqCst);
@@ -82,36 +85,6 @@ impl Interrupter {
     }
 }
 
-/// Ends a run that takes too long, unless it is dropped first.
-pub(crate) struct Alarm {
-    cancel: Sender<()>,
-    thread: Option<JoinHandle<()>>,
-    interrupter: Interrupter,
-}
-
-impl Alarm {
-    pub fn set(interrupter: &Interrupter, after: Duration) -> Result<Self> {
-        let (cancel, cancelled) = mpsc::channel();
-        let target = interrupter.clone();
-        let thread = std::thread::Builder::new()
-            .spawn(move || {
-                if cancelled.recv_timeout(after) == Err(RecvTimeoutError::Timeout) {
-                    target.request(TIME_IS_UP);
-                }
-            })
-            .map_err(|error| fault!("cannot start the timer for the time limit: {error}"))?;
-        Ok(Self { cancel, thread: Some(thread), interrupter: interrupter.clone() })
-    }
-}
-
-impl Drop for Alarm {
-    fn drop(&mut self) {
-        _ = self.cancel.send(());
-        _ = self.thread.take().map(JoinHandle::join);
-        self.interrupter.0.requests.fetch_and(!TIME_IS_UP, Relaxed);
-    }
-}
-
 impl Vm {
     /// The bounds of this VM's runs.
     pub fn limits(&self) -> &Limits {
@@ -122,6 +95,12 @@ impl Vm {
     pub fn set_limits(&mut self, limits: Limits) {
         self.heap.configure(limits.max_memory, limits.stress_collector);
         self.limits = limits;
+    }
+
+    /// Starts the clock for a run.
+    pub(crate) fn set_alarm(&mut self, timeout: Duration) -> Result<()> {
+        self.alarm.take_if(|alarm| alarm.timeout != timeout);
+        self.alarm.get_or_insert_with(|| Alarm::new(timeout, self.interrupter.clone())).set()
     }
 
     /// A handle that stops this VM.

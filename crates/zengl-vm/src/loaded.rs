@@ -1,6 +1,6 @@
 //! The program that a VM has loaded, with its globals and what has been made of it so far.
 
-use std::cell::{OnceCell, UnsafeCell};
+use std::cell::{Cell, OnceCell, UnsafeCell};
 use std::ptr::NonNull;
 use std::sync::{Arc, LazyLock};
 
@@ -10,6 +10,7 @@ use zengl_bytecode::{Constant, ConstantId, FunctionId, Instruction, Program, Var
 use crate::code::{Code, VarKind};
 use crate::lower::{VarKinds, lower};
 use crate::semantics::variable;
+use crate::value::string;
 use crate::{Effects, ModuleFunction, Result, Value, Vm, fault};
 
 /// Registers above the deepest stack, which lowering uses within one access.
@@ -34,6 +35,8 @@ pub(crate) struct Loaded {
     /// The strings that code mentions.
     pub lasting: Vec<Value>,
     names: OnceCell<Names>,
+    /// A host mostly calls one function again and again. Its name is here as bytes and a length.
+    latest_function: Cell<Option<((u128, usize), FunctionId)>>,
 }
 
 struct Names {
@@ -59,6 +62,7 @@ impl Loaded {
             imports: HashMap::default(),
             strings: HashMap::default(),
             lasting: Vec::new(),
+            latest_function: Cell::new(None),
             names: OnceCell::new(),
             program,
         }
@@ -143,7 +147,15 @@ impl Vm {
     /// The function called `name`, or `Class.name`.
     #[inline]
     pub fn find_function(&self, name: &str) -> Option<FunctionId> {
-        self.loaded.names().functions.get(name).copied()
+        let key = (name.len() <= string::SHORT).then(|| (string::pack(name.as_bytes()), name.len()));
+        if let Some((latest, id)) = self.loaded.latest_function.get()
+            && Some(latest) == key
+        {
+            return Some(id);
+        }
+        let id = self.loaded.names().functions.get(name).copied()?;
+        self.loaded.latest_function.set(key.zip(Some(id)));
+        Some(id)
     }
 
     /// The number of the global called `name`.
@@ -182,16 +194,20 @@ impl Vm {
     }
 
     /// The lowered code of a function. It lasts until another program is loaded.
+    #[inline]
     pub fn code<'a>(&mut self, function: FunctionId) -> Result<&'a Code> {
-        if self.loaded.lowered(function).is_none() {
-            // The arguments of a call from outside are in no frame yet.
-            let outer = std::mem::replace(&mut self.may_collect, false);
-            let code = lower(self, function);
-            self.may_collect = outer;
-            let code = Box::new(code?);
-            self.welcome(&code);
-            self.loaded.functions[function.0 as usize] = Some(code);
-        }
+        self.loaded.lowered(function).map_or_else(|| self.lower_for_first_call(function), Ok)
+    }
+
+    #[cold]
+    fn lower_for_first_call<'a>(&mut self, function: FunctionId) -> Result<&'a Code> {
+        // The arguments of a call from outside are in no frame yet.
+        let outer = std::mem::replace(&mut self.may_collect, false);
+        let code = lower(self, function);
+        self.may_collect = outer;
+        let code = Box::new(code?);
+        self.welcome(&code);
+        self.loaded.functions[function.0 as usize] = Some(code);
         Ok(self.loaded.lowered(function).expect("it has just been lowered"))
     }
 

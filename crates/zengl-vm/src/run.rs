@@ -2,7 +2,7 @@
 
 use zengl_bytecode::FunctionId;
 
-use crate::limits::Alarm;
+use crate::alarm::Alarm;
 use crate::stacks::with_stacks;
 use crate::{Fault, FaultKind, Result, Tag, Value, Vm, fault};
 
@@ -60,11 +60,7 @@ impl Vm {
     /// What surrounds each outermost entry: stacks, limits and the last flush.
     #[inline(always)]
     fn start(&mut self, run: &impl Fn(&mut Self) -> Result<Value>) -> Result<Value> {
-        let alarm = self
-            .limits
-            .timeout
-            .map(|timeout| Alarm::set(&self.interrupter, timeout).map(Box::new))
-            .transpose()?;
+        self.limits.timeout.map_or(Ok(()), |timeout| self.set_alarm(timeout))?;
         // The result crosses stacks in two parts: copying it whole just after it is written would stall.
         let (mut tag, mut bits) = (Tag::Failed, 0);
         with_stacks(&mut |registers, machine_top| {
@@ -74,7 +70,6 @@ impl Vm {
             let result = run(running.0);
             Value { tag, bits } = running.0.to_native(result);
         })?;
-        drop(alarm);
         match self.take_fault() {
             None => self.flush().map(|()| Value { tag, bits }),
             Some(fault) => Err(self.after_fault(fault)),
@@ -99,6 +94,7 @@ struct Running<'a>(&'a mut Vm);
 impl Drop for Running<'_> {
     #[inline(always)]
     fn drop(&mut self) {
+        self.0.alarm.iter().for_each(Alarm::clear);
         self.0.frames.end();
         self.0.stepper.reset();
         (self.0.may_collect, self.0.may_reenter) = (false, true);

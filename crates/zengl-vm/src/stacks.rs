@@ -80,5 +80,5 @@ impl Drop for Leaving<'_> {
 #[inline(always)]
 pub(crate) fn stack_pointer() -> usize {
     let marker = std::mem::MaybeUninit::<u8>::uninit();
-    std::hint::black_box(marker.as_ptr()) as usize
+    marker.as_ptr() as usize
 }

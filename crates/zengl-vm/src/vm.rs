@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::alarm::Alarm;
 use crate::heap::{Heap, RootTable};
 use crate::interpreter::Frames;
 use crate::loaded::Loaded;
@@ -22,6 +23,8 @@ pub struct Vm {
     pub(crate) registry: Registry,
     pub(crate) streams: Streams,
     pub(crate) limits: Limits,
+    /// For the time limit of the latest run that had one.
+    pub(crate) alarm: Option<Alarm>,
     pub(crate) beacon: Option<Arc<Beacon>>,
     pub(crate) interrupter: Interrupter,
     /// Whether script code is running, rather than the host or a module function.
@@ -47,6 +50,7 @@ impl Vm {
             registry: Registry::default(),
             streams: Streams::default(),
             limits: Limits::default(),
+            alarm: None,
             beacon: None,
             interrupter: Interrupter::default(),
             may_collect: false,

@@ -81,31 +81,23 @@ impl Entries {
         entries[found].clone()
     }
 
-    /// An entry that takes these arguments: one that is compiled already, if there is any.
-    #[inline]
-    pub(super) fn for_arguments(&self, function: FunctionId, arguments: &[Value]) -> Rc<Entry> {
+    /// An entry that takes these arguments and has native code. It lasts until the program is replaced.
+    #[inline(always)]
+    pub(super) fn compiled_for(&self, function: FunctionId, arguments: &[Value]) -> Option<&Entry> {
         let accepts = |entry: &&Rc<Entry>| {
             entry.slot.is_compiled()
                 && entry.kinds.iter().zip(arguments).all(|(kinds, argument)| kinds.has(argument.tag()))
         };
-        let compiled = self
-            .by_function
-            .borrow()
-            .get(function.0 as usize)
-            .and_then(|entries| entries.iter().find(accepts).cloned());
-        compiled.unwrap_or_else(|| {
-            self.for_kinds(
-                function,
-                &arguments.iter().map(|argument| TagSet::of(argument.tag())).collect::<Vec<_>>(),
-            )
-        })
+        let found = Rc::as_ptr(self.by_function.borrow().get(function.0 as usize)?.iter().find(accepts)?);
+        // SAFETY: only `clear` drops an entry, and no call is being made then.
+        Some(unsafe { &*found })
     }
 
     /// Calls an entry.
     ///
     /// # Safety
     /// The arguments are of its kinds, and its VM is running script code with room on the machine stack.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn call(&self, entry: &Entry, depth_left: u32, arguments: &[Value]) -> Value {
         let mut registers = [0; ARGUMENT_REGISTERS];
         let mut position = 0usize;

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use entries::NativeCode;
 pub(crate) use entries::{ARGUMENT_REGISTERS, Entries, Entry, MAX_PARAMETERS};
 pub(crate) use unit::{Owner, Slot, Unit};
-use zengl_vm::code::Code;
+use zengl_vm::code::{Code, TagSet};
 use zengl_vm::native::{Cursor, Outcome, Region, Tier};
 use zengl_vm::{Result, Value, Vm};
 
@@ -20,16 +20,13 @@ use crate::ir::ExitId;
 
 impl Tier for Jit {
     fn call(&self, vm: &mut Vm, code: &Code, arguments: &[Value]) -> Outcome {
-        if arguments.len() > MAX_PARAMETERS {
-            self.refuse(vm, code, None, "it has too many parameters");
+        let Some(entry) =
+            self.entries.compiled_for(code.id, arguments).or_else(|| self.compile_for(vm, code, arguments))
+        else {
             return Outcome::Declined;
-        }
-        let entry = self.entries.for_arguments(code.id, arguments);
-        if !self.compile_entry(vm, code, &entry) {
-            return Outcome::Declined;
-        }
+        };
         // SAFETY: the entry was chosen for these arguments, and the VM has checked the stack.
-        let result = unsafe { self.entries.call(&entry, vm.depth_left(), arguments) };
+        let result = unsafe { self.entries.call(entry, vm.depth_left(), arguments) };
         vm.take_fault().map_or(Outcome::Returned(result), Outcome::Raised)
     }
 
@@ -64,6 +61,17 @@ impl Tier for Jit {
 }
 
 impl Jit {
+    #[cold]
+    fn compile_for(&self, vm: &mut Vm, code: &Code, arguments: &[Value]) -> Option<&Entry> {
+        if arguments.len() > MAX_PARAMETERS {
+            self.refuse(vm, code, None, "it has too many parameters");
+            return None;
+        }
+        let kinds: Vec<TagSet> = arguments.iter().map(|argument| TagSet::of(argument.tag())).collect();
+        self.compile_entry(vm, code, &self.entries.for_kinds(code.id, &kinds));
+        self.entries.compiled_for(code.id, arguments)
+    }
+
     /// Tells whether the entry has native code now.
     fn compile_entry(&self, vm: &mut Vm, code: &Code, entry: &Rc<Entry>) -> bool {
         if !entry.slot.is_compiled() {

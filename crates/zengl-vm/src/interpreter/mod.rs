@@ -19,6 +19,8 @@ pub use thread::Cursor;
 pub(crate) use thread::Thread;
 use zengl_bytecode::FunctionId;
 
+use crate::code::Code;
+use crate::native::Outcome;
 use crate::{Result, Value, Vm};
 
 /// The heat that a call from outside the interpreter adds: it costs about as much as this many jumps.
@@ -34,6 +36,27 @@ impl Vm {
             return self.interpret(start).map(|()| Value::ZERO);
         }
         let code = self.code(function)?;
+        match self.call_natively(code, arguments) {
+            Outcome::Returned(result) => Ok(result),
+            Outcome::Raised(fault) => Err(fault),
+            _ => self.call_in_frame(code, arguments),
+        }
+    }
+
+    /// A call that needs no frame, since nothing is to be collected, filled in or shown first.
+    #[inline(always)]
+    fn call_natively(&mut self, code: &Code, arguments: &[Value]) -> Outcome {
+        let is_ready = code.is_native(None)
+            && arguments.len() == code.parameters as usize
+            && !self.heap.is_collection_due()
+            && self.beacon.is_none()
+            && self.frames.depth_left > 0
+            && self.frames.has_room_for_native_code();
+        let Some(tier) = self.native.tier.clone().filter(|_| is_ready) else { return Outcome::Declined };
+        self.at_depth(self.frames.depth_left - 1, |vm| tier.call(vm, code, arguments))
+    }
+
+    fn call_in_frame(&mut self, code: &Code, arguments: &[Value]) -> Result<Value> {
         self.with_frames(|vm| {
             let start = vm.descend_from_outside(code, arguments)?;
             vm.frames.mark_top(start, code);

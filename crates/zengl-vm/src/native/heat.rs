@@ -21,6 +21,7 @@ const EXIT_HEAT: i32 = 24;
 const MAX_NESTING: usize = 8;
 
 impl Code {
+    #[inline]
     pub(crate) fn heat(&self, region: Region) -> &Heat {
         region.map_or(&self.heat, |index| &self.nested_loops()[index].heat)
     }
@@ -31,6 +32,7 @@ impl Code {
     }
 
     /// Whether the region is to run as native code.
+    #[inline]
     pub fn is_native(&self, region: Region) -> bool {
         self.heat(region).is_native.get()
     }
