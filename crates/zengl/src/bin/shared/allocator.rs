@@ -12,8 +12,24 @@ static ALLOCATOR: HugePages = HugePages;
 
 const LARGE: usize = 4 << 20;
 
+/// glibc gives a freed block of a megabyte back to the system at once, so a loop over such strings would spend a
+/// fifth of its time having their pages cleared.
+#[cfg(target_env = "gnu")]
+fn keep_freed_pages() {
+    static ONCE: std::sync::Once = std::sync::Once::new();
+    // SAFETY: these change only where later blocks come from.
+    ONCE.call_once(|| unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, LARGE as i32 / 2);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, LARGE as i32 * 4);
+    });
+}
+
 #[inline]
 fn advised(block: *mut u8, size: usize) -> *mut u8 {
+    #[cfg(target_env = "gnu")]
+    if size >= LARGE / 32 {
+        keep_freed_pages();
+    }
     if size >= LARGE && !block.is_null() {
         // SAFETY: this advice changes no contents, and the kernel checks the range. It covers whole pages so
         // that the block stays one mapping, which `realloc` can then move without copying.
