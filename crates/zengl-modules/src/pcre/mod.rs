@@ -1,6 +1,7 @@
 //! The module `pcre`.
 
 mod class;
+mod direct;
 mod pattern;
 mod translate;
 
@@ -141,6 +142,7 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
+    #[inline(always)]
     fn new(pattern: &'a mut Pattern, text: &'a [u8], needs_groups: bool) -> Result<Self> {
         Ok(Self { subject: pattern.subject(text)?, pattern, needs_groups, last_end: None })
     }

@@ -1,10 +1,11 @@
 //! A compiled pattern. Finite automata run it in linear time wherever they are exact, and the
 //! backtracker, whose steps are limited, runs the rest. Each engine is built at its first use.
 
+use super::direct::Direct;
 use super::translate::{Flags, Target, Translation, translate};
 use fancy_regex::{ByteSet, BytesMode, RegexInput, RegexOptionsBuilder};
 use regex_automata::{Input, meta, util::primitives::NonMaxUsize, util::syntax};
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 use zengl_vm::{Result, Vm};
 
 /// The steps that the backtracker may take from one starting position.
@@ -24,6 +25,7 @@ pub struct Pattern {
 struct Automaton {
     regex: meta::Regex,
     cache: Box<meta::Cache>,
+    direct: Option<Box<Direct>>,
 }
 
 struct Backtracker {
@@ -52,6 +54,7 @@ impl Pattern {
         self.flags.utf8
     }
 
+    #[inline(always)]
     pub fn subject<'s>(&self, text: &'s [u8]) -> Result<Subject<'s>, String> {
         if self.flags.utf8 && str::from_utf8(text).is_err() {
             return Err("the subject is not valid UTF-8".into());
@@ -85,13 +88,21 @@ impl Pattern {
             Target::EndOfLine => &mut self.end_of_line,
             Target::Backtracker => return self.backtrack(text, from, vm),
         };
-        let Automaton { regex, cache } = match automaton {
+        let Automaton { regex, cache, direct } = match automaton {
             Some(built) => built,
             None => automaton.insert(Automaton::new(&self.source, self.flags, subject.target)?),
         };
         self.slots.resize(if groups { regex.group_info().slot_len() } else { 2 }, None);
-        let found = regex.search_slots_with(cache, &Input::new(text).range(from..), &mut self.slots);
-        match found.and_then(|_| self.group(0)) {
+        let near = direct
+            .as_ref()
+            .map_or(ControlFlow::Continue(from), |direct| direct.search(text, from, &mut self.slots));
+        let is_found = match near {
+            ControlFlow::Break(is_found) => is_found,
+            ControlFlow::Continue(from) => {
+                regex.search_slots_with(cache, &Input::new(text).range(from..), &mut self.slots).is_some()
+            }
+        };
+        match self.group(0).filter(|_| is_found) {
             // Only a match that reaches the end can have taken a final LF for the start of a line.
             Some(found) if self.shape.has_line_start && found.end == text.len() && text.ends_with(b"\n") => {
                 self.backtrack(text, found.start, vm)
@@ -148,16 +159,15 @@ impl Pattern {
 impl Automaton {
     fn new(source: &[u8], flags: Flags, target: Target) -> Result<Self, String> {
         let translation = translate(source, flags, target).map_err(bad_pattern)?;
+        let config = syntax::Config::new().unicode(flags.utf8).utf8(false);
+        // The first lines of an error quote the translation, which the user has never seen.
+        let tree = syntax::parse_with(&translation.text, &config)
+            .map_err(|error| bad_pattern(error.to_string().rsplit("error: ").next().unwrap_or_default()))?;
         let regex = meta::Builder::new()
-            .syntax(syntax::Config::new().unicode(flags.utf8).utf8(false))
             .configure(meta::Config::new().utf8_empty(flags.utf8))
-            .build(&translation.text)
-            .map_err(|error| match error.syntax_error() {
-                // The first lines quote the translation, which the user has never seen.
-                Some(syntax) => bad_pattern(syntax.to_string().rsplit("error: ").next().unwrap_or_default()),
-                None => bad_pattern("it is too large"),
-            })?;
-        Ok(Self { cache: Box::new(regex.create_cache()), regex })
+            .build_from_hir(&tree)
+            .map_err(|_| bad_pattern("it is too large"))?;
+        Ok(Self { cache: Box::new(regex.create_cache()), regex, direct: Direct::new(&tree).map(Box::new) })
     }
 }
 

@@ -70,4 +70,19 @@ proptest! {
         let forced = format!(r"(?!\x01){pattern}");
         prop_assert_eq!(replace(&pattern, &subject, &flags).unwrap(), replace(&forced, &subject, &flags).unwrap());
     }
+
+    /// Most of these need no choice, and so skip the automata when the match is near.
+    #[test]
+    fn direct_matches_agree_with_the_backtracker(
+        pattern in r"\^?((a|b|-|\\d|\\w|\[\^a\]|\[ab\])(\*|\+|\?|\{2\}|\{1,2\})?|\((a|\\d|\\w)[*+]\)|\((ab\|b|a\|ab|1-\|-1)\)|é){1,4}\$?",
+        subject in "( {150,170})?[ab1 é-]{0,10}",
+        flags in "i?u?",
+    ) {
+        let vm = &mut new_vm(unlimited());
+        let mut replace = |pattern: &str| {
+            let arguments = [pattern, "<{0}|{1}|{2}>", &subject, &flags].map(|argument| text(vm, argument));
+            bytes(call(vm, "pcreReplace", &arguments).unwrap())
+        };
+        prop_assert_eq!(replace(&pattern), replace(&format!(r"(?!\x01){pattern}")));
+    }
 }

@@ -1,0 +1,1 @@
+<ul>{{#rows}}<li id="{{id}}">{{name}}</li>{{/rows}}</ul>
