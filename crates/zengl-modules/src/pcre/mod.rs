@@ -49,7 +49,7 @@ module_functions! {
     "pcreMatch" [Writes] => fn first(
         vm, pattern: &[u8], s: &[u8], m: Reference, flags: &[u8] = b"",
     ) -> Result<usize> {
-        let pattern = compile(vm, pattern, flags)?;
+        let pattern = prepare(vm, pattern, flags, s)?;
         let pattern = &mut *pattern.borrow_mut();
         let mut search = Search::new(pattern, s, true)?;
         if search.next(vm)?.is_none() {
@@ -68,7 +68,7 @@ module_functions! {
     "pcreMatchAll" [Writes] => fn all(
         vm, pattern: &[u8], s: &[u8], m: Reference, flags: &[u8] = b"",
     ) -> Result<usize> {
-        let pattern = compile(vm, pattern, flags)?;
+        let pattern = prepare(vm, pattern, flags, s)?;
         let pattern = &mut *pattern.borrow_mut();
         let (mut search, mut count) = (Search::new(pattern, s, true)?, 0);
         let by_group = vm.new_array(1)?;
@@ -93,7 +93,7 @@ module_functions! {
     "pcreReplace" [Reads] => fn replace(
         vm, pattern: &[u8], replacement: &[u8], s: &[u8], flags: &[u8] = b"", expand: bool = true, n: i64 = -1,
     ) -> Result<Str> {
-        let pattern = compile(vm, pattern, flags)?;
+        let pattern = prepare(vm, pattern, flags, s)?;
         let pattern = &mut *pattern.borrow_mut();
         let parts = if expand { parse_replacement(replacement) } else { vec![Part::Text(replacement)] };
         let mut search = Search::new(pattern, s, parts.iter().any(|part| matches!(part, Part::Group(1..))))?;
@@ -116,7 +116,13 @@ module_functions! {
 /// One cache for each combination of the four flags.
 type Patterns = RefCell<[Cache<RefCell<Pattern>, 64>; 16]>;
 
-fn compile(vm: &mut Vm, source: &[u8], letters: &[u8]) -> Result<Rc<RefCell<Pattern>>> {
+/// A search through more than this may outlast a time limit, since an automaton cannot be interrupted.
+const LONG_SUBJECT: usize = 4096;
+
+fn prepare(vm: &mut Vm, source: &[u8], letters: &[u8], subject: &[u8]) -> Result<Rc<RefCell<Pattern>>> {
+    if subject.len() > LONG_SUBJECT && vm.limits().timeout.is_some() {
+        vm.flush()?;
+    }
     let set @ [ignore_case, dot_all, multi_line, utf8] = b"ismu".map(|letter| letters.contains(&letter));
     let flags = Flags { ignore_case, dot_all, multi_line, utf8, ..Flags::default() };
     let index = set.iter().fold(0, |index, &flag| index * 2 + usize::from(flag));

@@ -24,7 +24,7 @@ fn copy(from: &Path, to: &Path, scratch: &Scratch) {
 }
 
 /// What is wrong with the run of a case, if anything. `tests/conformance/README.md` has the format.
-fn problem(case: &Path, companions: &[&PathBuf], jit: &str) -> Option<String> {
+fn problem(case: &Path, companions: &[&PathBuf], flags: &[&str]) -> Option<String> {
     let scratch = Scratch::with(&[]);
     companions
         .iter()
@@ -36,7 +36,8 @@ fn problem(case: &Path, companions: &[&PathBuf], jit: &str) -> Option<String> {
     let (mut ran, mut reached) = (scratch.run(ZENGL, &["compile", name(case)], ""), "compile");
     if ran.status == Some(0) {
         let compiled = case.with_extension("zlc");
-        (ran, reached) = (scratch.run(ZENGLRUN, &["--jit", jit, name(&compiled)], optional("in")), "run");
+        (ran, reached) =
+            (scratch.run(ZENGLRUN, &[flags, &[name(&compiled)]].concat(), optional("in")), "run");
     }
     let ends_right = match text("err").split_once(' ') {
         Some((phase, place)) => {
@@ -51,7 +52,7 @@ fn problem(case: &Path, companions: &[&PathBuf], jit: &str) -> Option<String> {
         .then(|| format!("{}: {reached} gave {:?}\n{}{}", case.display(), ran.status, ran.out, ran.err))
 }
 
-fn run_all(jit: &str) {
+fn run_all(flags: &[&str], is_wanted: impl Fn(&str) -> bool) {
     let mut folders = entries(&project_root().join("tests/conformance"));
     folders.retain(|folder| folder.is_dir());
     folders.push(project_root().join("examples"));
@@ -60,7 +61,9 @@ fn run_all(jit: &str) {
         let (companions, others): (Vec<_>, Vec<_>) =
             paths.iter().partition(|path| name(path).starts_with('_'));
         for case in others.into_iter().filter(|path| name(path).ends_with(".zl")) {
-            problems.extend(problem(case, &companions, jit));
+            if is_wanted(&String::from_utf8_lossy(&fs::read(case).unwrap())) {
+                problems.extend(problem(case, &companions, flags));
+            }
             count += 1;
         }
     }
@@ -69,17 +72,23 @@ fn run_all(jit: &str) {
 
 #[test]
 fn with_the_jit_off() {
-    run_all("off");
+    run_all(&["--jit", "off"], |_| true);
 }
 
 #[test]
 fn with_the_jit_on_hot_code() {
-    run_all("auto");
+    run_all(&["--jit", "auto"], |_| true);
 }
 
 #[test]
 fn with_the_jit_on_all_code() {
-    run_all("always");
+    run_all(&["--jit", "always"], |_| true);
+}
+
+/// That is quadratic in what a case keeps, so those with large numbers are left out.
+#[test]
+fn with_a_collection_before_every_allocation() {
+    run_all(&["--jit", "always", "--stress-collector"], |script| !script.contains("000"));
 }
 
 #[test]

@@ -41,6 +41,9 @@ pub struct RunFlags {
     /// Show each instruction as it runs, with the registers and the stack, on standard error
     #[arg(long)]
     trace: bool,
+    /// Collect before every allocation, to test the collector
+    #[arg(long, hide = true)]
+    stress_collector: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -68,7 +71,7 @@ impl RunFlags {
             max_memory: self.max_memory.map(|mebibytes| (mebibytes as usize).saturating_mul(1 << 20)),
             max_depth: self.max_depth,
             sandbox: self.sandbox,
-            ..Limits::default()
+            stress_collector: self.stress_collector,
         });
         if self.trace {
             vm.set_observer(Box::new(zengl_debugger::Trace));
