@@ -47,7 +47,9 @@ struct HostObject {
 impl Drop for HostObject {
     fn drop(&mut self) {
         // SAFETY: the host gave these two together, and this is the only call.
-        self.release.into_iter().for_each(|release| unsafe { release(self.data) });
+        if let Some(release) = self.release {
+            unsafe { release(self.data) }
+        }
     }
 }
 
@@ -125,7 +127,9 @@ pub extern "C" fn zengl_value_bytes(
     length: Option<&mut MaybeUninit<usize>>,
 ) -> *const c_char {
     let Some(Value::String(bytes)) = held(value) else { return std::ptr::null() };
-    length.into_iter().for_each(|length| _ = length.write(bytes.len()));
+    if let Some(length) = length {
+        length.write(bytes.len());
+    }
     bytes.as_ptr().cast()
 }
 
@@ -145,7 +149,9 @@ pub extern "C" fn zengl_value_copy(value: Option<&zengl_value>) -> zengl_value {
 /// Frees what the value holds, and makes it 0.
 #[unsafe(no_mangle)]
 pub extern "C" fn zengl_value_free(value: Option<&mut zengl_value>) {
-    value.into_iter().for_each(|value| *value = zengl_int(0));
+    if let Some(value) = value {
+        *value = zengl_int(0);
+    }
 }
 
 /// A new, empty array, for use with this VM only.

@@ -136,7 +136,9 @@ pub extern "C" fn zengl_interrupter_new(vm: Option<&mut zengl_vm>) -> Option<Box
 /// Stops the running script, or else the next one. It may be called from a signal handler.
 #[unsafe(no_mangle)]
 pub extern "C" fn zengl_interrupt(interrupter: Option<&zengl_interrupter>) {
-    interrupter.into_iter().for_each(|interrupter| interrupter.0.interrupt());
+    if let Some(interrupter) = interrupter {
+        interrupter.0.interrupt();
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -2,10 +2,13 @@
 
 use std::cell::Cell;
 
+use zengl_vm::native::layout;
 use zengl_vm::{Array, Str};
 
+const _: () = assert!(layout::MAX_KEYS <= i8::MAX as usize);
+
 /// Each entry is a layout's address, shifted up, above a signed byte: the slot, or -1. Layouts never change
-/// and are never freed, so an entry stays true.
+/// and last as long as the VM, so an entry stays true.
 #[repr(transparent)]
 pub(crate) struct KeyCache([Cell<i64>; Self::ENTRIES]);
 

@@ -23,7 +23,7 @@ use foldhash::HashMap;
 use ir::Graph;
 use knowledge::Knowledge;
 pub use log::{Log, describe_program};
-use runtime::{Entries, Owner, Slot, Unit};
+use runtime::{CodeSlot, Entries, Owner, Unit};
 use zengl_bytecode::FunctionId;
 use zengl_vm::Vm;
 use zengl_vm::code::Code;
@@ -56,7 +56,7 @@ struct Jit {
     backend: OnceCell<Result<RefCell<Backend>, String>>,
     knowledge: RefCell<Knowledge>,
     entries: Entries,
-    in_frame: RefCell<HashMap<(FunctionId, Region), Rc<Slot>>>,
+    in_frame: RefCell<HashMap<(FunctionId, Region), Rc<CodeSlot>>>,
     units: RefCell<Vec<Rc<Unit>>>,
 }
 
@@ -77,7 +77,7 @@ impl Jit {
     }
 
     /// Fills `slot`, or else leaves the region to the interpreter.
-    fn compile(&self, vm: &mut Vm, subject: Subject, slot: &Slot, owner: Owner) {
+    fn compile(&self, vm: &mut Vm, subject: Subject, slot: &CodeSlot, owner: Owner) {
         self.vm.set(vm);
         let started = std::time::Instant::now();
         let (code, region) = subject.region();
@@ -105,7 +105,7 @@ impl Jit {
         }
     }
 
-    fn optimized_graph(&self, vm: &mut Vm, subject: Subject, slot: &Slot) -> Result<Graph, String> {
+    fn optimized_graph(&self, vm: &mut Vm, subject: Subject, slot: &CodeSlot) -> Result<Graph, String> {
         let mut knowledge = self.knowledge.borrow_mut();
         knowledge.skips_unseen_code =
             self.eagerness != Eagerness::Always && slot.failures.get() < MAX_PARTIAL_COMPILATIONS;

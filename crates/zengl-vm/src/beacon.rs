@@ -111,16 +111,17 @@ impl Beacon {
 }
 
 impl Vm {
-    /// Has the VM show where it is. Call this after [`Self::set_limits`] and before anything runs.
+    /// Has the VM show where it is. Call this after [`Self::set_limits`] and before anything runs. A beacon is
+    /// never replaced, since native code holds its address.
     pub fn light_beacon(&mut self) -> Arc<Beacon> {
         let max_depth = self.max_depth();
-        let beacon = Beacon {
+        let new = || Beacon {
             position: Position::new(max_depth),
             native: Mutex::default(),
             turn: 0.into(),
             max_depth,
         };
-        self.beacon.insert(Arc::new(beacon)).clone()
+        self.beacon.get_or_insert_with(|| Arc::new(new())).clone()
     }
 
     /// The beacon, if it is lit.

@@ -138,13 +138,19 @@ impl Vm {
 
     #[cold]
     pub(crate) fn depth_fault(&self) -> Fault {
+        self.nesting_fault(format_args!("the depth limit is {}", self.max_depth()))
+    }
+
+    #[cold]
+    pub(crate) fn full_stack_fault(&self) -> Fault {
+        self.nesting_fault(format_args!(
+            "the stack is full after {} of them",
+            self.max_depth().saturating_sub(self.frames.depth_left)
+        ))
+    }
+
+    fn nesting_fault(&self, why: std::fmt::Arguments) -> Fault {
         let kind = if self.limits.max_depth.is_some() { FaultKind::Limit } else { FaultKind::Error };
-        Fault::new(
-            kind,
-            format!(
-                "calls are nested too deeply (the depth limit is {}); is there an endless recursion?",
-                self.max_depth()
-            ),
-        )
+        Fault::new(kind, format!("calls are nested too deeply ({why}); is there an endless recursion?"))
     }
 }

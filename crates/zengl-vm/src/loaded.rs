@@ -25,7 +25,7 @@ static NO_PROGRAM: LazyLock<Arc<Verified>> = LazyLock::new(|| {
 pub(crate) struct Loaded {
     pub program: Arc<Verified>,
     pub kinds: VarKinds,
-    pub max_depth: u32,
+    pub max_stack_height: u32,
     /// The globals, and after them the other registers of the top level.
     top_level_frame: Box<[UnsafeCell<Value>]>,
     /// Boxed, and never dropped before this is, because handlers and native code point into them.
@@ -52,11 +52,11 @@ impl Default for Loaded {
 
 impl Loaded {
     fn new(program: Arc<Verified>) -> Self {
-        let max_depth = program.max_depth();
-        let registers = program.program().globals.len() + max_depth as usize + SCRATCH_REGISTERS;
+        let max_stack_height = program.max_stack_height();
+        let registers = program.program().globals.len() + max_stack_height as usize + SCRATCH_REGISTERS;
         Self {
             kinds: VarKinds::of(&program),
-            max_depth,
+            max_stack_height,
             top_level_frame: (0..registers).map(|_| Value::ZERO.into()).collect(),
             functions: program.functions().iter().map(|_| None).collect(),
             imports: HashMap::default(),

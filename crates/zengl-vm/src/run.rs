@@ -2,7 +2,6 @@
 
 use zengl_bytecode::FunctionId;
 
-use crate::alarm::Alarm;
 use crate::stacks::with_stacks;
 use crate::{Fault, FaultKind, Result, Tag, Value, Vm, fault};
 
@@ -41,14 +40,15 @@ impl Vm {
         if self.stepper.is_enabled {
             self.step_through(function, arguments)
         } else {
-            self.interpret_call(function, arguments)
+            // SAFETY: both callers are within `start`.
+            unsafe { self.interpret_call(function, arguments) }
         }
     }
 
     #[inline]
     pub(crate) fn as_script<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.frames.is_machine_stack_spent() {
-            return Err(self.depth_fault());
+            return Err(self.full_stack_fault());
         }
         self.poll()?;
         let outer = std::mem::replace(&mut self.may_collect, true);
@@ -94,7 +94,9 @@ struct Running<'a>(&'a mut Vm);
 impl Drop for Running<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.0.alarm.iter().for_each(Alarm::clear);
+        if let Some(alarm) = &self.0.alarm {
+            alarm.clear();
+        }
         self.0.frames.end();
         self.0.stepper.reset();
         (self.0.may_collect, self.0.may_reenter) = (false, true);

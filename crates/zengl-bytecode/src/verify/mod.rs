@@ -125,8 +125,8 @@ impl Verified {
     }
 
     /// The most slots that any stack takes.
-    pub fn max_depth(&self) -> u32 {
-        self.shapes.max_depth()
+    pub fn max_stack_height(&self) -> u32 {
+        self.shapes.max_stack_height()
     }
 
     /// One shape of the stack.

@@ -92,7 +92,7 @@ impl Shapes {
         Self { nodes: vec![empty; 2], children: HashMap::default() }
     }
 
-    pub fn max_depth(&self) -> u32 {
+    pub fn max_stack_height(&self) -> u32 {
         self.nodes.iter().map(|shape| shape.depth).max().unwrap_or(0)
     }
 

@@ -38,7 +38,7 @@ impl Parser<'_> {
 
     fn parameter(&mut self) -> Parsed {
         let name = self.at;
-        self.expect(TokenKind::Name, "a name")?;
+        self.expect(TokenKind::Name, super::NAME)?;
         if !self.eat(TokenKind::Assign) {
             return Ok(self.node(NodeKind::Parameter, name, []));
         }

@@ -198,7 +198,7 @@ impl Parser<'_> {
             TokenKind::BitNot => NodeKind::BitNot,
             TokenKind::Increment => NodeKind::Step(Step::PreIncrement),
             TokenKind::Decrement => NodeKind::Step(Step::PreDecrement),
-            _ => return Err(self.unexpected("an expression")),
+            _ => return Err(self.unexpected(super::EXPRESSION)),
         };
         Ok(self.stack(|token| Pending::Prefix(prefix, token)))
     }

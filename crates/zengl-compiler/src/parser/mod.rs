@@ -14,6 +14,10 @@ use crate::lexer::missing_minus;
 use crate::tree::Parent;
 use crate::{Diagnostic, Diagnostics, NodeId, NodeKind, Sources, Token, TokenId, TokenKind, Tokens, Tree};
 
+/// The expectations that have a help text of their own.
+const NAME: &str = "a name";
+const EXPRESSION: &str = "an expression";
+
 /// An error has been reported, and the construct is given up.
 struct Reported;
 
@@ -126,7 +130,7 @@ impl Parser<'_> {
     }
 
     fn name(&mut self, kind: NodeKind) -> Parsed {
-        if self.kind() == TokenKind::Name { Ok(self.leaf(kind)) } else { Err(self.unexpected("a name")) }
+        if self.kind() == TokenKind::Name { Ok(self.leaf(kind)) } else { Err(self.unexpected(NAME)) }
     }
 
     /// A number with an optional `-`, or a string.
@@ -172,21 +176,29 @@ impl Parser<'_> {
             _ => format!("`{text}`"),
         };
         let help = match token.kind {
-            TokenKind::Assign | TokenKind::Update(_) if !expected.starts_with('a') => {
+            TokenKind::Assign | TokenKind::Update(_) if self.follows_operand() => {
                 Some("only a variable, an element or a field can be assigned; to compare, use `==`")
             }
-            TokenKind::Operator(BinaryOperator::Add) if expected == "an expression" => {
+            TokenKind::Operator(BinaryOperator::Add) if expected == EXPRESSION => {
                 Some("there is no unary `+`")
             }
             TokenKind::Dot if self.ahead(1).kind == TokenKind::Number => {
                 Some("a float starts with a digit: `0.5`")
             }
-            kind if kind.is_keyword() && expected == "a name" => Some("choose a name that is not a keyword"),
+            kind if kind.is_keyword() && expected == NAME => Some("choose a name that is not a keyword"),
             _ => None,
         };
         Diagnostic::error(token.span, format!("expected {expected}, found {found}"))
             .maybe_help(help.map(String::from))
             .awaiting_more(token.kind == TokenKind::End)
+    }
+
+    fn follows_operand(&self) -> bool {
+        let previous = self.at.checked_sub(1).map(|id| self.tokens[id as usize].kind);
+        previous.is_some_and(|kind| {
+            kind.is_literal()
+                || matches!(kind, TokenKind::Name | TokenKind::CloseParen | TokenKind::CloseBracket)
+        })
     }
 
     fn starts_a_line(&self) -> bool {

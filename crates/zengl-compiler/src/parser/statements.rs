@@ -11,7 +11,7 @@ impl Parser<'_> {
             && self.ahead(1).kind == TokenKind::Assign
             && self.kind().is_keyword()
         {
-            self.unexpected("a name");
+            self.unexpected(super::NAME);
             self.advance();
             return self.skip_statement();
         }

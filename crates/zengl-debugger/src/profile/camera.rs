@@ -14,12 +14,13 @@ pub(super) struct Camera {
     beacon: Arc<Beacon>,
     position: Position,
     counter: AtomicUsize,
+    /// The thread, while it has this camera.
     #[cfg(unix)]
-    thread: usize,
+    thread: std::sync::Mutex<Option<usize>>,
 }
 
 impl Camera {
-    /// For the calling thread, which must outlive every use of it.
+    /// For the calling thread, until it ends or has another.
     pub fn new(beacon: Arc<Beacon>) -> Arc<Self> {
         let camera = Arc::new(Self {
             beacon,
@@ -27,7 +28,7 @@ impl Camera {
             counter: 0.into(),
             // SAFETY: it has no conditions.
             #[cfg(unix)]
-            thread: unsafe { libc::pthread_self() } as usize,
+            thread: Some(unsafe { libc::pthread_self() } as usize).into(),
         });
         camera.expose(0);
         #[cfg(unix)]
@@ -37,10 +38,12 @@ impl Camera {
 
     /// Has a picture taken soon.
     pub fn trigger(&self) {
-        // SAFETY: the thread is alive, and has a handler for the signal.
         #[cfg(unix)]
-        unsafe {
-            libc::pthread_kill(self.thread as libc::pthread_t, libc::SIGPROF);
+        if let Ok(thread) = self.thread.lock()
+            && let Some(thread) = *thread
+        {
+            // SAFETY: the thread has a handler for the signal, and takes this lock before it ends.
+            unsafe { libc::pthread_kill(thread as libc::pthread_t, libc::SIGPROF) };
         }
         #[cfg(not(unix))]
         self.expose(0);
@@ -65,12 +68,25 @@ mod signal {
     use super::Camera;
 
     thread_local! {
-        /// Never freed, since a signal may arrive at any later time.
-        static CAMERA: Cell<Option<&'static Arc<Camera>>> = const { Cell::new(None) };
+        static OWNER: Cell<Option<Installed>> = const { Cell::new(None) };
+        /// The same for the handler, which may touch nothing that has a destructor.
+        static CAMERA: Cell<*const Camera> = const { Cell::new(std::ptr::null()) };
+    }
+
+    struct Installed(Arc<Camera>);
+
+    impl Drop for Installed {
+        fn drop(&mut self) {
+            CAMERA.set(std::ptr::null());
+            std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
+            _ = self.0.thread.lock().map(|mut thread| thread.take());
+        }
     }
 
     pub fn install(camera: Arc<Camera>) {
-        CAMERA.set(Some(Box::leak(Box::new(camera))));
+        let address = Arc::as_ptr(&camera);
+        OWNER.set(Some(Installed(camera)));
+        CAMERA.set(address);
         // SAFETY: zeros are a valid `sigaction`, and the handler only touches atomics.
         unsafe {
             let mut action: libc::sigaction = std::mem::zeroed();
@@ -90,6 +106,9 @@ mod signal {
             all(target_os = "macos", target_arch = "aarch64") => { unsafe { (*context.uc_mcontext).__ss.__pc } }
             _ => { 0 }
         };
-        CAMERA.get().into_iter().for_each(|camera| camera.expose(counter as usize));
+        // SAFETY: it is null unless `OWNER` holds it.
+        if let Some(camera) = unsafe { CAMERA.get().as_ref() } {
+            camera.expose(counter as usize);
+        }
     }
 }

@@ -5,7 +5,6 @@ mod camera;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Write;
 use std::io;
-use std::marker::PhantomData;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
@@ -26,8 +25,6 @@ type Stacks = HashMap<Vec<Address>, Duration>;
 pub struct Profiler {
     stop: Sender<()>,
     sampler: Option<JoinHandle<Stacks>>,
-    /// It stays on the thread that it samples.
-    thread: PhantomData<*const ()>,
 }
 
 /// Where a run has spent its time.
@@ -52,10 +49,12 @@ impl Profiler {
                 camera.trigger();
                 pictured = Some(std::mem::replace(&mut last, Instant::now()).elapsed());
             }
-            pictured.into_iter().for_each(|time| *stacks.entry(camera.calls()).or_default() += time);
+            if let Some(time) = pictured {
+                *stacks.entry(camera.calls()).or_default() += time;
+            }
             stacks
         })?;
-        Ok(Self { stop, sampler: Some(sampler), thread: PhantomData })
+        Ok(Self { stop, sampler: Some(sampler) })
     }
 
     fn stop(&mut self) -> Stacks {

@@ -11,12 +11,12 @@ use crate::ir::{Call, Callee, Graph, Memory, V};
 
 /// The beacon, and the number that it has given a graph's first site.
 #[derive(Clone, Copy)]
-pub(super) struct Sites<'a> {
+pub(super) struct SiteNumbers<'a> {
     beacon: &'a Beacon,
     first: Site,
 }
 
-impl<'a> Sites<'a> {
+impl<'a> SiteNumbers<'a> {
     pub fn add(beacon: &'a Beacon, graph: &Graph) -> Self {
         Self { beacon, first: beacon.add_sites(&graph.sites.chains) }
     }
@@ -41,7 +41,7 @@ impl Translator<'_> {
 
     pub fn show_depth(&mut self) {
         if let Some(position) = self.position() {
-            let depth_left = self.value(self.graph.blocks[0].params[1]);
+            let depth_left = self.value(self.graph.depth_left());
             self.show(position, offset_of!(Position, depth_left), depth_left);
         }
     }
@@ -61,7 +61,7 @@ impl Translator<'_> {
             self.show(position, offset_of!(Position, site), site);
         }
         if may_run_script {
-            let outermost = self.value(self.graph.blocks[0].params[1]);
+            let outermost = self.value(self.graph.depth_left());
             let inlined = self.graph.sites.chains[index as usize].len() - 1;
             let innermost = self.builder.ins().iadd_imm_s(outermost, -(inlined as i64));
             let slot = self.builder.ins().band_imm_u(innermost, Position::CALLERS as i64 - 1);

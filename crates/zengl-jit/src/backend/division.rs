@@ -62,7 +62,8 @@ impl Translator<'_> {
     }
 }
 
-/// The divisor's logarithm rounded up, and the next integer above 2 to the power of 63 more than that, over it.
+/// `l = ceil(log2 d)` and `m = floor(2^(63 + l) / d) + 1`. Since `m` is 2^63 or more, a signed multiplication by
+/// it comes out short by the dividend.
 fn reciprocal(divisor: i64) -> (i64, i64) {
     let bits = i64::from((divisor - 1).ilog2() + 1);
     (bits, ((1u128 << (63 + bits)) / divisor as u128 + 1) as i64)

@@ -1,20 +1,23 @@
 //! Turns a graph into machine code. Cranelift selects the instructions and allocates the registers.
 
 mod beacon;
+mod branches;
 mod division;
+mod eager;
+mod exits;
 mod instructions;
 mod thunk;
 mod translate;
 
-use beacon::Sites;
+use beacon::SiteNumbers;
 use cranelift_codegen::Context;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
+pub(crate) use exits::Departure;
 use memmap2::{Mmap, MmapMut};
 use thunk::{Mailbox, Thunk};
-pub(crate) use translate::Departure;
 use zengl_vm::Beacon;
 
 use crate::ir::Graph;
@@ -53,7 +56,7 @@ impl Backend {
     ) -> Result<Mmap, String> {
         self.context.clear();
         let thunk = Thunk { code: self.thunk.as_ptr() as usize, mailbox: self.mailbox.as_ptr() as usize };
-        let sites = beacon.map(|beacon| Sites::add(beacon, graph));
+        let sites = beacon.map(|beacon| SiteNumbers::add(beacon, graph));
         translate::translate(
             graph,
             departure,

@@ -5,7 +5,7 @@ use zengl_vm::code::TagSet;
 use zengl_vm::native::{helpers, layout};
 
 use super::Builder;
-use super::emit::{Rare, helper};
+use super::emit::{Otherwise, helper};
 use super::state::{Shape, Val, Virtual};
 use crate::ir::{Binary, Condition, Memory, V, Width};
 
@@ -40,7 +40,7 @@ impl Builder<'_> {
         let has_room = self.test(next, Condition::Below, end);
         let address = self.choose(
             has_room,
-            Rare::Otherwise,
+            Otherwise::AlmostNever,
             |this| {
                 let after = this.binary_with(Binary::Add, next, cell.size as i64);
                 this.store(Memory::VOLATILE, Width::I64, run, layout::RUN_NEXT, after);

@@ -5,7 +5,7 @@ use zengl_vm::code::{Events, TagSet};
 use zengl_vm::{Tag, semantics};
 
 use super::Builder;
-use super::emit::Rare;
+use super::emit::Otherwise;
 use super::state::{Shape, Val};
 use crate::ir::{Binary, Condition, V};
 
@@ -70,8 +70,8 @@ impl Builder<'_> {
             return self.binary(signed, a, b);
         }
         let is_positive = self.graph.known(b).is_some_and(|divisor| divisor as i64 > 0);
-        let (signs, zero) = (if is_positive { a } else { self.binary(Binary::Or, a, b) }, self.int(0));
-        let are_natural = self.test(zero, Condition::LessEqual, signs);
+        let signs = if is_positive { a } else { self.binary(Binary::Or, a, b) };
+        let are_natural = self.is_natural(signs);
         self.guard(are_natural);
         self.binary(natural, a, b)
     }
@@ -119,7 +119,7 @@ impl Builder<'_> {
             let [x, y] = numbers.map(|number| this.float_of(number));
             on_floats(this, x, y)
         };
-        self.choose(has_float, Rare::Seldom, as_floats, |this| {
+        self.choose(has_float, Otherwise::Seldom, as_floats, |this| {
             let [a, b] = numbers.map(|number| this.integer_of(number));
             on_integers(this, a, b)
         })

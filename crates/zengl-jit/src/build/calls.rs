@@ -60,7 +60,9 @@ impl Builder<'_> {
                 None => Some(self.call_native(callee, &arguments)),
             }
         };
-        result.into_iter().for_each(|result| self.set(to, result));
+        if let Some(result) = result {
+            self.set(to, result);
+        }
     }
 
     /// Narrows the arguments that have been of one kind, and allocates them all.
@@ -104,7 +106,7 @@ impl Builder<'_> {
 
     /// The calls that may still be nested, `calls` below the current frame.
     pub(super) fn depth_below(&mut self, calls: u32) -> V {
-        self.binary_with(Binary::Sub, self.depth_left, (self.depth() + calls).into())
+        self.binary_with(Binary::Sub, self.graph.depth_left(), (self.depth() + calls).into())
     }
 
     /// Brings up to date the globals that a callee may use, and forgets those that it may change.

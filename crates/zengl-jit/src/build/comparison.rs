@@ -5,7 +5,7 @@ use zengl_vm::code::TagSet;
 use zengl_vm::{Tag, Value};
 
 use super::Builder;
-use super::emit::Rare;
+use super::emit::Otherwise;
 use super::state::Val;
 use crate::ir::{Binary, Condition, Memory, Unary, V};
 
@@ -108,7 +108,7 @@ impl Builder<'_> {
             (self.has_kind(value, Tag::Float), self.has_kind(value, Tag::Str), self.bits_of(value));
         let flag = self.choose(
             is_string,
-            Rare::Neither,
+            Otherwise::Often,
             |this| {
                 let string = if let Val::Typed(..) = value { bits } else { this.checked_here(bits) };
                 Val::Typed(Tag::Int, this.string_length(string))

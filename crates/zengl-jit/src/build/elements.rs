@@ -6,7 +6,7 @@ use zengl_vm::native::{helpers, layout};
 use zengl_vm::{Str, Tag, Value, Vm};
 
 use super::Builder;
-use super::emit::{Rare, helper};
+use super::emit::{Otherwise, helper};
 use super::slots::Slot;
 use super::state::{Key, Shape, Val};
 use crate::ir::{Address, Binary, Condition, Inst, Memory, Type, Unary, V, Width};
@@ -35,7 +35,7 @@ impl Builder<'_> {
                 let array = this.bits_of(held);
                 Val::Typed(Tag::Array, this.checked_here(array))
             };
-            self.choose(is_array, Rare::Otherwise, same, |this| {
+            self.choose(is_array, Otherwise::AlmostNever, same, |this| {
                 let capacity = this.int(capacity.into());
                 let new = this.call_vm(helper!(helpers::container), &[capacity], Some(&[held]), Memory::NONE);
                 this.unless_failed(new, kinds)
@@ -86,9 +86,9 @@ impl Builder<'_> {
             let array = Val::Typed(Tag::Array, this.checked_here(bits));
             this.get_from(array, index)
         };
-        Some(self.choose(is_array, Rare::Neither, of_array, |this| {
+        Some(self.choose(is_array, Otherwise::Often, of_array, |this| {
             if let Index::Number(index) = index {
-                let is_index = this.test_with(index, Condition::Below, i64::MIN);
+                let is_index = this.is_natural(index);
                 this.guard(is_index);
             }
             this.integer(0)
@@ -152,7 +152,7 @@ impl Builder<'_> {
         let known = self.binary_with(Binary::ShiftRight, entry, KeyCache::SLOT_BITS.into());
         let is_known = self.test(known, Condition::Equal, layout);
         let remembered = |this: &mut Self| Val::Typed(Tag::Int, this.unary(Unary::Narrow(Width::I8), entry));
-        let slot = self.choose(is_known, Rare::Seldom, remembered, |this| {
+        let slot = self.choose(is_known, Otherwise::Seldom, remembered, |this| {
             let look = helper!(KeyCache::find_and_remember);
             Val::Typed(Tag::Int, this.call_pure(look, &[base, array, key], Type::Int, Memory::KEYS))
         });
@@ -220,7 +220,7 @@ impl Builder<'_> {
             this.overwrite(slot, value);
             value
         };
-        self.choose(is_known, Rare::Otherwise, known, |this| {
+        self.choose(is_known, Otherwise::AlmostNever, known, |this| {
             this.evaluate_unguessed(&[Val::Typed(Tag::Array, array), key, value], Memory::ALL, TagSet::PLAIN);
             value
         });
@@ -270,7 +270,7 @@ impl Builder<'_> {
             let (slot, here) = (this.slot_here(bits, index), this.here());
             this.load_value(slot, TagSet::ARRAY, tag, here)
         };
-        Some(self.choose(is_array, Rare::Otherwise, existing, |this| {
+        Some(self.choose(is_array, Otherwise::AlmostNever, existing, |this| {
             this.evaluate(&[array, operand], Memory::ALL, TagSet::ARRAY | TagSet::POINTER)
         }))
     }

@@ -16,13 +16,14 @@ macro_rules! helper {
 }
 pub(super) use helper;
 
-/// Which arm of a branch within an op is rarely taken.
+/// How often a branch within an op takes its second arm.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Rare {
-    Neither,
-    /// The second, which is still to be quick.
+pub(super) enum Otherwise {
+    Often,
+    /// Its code goes out of line.
     Seldom,
-    Otherwise,
+    /// Nothing is optimised for its sake, either.
+    AlmostNever,
 }
 
 impl Address {
@@ -90,6 +91,12 @@ impl Builder<'_> {
 
     pub(super) fn test_with(&mut self, a: V, condition: Condition, n: i64) -> V {
         self.binary_with(Binary::Compare(condition), a, n)
+    }
+
+    /// Whether an integer is 0 or more.
+    pub(super) fn is_natural(&mut self, n: V) -> V {
+        let zero = self.int(0);
+        self.test(zero, Condition::LessEqual, n)
     }
 
     pub(super) fn select(&mut self, condition: V, a: V, b: V) -> V {
@@ -188,7 +195,7 @@ impl Builder<'_> {
     pub(super) fn choose(
         &mut self,
         condition: V,
-        rare: Rare,
+        how_often: Otherwise,
         then: impl FnOnce(&mut Self) -> Val,
         otherwise: impl FnOnce(&mut Self) -> Val,
     ) -> Val {
@@ -197,8 +204,8 @@ impl Builder<'_> {
         }
         let [first, second] = self.branch(condition);
         let is_cold = self.graph[first].is_cold;
-        self.graph[second].is_cold |= rare == Rare::Otherwise;
-        self.graph[second].is_unlikely = rare == Rare::Seldom;
+        self.graph[second].is_cold |= how_often == Otherwise::AlmostNever;
+        self.graph[second].is_unlikely = how_often == Otherwise::Seldom;
         self.block = Some(first);
         let first = (then(self), self.block.take());
         self.block = Some(second);

@@ -14,15 +14,15 @@ use crate::ir::{
 impl Builder<'_> {
     /// Leaves for the interpreter, blaming the op being built, unless `condition` holds.
     pub(super) fn guard(&mut self, condition: V) -> V {
-        self.guard_blaming(condition, Some(self.blame()))
+        self.guard_blaming(condition, self.blame())
     }
 
-    pub(super) fn guard_blaming(&mut self, condition: V, blame: Option<Blame>) -> V {
+    pub(super) fn guard_blaming(&mut self, condition: V, blame: Blame) -> V {
         if self.graph.known(condition) == Some(1) {
             return condition;
         }
         let snapshot = self.resume_here();
-        self.guard_with(condition, Exit { kind: ExitKind::Before, snapshot, blame })
+        self.guard_with(condition, Exit { kind: ExitKind::Before, snapshot, blame: Some(blame) })
     }
 
     fn guard_with(&mut self, condition: V, exit: Exit) -> V {
@@ -87,7 +87,8 @@ impl Builder<'_> {
         let address = self.word(self.vm.requests_address());
         let requests = self.load(Memory::VOLATILE, Width::U8, address, 0);
         let is_quiet = self.test_with(requests, Condition::Equal, 0);
-        self.guard_blaming(is_quiet, None);
+        let snapshot = self.resume_here();
+        self.guard_with(is_quiet, Exit { kind: ExitKind::Poll, snapshot, blame: None });
     }
 
     /// Leaves at once if the calls in this code might pass the depth limit or the end of the stack, or if
@@ -96,7 +97,7 @@ impl Builder<'_> {
         let exit = Exit { kind: ExitKind::Before, snapshot, blame: None };
         if self.depth_needed > 0 {
             let needed = self.int(self.depth_needed.into());
-            let is_enough = self.test(needed, Condition::LessEqual, self.depth_left);
+            let is_enough = self.test(needed, Condition::LessEqual, self.graph.depth_left());
             self.guard_with(is_enough, exit);
         }
         if self.calls_out {

@@ -13,8 +13,11 @@ const MAX_CALLEE: usize = 40;
 const MAX_CALLEE_IN_LOOP: usize = 120;
 /// A callee this small takes no more code than calling it would.
 const TRIVIAL: usize = 8;
+/// The ops that inlining may add to one graph.
 const MAX_TOTAL: usize = 500;
+/// Each is a value that snapshots may have to keep.
 const MAX_REGISTERS: u32 = 64;
+/// The ops up to an early return, which a call that goes further runs twice.
 const MAX_EARLY_RETURN: usize = 8;
 const MAX_DEPTH: u32 = 8;
 /// The ops that all the copies of a recursive function may have.
@@ -23,8 +26,7 @@ const MAX_RECURSIVE: usize = 160;
 impl<'a> Builder<'a> {
     pub(super) fn should_inline(&self, callee: &Code) -> bool {
         let size = callee.ops.len();
-        let has_run = callee.feedback.get(1).is_some_and(|seen| seen.get().runs > 0)
-            || !self.knowledge.skips_unseen_code;
+        let has_run = callee.calls_watched() > 0 || !self.knowledge.skips_unseen_code;
         let is_possible = has_run
             && callee.loops.is_some()
             && self.depth() < MAX_DEPTH

@@ -5,7 +5,7 @@ use zengl_vm::native::layout;
 use zengl_vm::{Intrinsic, Tag};
 
 use super::Builder;
-use super::emit::{Rare, helper};
+use super::emit::{Otherwise, helper};
 use super::state::{Shape, Val};
 use crate::ir::{Binary, Condition, Memory, Type, Unary, V, Width};
 
@@ -119,7 +119,7 @@ impl Builder<'_> {
                 self.guard(is_number);
                 let (low, high) = if intrinsic == Intrinsic::Min { (b, a) } else { (a, b) };
                 let second_wins = self.compare_numbers(Condition::Less, low, high);
-                Some(self.choose(second_wins, Rare::Neither, |_| b, |_| a))
+                Some(self.choose(second_wins, Otherwise::Often, |_| b, |_| a))
             }
             (
                 Intrinsic::Abs | Intrinsic::Floor | Intrinsic::Ceil | Intrinsic::Trunc,
@@ -134,7 +134,7 @@ impl Builder<'_> {
                 };
                 Some(self.choose(
                     is_float,
-                    Rare::Neither,
+                    Otherwise::Often,
                     on(Val::Typed(Tag::Float, float)),
                     on(Val::Typed(Tag::Int, bits)),
                 ))

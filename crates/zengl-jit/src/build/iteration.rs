@@ -6,7 +6,7 @@ use zengl_vm::code::{Events, OpIndex, Operand, Reg, TagSet};
 use zengl_vm::native::helpers;
 
 use super::Builder;
-use super::emit::{Rare, helper};
+use super::emit::{Otherwise, helper};
 use super::state::Val;
 use crate::ir::{Binary, Condition, Memory, Type, V};
 
@@ -67,6 +67,6 @@ impl Builder<'_> {
         let key = self.call_pure(helper!(helpers::key_at), &[array, index], Type::Int, Memory::KEYS);
         let has_key = self.test_with(key, Condition::NotEqual, 0);
         let named = |this: &mut Self| Val::Typed(Tag::Str, this.checked_here(key));
-        self.choose(has_key, Rare::Neither, named, |_| Val::Typed(Tag::Int, index))
+        self.choose(has_key, Otherwise::Often, named, |_| Val::Typed(Tag::Int, index))
     }
 }

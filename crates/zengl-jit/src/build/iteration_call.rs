@@ -5,7 +5,7 @@ use zengl_vm::code::{Events, TagSet};
 use zengl_vm::native::helpers;
 
 use super::Builder;
-use super::emit::{Rare, helper};
+use super::emit::{Otherwise, helper};
 use super::state::Val;
 use crate::ir::{Binary, Condition, Memory, V};
 
@@ -25,7 +25,7 @@ impl Builder<'_> {
             references.iter().map(|&held| self.plain_place(held)).collect::<Option<_>>()?;
         let (array, (cell, at)) = (self.bits_of(array), places[0]);
         let index = self.integer_in(cell, at);
-        let is_index = self.test_with(index, Condition::Below, i64::MIN);
+        let is_index = self.is_natural(index);
         self.guard(is_index);
         self.guard_no_holes(array);
         let is_more = self.is_within(array, index);
@@ -41,7 +41,7 @@ impl Builder<'_> {
             this.put(places[0], Val::Typed(Tag::Int, after));
             this.integer(1)
         };
-        Some(self.choose(is_more, Rare::Otherwise, take_next, |this| this.integer(0)))
+        Some(self.choose(is_more, Otherwise::AlmostNever, take_next, |this| this.integer(0)))
     }
 
     /// The place that a reference names, guarded to hold no reference itself.
@@ -63,13 +63,14 @@ impl Builder<'_> {
     fn put(&mut self, (array, index): Place, value: Val) {
         let (old, tag, bits) = (self.tag_or_vacant(array, index), self.tag_of(value), self.bits_of(value));
         let is_same = self.test(old, Condition::Equal, tag);
-        let rare = if self.seen().events.any(Events::MIXED) { Rare::Seldom } else { Rare::Otherwise };
+        let how_often =
+            if self.seen().events.any(Events::MIXED) { Otherwise::Seldom } else { Otherwise::AlmostNever };
         let replace = |this: &mut Self| {
             let slot = this.slot_here(array, index);
             this.store_bits(slot, value, TagSet::EMPTY);
             this.integer(0)
         };
-        self.choose(is_same, rare, replace, |this| {
+        self.choose(is_same, how_often, replace, |this| {
             let outcome = this.call_vm(helper!(helpers::put), &[array, index, tag, bits], None, Memory::ALL);
             this.unless_failed(outcome, TagSet::PLAIN);
             this.integer(0)

@@ -76,8 +76,7 @@ struct Builder<'a> {
     frames: Vec<Frame<'a>>,
     open_loops: Vec<OpenLoop>,
     assumptions: &'a mut Assumptions,
-    /// The number of calls that may still be nested, and the most that this code nests.
-    depth_left: V,
+    /// The most calls that this code nests.
     depth_needed: u32,
     calls_out: bool,
     /// A state from which the interpreter could do again all that has been done since.
@@ -132,7 +131,6 @@ pub(crate) fn build(
             frames: Vec::new(),
             open_loops: Vec::new(),
             assumptions: &mut assumptions,
-            depth_left: params[1],
             depth_needed: 0,
             calls_out: false,
             resume_point: None,

@@ -38,7 +38,9 @@ impl Builder<'_> {
             Op::End => self.leave(self.frame().op),
             _ => {
                 let result = self.compute(op);
-                op.result().into_iter().for_each(|to| self.set(to, result));
+                if let Some(to) = op.result() {
+                    self.set(to, result);
+                }
             }
         }
     }

@@ -5,7 +5,7 @@ use zengl_vm::code::{Events, TagSet};
 use zengl_vm::native::{helpers, layout};
 
 use super::Builder;
-use super::emit::{Rare, helper};
+use super::emit::{Otherwise, helper};
 use super::state::{Shape, Val};
 use crate::ir::{Address, Binary, Condition, Inst, Memory, V, Width};
 
@@ -83,7 +83,8 @@ impl Builder<'_> {
             let slot = this.slot_here(array, index);
             Val::Typed(Tag::Int, this.load_tag(slot))
         };
-        let tag = self.choose(is_within, Rare::Otherwise, tag_there, |this| this.integer(Tag::Vacant as i64));
+        let tag = self
+            .choose(is_within, Otherwise::AlmostNever, tag_there, |this| this.integer(Tag::Vacant as i64));
         self.bits_of(tag)
     }
 
@@ -137,7 +138,7 @@ impl Builder<'_> {
             return self.read_slot(slot);
         }
         self.get_or_zero(array, index, |this| {
-            let is_index = this.test_with(index, Condition::Below, i64::MIN);
+            let is_index = this.is_natural(index);
             this.guard(is_index);
         })
     }
@@ -149,7 +150,7 @@ impl Builder<'_> {
             let slot = this.slot_here(array, index);
             this.read_slot(slot)
         };
-        self.choose(is_within, Rare::Neither, read, |this| {
+        self.choose(is_within, Otherwise::Often, read, |this| {
             check_absent(this);
             this.integer(0)
         })
@@ -215,7 +216,7 @@ impl Builder<'_> {
             this.overwrite(slot, value);
             value
         };
-        self.choose(is_within, Rare::Otherwise, inside, |this| {
+        self.choose(is_within, Otherwise::AlmostNever, inside, |this| {
             this.extend(array, index, value);
             value
         });
@@ -239,7 +240,7 @@ impl Builder<'_> {
         let is_same = self.test(old, Condition::Equal, tag);
         self.choose(
             is_same,
-            Rare::Seldom,
+            Otherwise::Seldom,
             |_| value,
             |this| {
                 let vacant = if events.any(Events::HOLE) { TagSet::of(Tag::Vacant) } else { TagSet::EMPTY };
@@ -286,7 +287,7 @@ impl Builder<'_> {
             let stays = this.test(uniform, Condition::Equal, tag);
             this.choose(
                 stays,
-                if this.events().any(Events::MIXED) { Rare::Neither } else { Rare::Otherwise },
+                if this.events().any(Events::MIXED) { Otherwise::Often } else { Otherwise::AlmostNever },
                 |_| value,
                 |this| {
                     let (is_first, mixed) =
@@ -298,7 +299,7 @@ impl Builder<'_> {
             )
         };
         let fits = self.binary(Binary::And, is_next, has_room);
-        self.choose(fits, Rare::Otherwise, quickly, slowly);
+        self.choose(fits, Otherwise::AlmostNever, quickly, slowly);
     }
 
     pub(super) fn checked_here(&mut self, value: V) -> V {

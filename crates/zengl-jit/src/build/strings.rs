@@ -5,7 +5,7 @@ use zengl_vm::native::{helpers, layout};
 use zengl_vm::{Str, Tag, Value};
 
 use super::Builder;
-use super::emit::{Rare, helper};
+use super::emit::{Otherwise, helper};
 use super::state::Val;
 use crate::ir::{Address, Binary, Condition, Inst, Memory, Type, Unary, V, Width};
 
@@ -76,8 +76,9 @@ impl Builder<'_> {
                 let byte = this.checked_byte(string, start, here);
                 this.look_up_character(table, byte)
             };
-            return self
-                .choose(is_within, Rare::Otherwise, one, |this| this.copy_part(string, start, wanted));
+            return self.choose(is_within, Otherwise::AlmostNever, one, |this| {
+                this.copy_part(string, start, wanted)
+            });
         }
         self.copy_part(string, start, wanted)
     }
@@ -86,7 +87,7 @@ impl Builder<'_> {
         let len = self.string_length(string);
         let (past_end, rest) = (self.binary_with(Binary::Add, len, 1), self.binary(Binary::Sub, len, start));
         let starts_inside = self.test(start, Condition::Below, past_end);
-        let is_count = self.test_with(wanted, Condition::Below, i64::MIN);
+        let is_count = self.is_natural(wanted);
         let is_usual = self.binary(Binary::And, starts_inside, is_count);
         self.guard(is_usual);
         let is_cut_short = self.test(rest, Condition::Less, wanted);
@@ -151,7 +152,7 @@ impl Builder<'_> {
                 }),
             )
         };
-        let difference = self.choose(is_short, Rare::Seldom, by_words, |this| {
+        let difference = self.choose(is_short, Otherwise::Seldom, by_words, |this| {
             let same = this.call_pure(helper!(helpers::equal_strings), &[a, b], Type::Int, Memory::NONE);
             Val::Typed(Tag::Int, this.binary_with(Binary::Xor, same, 1))
         });
@@ -175,7 +176,7 @@ impl Builder<'_> {
             let (x, y) = (rank(this, a, first), rank(this, b, second));
             Val::Typed(Tag::Int, this.binary(Binary::Sub, x, y))
         };
-        let order = self.choose(are_tiny, Rare::Seldom, by_rank, |this| {
+        let order = self.choose(are_tiny, Otherwise::Seldom, by_rank, |this| {
             Val::Typed(
                 Tag::Int,
                 this.call_pure(helper!(helpers::compare_strings), &[a, b], Type::Int, Memory::NONE),

@@ -11,7 +11,7 @@ use zengl_vm::native::layout;
 use zengl_vm::{Tag, Value};
 
 use super::Builder;
-use super::emit::Rare;
+use super::emit::Otherwise;
 use super::state::{Binding, Key, Shape, Val};
 use crate::ir::{Blame, Condition, Memory, V, Width};
 
@@ -47,7 +47,7 @@ impl Builder<'_> {
         let kinds = self.knowledge.home_kinds(function, register);
         let tag = self.load(Memory::VOLATILE, Width::U8, base, offset + layout::VALUE_TAG);
         let is_expected = self.is_kind(tag, kinds);
-        let guard = self.guard_blaming(is_expected, Some(Blame::Home { function, register }));
+        let guard = self.guard_blaming(is_expected, Blame::Home { function, register });
         let width = if kinds == TagSet::FLOAT { Width::F64 } else { Width::I64 };
         let held = self.load(Memory::VOLATILE, width, base, offset + layout::VALUE_BITS);
         let value = if kinds == TagSet::FLOAT {
@@ -178,9 +178,9 @@ impl Builder<'_> {
                 (self.has_kind(held, Tag::Reference), self.has_kind(value, Tag::Reference));
             let held = self.choose(
                 is_link,
-                Rare::Neither,
+                Otherwise::Often,
                 |_| value,
-                |this| this.choose(was_link, Rare::Neither, |_| held, |_| value),
+                |this| this.choose(was_link, Otherwise::Often, |_| held, |_| value),
             );
             self.write(key, held);
         }
@@ -205,7 +205,7 @@ impl Builder<'_> {
         let container = self.evaluate_unguessed(&[held], Memory::ALL, TagSet::ARRAY | TagSet::POINTER);
         if self.kinds(held) != TagSet::REFERENCE {
             let is_link = self.has_kind(held, Tag::Reference);
-            let held = self.choose(is_link, Rare::Neither, |_| held, |_| container);
+            let held = self.choose(is_link, Otherwise::Often, |_| held, |_| container);
             self.write(key, held);
         }
         container

@@ -20,6 +20,8 @@ pub(crate) enum ExitKind {
     Leave,
     /// The snapshot's op is still to be run, and the interpreter is to run it.
     Before,
+    /// As `Before`, because the script has been told to stop.
+    Poll,
     /// The snapshot's op has run. It has failed, or its result is not of a kind that was expected.
     After,
 }
@@ -32,13 +34,15 @@ pub(crate) enum Blame {
     Home { function: FunctionId, register: Reg },
 }
 
-impl Blame {
-    /// The same, for a guard that has moved to where its op may not have been about to run.
-    pub fn hoisted(mut self) -> Self {
-        if let Self::Op { is_hoisted, .. } = &mut self {
-            *is_hoisted = true;
-        }
-        self
+impl Exit {
+    /// The exit for the same guard at an earlier place, where its op may not have been about to run. There is
+    /// none for an op that has failed in that way before.
+    pub fn moved_to(self, snapshot: SnapshotId) -> Option<Self> {
+        let (ExitKind::Before, Some(Blame::Op { function, op, seen, .. })) = (self.kind, self.blame) else {
+            return None;
+        };
+        let blame = Some(Blame::Op { function, op, seen, is_hoisted: true });
+        (seen.misses == 0).then_some(Self { kind: ExitKind::Before, snapshot, blame })
     }
 }
 

@@ -129,6 +129,11 @@ impl Graph {
         V(self.insts.len() as u32 - 1)
     }
 
+    /// The entry's parameter for the number of calls that may still be nested.
+    pub fn depth_left(&self) -> V {
+        self.blocks[0].params[1]
+    }
+
     pub fn next_value(&self) -> V {
         V(self.insts.len() as u32)
     }

@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use crate::ir::{Binary, Blame, Condition, Exit, Graph, Inst, Type, V};
+use crate::ir::{Binary, Condition, Graph, Inst, Type, V};
 
 pub(super) fn merge_checks(graph: &mut Graph) {
     let mut replaced: HashMap<V, V> = HashMap::default();
@@ -38,12 +38,9 @@ pub(super) fn merge_checks(graph: &mut Graph) {
 /// The constant index and the length of a guard that may be merged.
 fn bounds_check(graph: &Graph, value: V) -> Option<(u64, V)> {
     let Inst::Guard(condition, exit) = graph[value] else { return None };
-    let (&Inst::Binary(Binary::Compare(Condition::Below), index, len), Some(Blame::Op { seen, .. })) =
-        (&graph[condition], graph[exit].blame)
-    else {
-        return None;
-    };
-    Some((graph.known(index).filter(|_| seen.misses == 0)?, len))
+    let Inst::Binary(Binary::Compare(Condition::Below), index, len) = graph[condition] else { return None };
+    graph[exit].moved_to(graph[exit].snapshot)?;
+    Some((graph.known(index)?, len))
 }
 
 /// Makes `guard` check `index`, and gives its new condition.
@@ -51,7 +48,8 @@ fn widen(graph: &mut Graph, guard: V, index: u64, len: V) -> V {
     let index = graph.constant(Type::Int, index);
     let condition = graph.add(Inst::Binary(Binary::Compare(Condition::Below), index, len));
     if let Inst::Guard(_, exit) = graph[guard] {
-        let exit = graph.add_exit(Exit { blame: graph[exit].blame.map(Blame::hoisted), ..graph[exit] });
+        let exit =
+            graph.add_exit(graph[exit].moved_to(graph[exit].snapshot).expect("only such guards are merged"));
         graph[guard] = Inst::Guard(condition, exit);
     }
     condition

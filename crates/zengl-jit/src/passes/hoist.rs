@@ -6,7 +6,7 @@
 use foldhash::HashSet;
 
 use super::flow::{Flow, writes};
-use crate::ir::{Blame, Exit, ExitKind, Graph, Inst, Loop, Memory, V};
+use crate::ir::{Graph, Inst, Loop, Memory, V};
 
 pub(super) fn out_of_loops(graph: &mut Graph) {
     let flow = Flow::of(graph);
@@ -41,14 +41,11 @@ fn is_invariant(inst: &Inst, written: Memory, varying: &HashSet<V>) -> bool {
 /// Makes a guard leave from before the loop, if it may. Anything else may move as it is.
 fn rehome_guard(graph: &mut Graph, value: V, found: Loop) -> bool {
     let Inst::Guard(condition, exit) = graph[value] else { return true };
-    let Exit { kind: ExitKind::Before, blame: Some(blame @ Blame::Op { seen, .. }), .. } = graph[exit] else {
+    let Some(moved) = graph[exit].moved_to(found.snapshot).filter(|_| graph.known(condition).is_none())
+    else {
         return false;
     };
-    if seen.misses > 0 || graph.known(condition).is_some() {
-        return false;
-    }
-    let blame = Some(blame.hoisted());
-    let exit = graph.add_exit(Exit { kind: ExitKind::Before, snapshot: found.snapshot, blame });
+    let exit = graph.add_exit(moved);
     graph[value] = Inst::Guard(condition, exit);
     true
 }

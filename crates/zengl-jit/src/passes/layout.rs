@@ -1,6 +1,7 @@
 //! Orders the blocks so that the usual path takes few jumps: a processor follows only about one a cycle.
 //!
-//! Each branch is turned so that the arm that stays in its loop, or else the likelier one, comes next.
+//! Each branch is turned so that the arm that stays in its loop, or else the likelier one, is its second:
+//! the back end places that one next.
 //! An unlikely arm that stays in the loop goes out of line, with all that only it leads to.
 
 use super::flow::Flow;

@@ -1,6 +1,7 @@
 //! The optimiser: a few passes over the graph, each with one job.
 
 mod bounds;
+mod counters;
 mod dead_code;
 mod flow;
 mod hoist;

@@ -7,9 +7,9 @@
 
 use zengl_vm::MAX_SLOTS;
 
+use super::counters::{counter_in, small_constant};
 use super::flow::Flow;
-use super::params::arguments;
-use crate::ir::{Binary, Blame, BlockId, Condition, End, Exit, ExitKind, Graph, Inst, Loop, Memory, V};
+use crate::ir::{Binary, BlockId, Condition, End, Exit, ExitKind, Graph, Inst, Loop, Memory, V};
 
 /// A longer body could make that many turns take seconds.
 const MAX_BODY: usize = 48;
@@ -29,10 +29,12 @@ pub(super) fn remove_from_bounded_loops(graph: &mut Graph) {
         };
         let is_short = hot().filter(|inst| !matches!(inst, Inst::Checked(..))).count() <= MAX_BODY
             && !hot().any(|inst| matches!(inst, Inst::Call(_)));
-        let is_poll = |&inst: &V| matches!(graph[inst], Inst::Guard(_, exit) if graph[exit].blame.is_none());
+        let is_poll =
+            |&inst: &V| matches!(graph[inst], Inst::Guard(_, exit) if graph[exit].kind == ExitKind::Poll);
         if let Some(position) = graph[found.header].body.iter().position(is_poll)
             && is_short
-            && (is_bounded(graph, &flow, found, &blocks) || guard_stride(graph, &flow, found, &blocks))
+            && (is_bounded(graph, &flow, found, &blocks)
+                || guard_stride(graph, &flow, found, &blocks).is_some())
         {
             let poll = graph[found.header].body.remove(position);
             inner.into_iter().for_each(|inner| poll_before(graph, poll, inner));
@@ -40,49 +42,33 @@ pub(super) fn remove_from_bounded_loops(graph: &mut Graph) {
     }
 }
 
-/// Repeats a poll, which guards that a load equals a constant, just before a loop.
+/// Repeats a poll just before a loop.
 fn poll_before(graph: &mut Graph, poll: V, found: Loop) {
-    if let Inst::Guard(is_quiet, _) = graph[poll]
-        && let Inst::Binary(equal, requests, none) = graph[is_quiet]
-    {
-        let requests = graph.add(graph[requests].clone());
-        let is_quiet = graph.add(Inst::Binary(equal, requests, none));
-        let exit = graph.add_exit(Exit { kind: ExitKind::Before, snapshot: found.snapshot, blame: None });
-        let guard = graph.add(Inst::Guard(is_quiet, exit));
-        graph[found.before].body.extend([requests, is_quiet, guard]);
-    }
+    let Inst::Guard(is_quiet, _) = graph[poll] else { unreachable!("a poll is a guard") };
+    let Inst::Binary(equal, requests, none) = graph[is_quiet] else {
+        unreachable!("a poll compares a load with 0")
+    };
+    let requests = graph.add(graph[requests].clone());
+    let is_quiet = graph.add(Inst::Binary(equal, requests, none));
+    let exit = graph.add_exit(Exit { kind: ExitKind::Poll, snapshot: found.snapshot, blame: None });
+    let guard = graph.add(Inst::Guard(is_quiet, exit));
+    graph[found.before].body.extend([requests, is_quiet, guard]);
 }
 
 /// Bounds a loop whose index moves by an amount that is fixed but not known, by guarding that it is not 0.
-fn guard_stride(graph: &mut Graph, flow: &Flow, found: Loop, blocks: &[BlockId]) -> bool {
+fn guard_stride(graph: &mut Graph, flow: &Flow, found: Loop, blocks: &[BlockId]) -> Option<()> {
     let varying = graph.defined_in(blocks);
-    let strided = flow.always(found, blocks).flat_map(|block| &graph[block].body).find_map(|&inst| {
-        let Inst::Guard(condition, exit) = graph[inst] else { return None };
-        let blame =
-            graph[exit].blame.filter(|blame| matches!(blame, Blame::Op { seen, .. } if seen.misses == 0))?;
-        let position = graph[found.header]
-            .params
-            .iter()
-            .position(|&param| checked_index(graph, condition) == Some(param))?;
-        let [latch] = flow.latches(found).collect::<Vec<_>>()[..] else { return None };
-        let Inst::Binary(Binary::Add | Binary::Sub, index, stride) = graph[arguments(graph, latch)[position]]
-        else {
-            return None;
-        };
-        (index == graph[found.header].params[position] && !varying.contains(&stride))
-            .then_some((stride, blame))
-    });
-    let Some((stride, blame)) = strided else { return false };
-    let zero = graph.int(0);
+    let (stride, exit) =
+        flow.always(found, blocks).flat_map(|block| &graph[block].body).find_map(|&inst| {
+            let Inst::Guard(condition, exit) = graph[inst] else { return None };
+            let counter = counter_in(checked_index(graph, condition)?, graph, flow, found, &varying)?;
+            Some((counter.step, graph[exit].moved_to(found.snapshot)?))
+        })?;
+    let (zero, exit) = (graph.int(0), graph.add_exit(exit));
     let moves = graph.add(Inst::Binary(Binary::Compare(Condition::NotEqual), stride, zero));
-    let exit = graph.add_exit(Exit {
-        kind: ExitKind::Before,
-        snapshot: found.snapshot,
-        blame: Some(blame.hoisted()),
-    });
     let guard = graph.add(Inst::Guard(moves, exit));
     graph[found.before].body.extend([moves, guard]);
-    true
+    Some(())
 }
 
 /// The index, if the condition is that one is below an array's length.
@@ -92,19 +78,21 @@ fn checked_index(graph: &Graph, condition: V) -> Option<V> {
 }
 
 fn is_bounded(graph: &Graph, flow: &Flow, found: Loop, blocks: &[BlockId]) -> bool {
-    let is_counter = |value: V| is_counter(graph, flow, found, value);
+    let varying = graph.defined_in(blocks);
+    let start_and_step = |value: V| {
+        let counter = counter_in(value, graph, flow, found, &varying)?;
+        Some((counter.start, small_constant(graph, counter.step)?))
+    };
+    let is_small = |value: V| graph.known(value).is_some_and(|bits| bits < MAX_SLOTS as u64);
     flow.always(found, blocks).flat_map(|block| conditions(graph, block, blocks)).any(|condition| match graph
         [condition]
     {
-        _ if let Some(index) = checked_index(graph, condition) => is_counter(index),
+        _ if let Some(index) = checked_index(graph, condition) => {
+            start_and_step(index).is_some_and(|(_, step)| step != 0)
+        }
         Inst::Binary(Binary::Compare(Condition::Less | Condition::LessEqual), counter, limit) => {
-            let (param, _) = split_constant(graph, counter);
-            let start = graph[found.header].params.iter().position(|&other| other == param);
-            let start = start.and_then(|position| graph.known(arguments(graph, found.before)[position]));
-            let is_small = |bits: Option<u64>| bits.is_some_and(|bits| bits < MAX_SLOTS as u64);
-            is_small(start)
-                && is_small(graph.known(limit))
-                && step(graph, flow, found, param).is_some_and(|step| step > 0)
+            is_small(limit)
+                && start_and_step(counter).is_some_and(|(start, step)| is_small(start) && step > 0)
         }
         _ => false,
     })
@@ -124,25 +112,4 @@ fn conditions(graph: &Graph, block: BlockId, inside: &[BlockId]) -> Vec<V> {
         _ => None,
     };
     guarded.chain(tested).collect()
-}
-
-fn is_counter(graph: &Graph, flow: &Flow, found: Loop, value: V) -> bool {
-    step(graph, flow, found, split_constant(graph, value).0).is_some()
-}
-
-/// What every turn adds to a parameter of the header, if that is fixed, small and not 0.
-fn step(graph: &Graph, flow: &Flow, found: Loop, param: V) -> Option<i64> {
-    let position = graph[found.header].params.iter().position(|&other| other == param)?;
-    let mut nexts = flow.latches(found).map(|latch| split_constant(graph, arguments(graph, latch)[position]));
-    let (base, step) = nexts.next()?;
-    (base == param && step != 0 && nexts.all(|next| next == (base, step))).then_some(step)
-}
-
-/// A value as another plus a small constant.
-fn split_constant(graph: &Graph, value: V) -> (V, i64) {
-    let small = |value| graph.known(value).and_then(|bits| i32::try_from(bits as i64).ok()).map(i64::from);
-    match graph[graph.unchecked(value)] {
-        Inst::Binary(Binary::Add, base, amount) if let Some(amount) = small(amount) => (base, amount),
-        _ => (graph.unchecked(value), 0),
-    }
 }

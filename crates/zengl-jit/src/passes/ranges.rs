@@ -3,21 +3,24 @@
 //!
 //! The loop may end before its counter does, so the new guards count as hoisted.
 
+use std::ops::Range;
+
 use foldhash::{HashMap, HashSet};
 
+use super::counters::{Counter, counter_in};
 use super::flow::Flow;
-use super::params::arguments;
-use crate::ir::{Binary, Blame, BlockId, Condition, End, Exit, ExitKind, Graph, Inst, Loop, Unary, V};
+use crate::ir::{Binary, BlockId, Condition, End, Exit, Graph, Inst, Loop, Unary, V};
 
 /// The additions that may lie between the counter and an index.
 const MAX_TERMS: usize = 4;
 
-/// A parameter of a loop's header that moves toward a limit. The loop goes round only while it is not past it.
+/// A limit and a step within this much of 0 cannot make a counter wrap round, and no array is that long.
+const SMALL: i64 = 1 << 30;
+
+/// A counter that moves toward a limit. The loop goes round only while it is not past it.
 #[derive(Clone, Copy)]
-struct Counter {
-    param: V,
-    start: V,
-    step: V,
+struct Sweep {
+    counter: Counter,
     limit: V,
     is_rising: bool,
     reaches_limit: bool,
@@ -38,10 +41,10 @@ pub(super) fn check_before_loops(graph: &mut Graph) {
         let blocks = flow.blocks_of(found);
         let mut before =
             Preheader { varying: graph.defined_in(&blocks), graph, found, added: HashMap::default() };
-        let Some(counter) = before.counter(&flow, &blocks) else { continue };
+        let Some(sweep) = before.sweep(&flow, &blocks) else { continue };
         for block in flow.always(found, &blocks) {
             for guard in before.graph[block].body.clone() {
-                replaced.extend(before.check_range(counter, guard).map(|earlier| (guard, earlier)));
+                replaced.extend(before.check_range(sweep, guard).map(|earlier| (guard, earlier)));
             }
             before.graph[block].body.retain(|inst| !replaced.contains_key(inst));
         }
@@ -50,10 +53,9 @@ pub(super) fn check_before_loops(graph: &mut Graph) {
 }
 
 impl Preheader<'_> {
-    /// The counter, unless the loop tends to end after a turn or two, which would not repay the checks.
-    fn counter(&self, flow: &Flow, blocks: &[BlockId]) -> Option<Counter> {
+    /// None if the loop tends to end after a turn or two, which would not repay the checks.
+    fn sweep(&self, flow: &Flow, blocks: &[BlockId]) -> Option<Sweep> {
         let (graph, found) = (&*self.graph, self.found);
-        let [latch] = flow.latches(found).collect::<Vec<_>>()[..] else { return None };
         let mut ways_out = blocks.iter().flat_map(|&block| graph[block].end.successors());
         if ways_out.any(|to| !blocks.contains(&to) && !graph[to].is_unlikely && !graph[to].is_cold) {
             return None;
@@ -68,16 +70,12 @@ impl Preheader<'_> {
                 };
             let is_rising = self.varying.contains(&low);
             let (next, limit) = if is_rising { (low, high) } else { (high, low) };
-            let position = arguments(graph, latch).iter().position(|&passed| passed == next)?;
-            let (param, start) =
-                (graph[found.header].params[position], arguments(graph, found.before)[position]);
-            let Inst::Binary(Binary::Add, from, step) = graph[next] else { return None };
+            let Inst::Binary(Binary::Add, param, step) = graph[next] else { return None };
+            let counter = counter_in(param, graph, flow, found, &self.varying)?;
+            let tests_next_turn = (counter.param, counter.step) == (param, step);
             let may_approach = graph.known(step).is_none_or(|step| (step as i64 > 0) == is_rising);
-            let is_steady = from == param && !self.varying.contains(&step) && !self.varying.contains(&limit);
-            (is_steady && may_approach).then_some(Counter {
-                param,
-                start,
-                step,
+            (tests_next_turn && may_approach && !self.varying.contains(&limit)).then_some(Sweep {
+                counter,
                 limit,
                 is_rising,
                 reaches_limit,
@@ -86,16 +84,12 @@ impl Preheader<'_> {
     }
 
     /// The guard before the loop that takes the place of one inside, if that checks an index.
-    fn check_range(&mut self, counter: Counter, guard: V) -> Option<V> {
+    fn check_range(&mut self, sweep @ Sweep { counter, .. }: Sweep, guard: V) -> Option<V> {
         let Inst::Guard(condition, exit) = self.graph[guard] else { return None };
         let Inst::Binary(Binary::Compare(Condition::Below), index, len) = self.graph[condition] else {
             return None;
         };
-        let is_trusted = |blame: &Blame| matches!(blame, Blame::Op { seen, .. } if seen.misses == 0);
-        let blame = self.graph[exit]
-            .blame
-            .filter(is_trusted)
-            .filter(|_| self.graph[exit].kind == ExitKind::Before)?;
+        let exit = self.graph[exit].moved_to(self.found.snapshot)?;
         let terms = self.terms(index, counter.param).filter(|_| !self.varying.contains(&len))?;
         // A longer step may stop short of the limit, so an index ahead of it would be checked too strictly.
         if !terms.is_empty()
@@ -103,11 +97,10 @@ impl Preheader<'_> {
         {
             return None;
         }
-        let exit =
-            Exit { kind: ExitKind::Before, snapshot: self.found.snapshot, blame: Some(blame.hoisted()) };
-        let [lowest, highest] = self.bounds(counter, exit).map(|bound| {
+        let [lowest, highest] = self.bounds(sweep, exit).map(|bound| {
             terms.iter().rfold(bound, |sum, &(operation, term)| self.add(Inst::Binary(operation, sum, term)))
         });
+        // As unsigned numbers, the two are out of order if the indexes between them pass below 0.
         let is_reversed = self.compare(highest, Condition::Below, lowest);
         let is_in_order = self.add(Inst::Unary(Unary::Not, is_reversed));
         self.guard(is_in_order, exit);
@@ -131,20 +124,19 @@ impl Preheader<'_> {
     }
 
     /// The least and greatest that the counter can be, guarded so that it cannot wrap round.
-    fn bounds(&mut self, counter: Counter, exit: Exit) -> [V; 2] {
-        let direction = if counter.is_rising { 1 } else { -1 };
-        let end = self.plus(counter.limit, if counter.reaches_limit { 0 } else { -direction });
-        self.guard_within(end, -(1 << 30), exit);
-        self.guard_within(counter.step, if counter.is_rising { 0 } else { -i64::from(i32::MAX) }, exit);
-        let [lowest, highest] = if counter.is_rising { [counter.start, end] } else { [end, counter.start] };
+    fn bounds(&mut self, Sweep { counter, limit, is_rising, reaches_limit }: Sweep, exit: Exit) -> [V; 2] {
+        let direction = if is_rising { 1 } else { -1 };
+        let end = self.plus(limit, if reaches_limit { 0 } else { -direction });
+        self.guard_within(end, -SMALL..SMALL, exit);
+        self.guard_within(counter.step, if is_rising { 0..SMALL } else { -SMALL..0 }, exit);
+        let [lowest, highest] = if is_rising { [counter.start, end] } else { [end, counter.start] };
         let is_in_order = self.compare(lowest, Condition::LessEqual, highest);
         self.guard(is_in_order, exit);
         [lowest, highest]
     }
 
-    /// Guards that a value is one of the 2^31 - 1 from `first` on.
-    fn guard_within(&mut self, value: V, first: i64, exit: Exit) {
-        let (above, count) = (self.plus(value, -first), self.graph.int(i32::MAX.into()));
+    fn guard_within(&mut self, value: V, range: Range<i64>, exit: Exit) {
+        let (above, count) = (self.plus(value, -range.start), self.graph.int(range.end - range.start));
         let is_within = self.compare(above, Condition::Below, count);
         self.guard(is_within, exit);
     }

@@ -10,7 +10,7 @@ use zengl_bytecode::FunctionId;
 use zengl_vm::Value;
 use zengl_vm::code::TagSet;
 
-use super::Slot;
+use super::CodeSlot;
 use crate::Jit;
 
 /// The words of arguments that go in registers. The rest go through [`Entries::overflow`].
@@ -27,7 +27,7 @@ pub(crate) struct Entry {
     pub(super) code: Cell<NativeCode>,
     pub(super) function: FunctionId,
     pub kinds: Vec<TagSet>,
-    pub(super) slot: Slot,
+    pub(super) slot: CodeSlot,
     pub(super) jit: Weak<Jit>,
 }
 
@@ -73,7 +73,7 @@ impl Entries {
                 code,
                 function,
                 kinds,
-                slot: Slot::default(),
+                slot: CodeSlot::default(),
                 jit: self.jit.clone(),
             }));
             entries.len() - 1

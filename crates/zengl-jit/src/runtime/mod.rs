@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use entries::NativeCode;
 pub(crate) use entries::{ARGUMENT_REGISTERS, Entries, Entry, MAX_PARAMETERS};
-pub(crate) use unit::{Owner, Slot, Unit};
+pub(crate) use unit::{CodeSlot, Owner, Unit};
 use zengl_vm::code::{Code, TagSet};
 use zengl_vm::native::{Cursor, Outcome, Region, Tier};
 use zengl_vm::{Result, Value, Vm};
@@ -18,7 +18,8 @@ use crate::Jit;
 use crate::build::Subject;
 use crate::ir::ExitId;
 
-impl Tier for Jit {
+// SAFETY: a cursor is used only within the call that it was given to, and only with its own function's code.
+unsafe impl Tier for Jit {
     fn call(&self, vm: &mut Vm, code: &Code, arguments: &[Value]) -> Outcome {
         let Some(entry) =
             self.entries.compiled_for(code.id, arguments).or_else(|| self.compile_for(vm, code, arguments))
@@ -81,7 +82,9 @@ impl Jit {
                 &entry.slot,
                 Owner::Entry(Rc::downgrade(entry)),
             );
-            entry.slot.unit().into_iter().for_each(|unit| entry.code.set(unit.code()));
+            if let Some(unit) = entry.slot.unit() {
+                entry.code.set(unit.code());
+            }
         }
         entry.slot.is_compiled()
     }
@@ -114,7 +117,8 @@ unsafe extern "C" fn call_uncompiled(
             let result = unsafe { jit.entries.call(entry, depth_left as u32, arguments) };
             return vm.take_fault().map_or(Ok(result), Err);
         }
-        vm.at_depth(depth_left as u32 + 1, |vm| vm.interpret_call(entry.function, arguments))
+        // SAFETY: native code runs only within a run.
+        vm.at_depth(depth_left as u32 + 1, |vm| unsafe { vm.interpret_call(entry.function, arguments) })
     });
     vm.to_native(result)
 }
@@ -126,7 +130,8 @@ pub(crate) unsafe extern "C" fn finish_call(unit: *const Unit, exit: u32, depth_
     let vm = jit.vm();
     let finish = |vm: &mut Vm| -> Result<()> {
         let code = vm.code(unit.function)?;
-        let start = vm.descend_from_outside(code, &[])?;
+        // SAFETY: native code runs only within a run, and the cursor does not outlive `with_frames`.
+        let start = unsafe { vm.descend_from_outside(code, &[]) }?;
         match unit.leave(jit, vm, ExitId(exit), start) {
             Outcome::Left(at) => vm.interpret(at),
             Outcome::GaveUp(at) => vm.resume(at),
@@ -136,7 +141,8 @@ pub(crate) unsafe extern "C" fn finish_call(unit: *const Unit, exit: u32, depth_
             }
         }
     };
-    let result = vm.at_depth(depth_left as u32 + 1, |vm| vm.with_frames(finish));
+    // SAFETY: `finish` opens a frame, and succeeds only once that has returned.
+    let result = vm.at_depth(depth_left as u32 + 1, |vm| unsafe { vm.with_frames(finish) });
     // A fault that native code left with is still waiting if no frame could be opened for it.
     let result = vm.take_fault().map_or(result, Err);
     vm.to_native(result)

@@ -23,13 +23,13 @@ const MAX_COMPILATIONS: u32 = 60;
 
 /// The code that a loop or an entry has at present.
 #[derive(Default)]
-pub(crate) struct Slot {
+pub(crate) struct CodeSlot {
     unit: RefCell<Option<Rc<Unit>>>,
     pub failures: Cell<u32>,
     pub has_waited: Cell<bool>,
 }
 
-impl Slot {
+impl CodeSlot {
     pub fn is_compiled(&self) -> bool {
         self.unit.borrow().is_some()
     }
@@ -60,7 +60,7 @@ pub(crate) struct Unit {
 
 /// Whose code a unit is.
 pub(crate) enum Owner {
-    Frame(Weak<Slot>),
+    Frame(Weak<CodeSlot>),
     Entry(Weak<Entry>),
 }
 
@@ -110,7 +110,7 @@ impl Unit {
         }
         match kind {
             ExitKind::Leave => Outcome::Left(at),
-            ExitKind::Before => Outcome::GaveUp(at),
+            ExitKind::Before | ExitKind::Poll => Outcome::GaveUp(at),
             ExitKind::After => Outcome::GaveUp(at.at(code, op + 1)),
         }
     }
@@ -126,7 +126,9 @@ impl Unit {
         self.misses.borrow_mut().push(blame);
         match blame {
             Blame::Op { function, op, .. } => {
-                vm.code(function).into_iter().for_each(|code| vm.watch_from(code, op))
+                if let Ok(code) = vm.code(function) {
+                    vm.watch_from(code, op);
+                }
             }
             Blame::Home { function, register } => {
                 let held = match vm.program().program().globals.len() as u32 {
@@ -167,7 +169,7 @@ impl Unit {
     }
 }
 
-impl Slot {
+impl CodeSlot {
     /// Gives the number of times that it has been emptied.
     fn empty(&self) -> u32 {
         self.unit.take();

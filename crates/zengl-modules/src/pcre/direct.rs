@@ -22,7 +22,7 @@ pub struct Direct {
 }
 
 enum Step {
-    /// None is the start of another.
+    /// No text here is a prefix of another.
     OneOf(Vec<Box<[u8]>>),
     Run {
         bytes: Box<ByteSet>,
@@ -146,7 +146,9 @@ impl Direct {
                     }
                 }
                 Step::Save(slot) => {
-                    slots.get_mut(slot).into_iter().for_each(|slot| *slot = NonMaxUsize::new(at))
+                    if let Some(slot) = slots.get_mut(slot) {
+                        *slot = NonMaxUsize::new(at);
+                    }
                 }
                 Step::End if rest.is_empty() => {}
                 Step::End => return Err(Miss { reached: at, hopeless }),

@@ -1,5 +1,6 @@
-//! A compiled pattern. Finite automata run it in linear time wherever they are exact, and the
-//! backtracker, whose steps are limited, runs the rest. Each engine is built at its first use.
+//! A compiled pattern. Finite automata run it in linear time wherever they are exact, after a [`Direct`] look
+//! at the next bytes if it is simple. The backtracker, whose steps are limited, runs the rest. Each engine is
+//! built at its first use.
 
 use super::direct::Direct;
 use super::translate::{Flags, Target, Translation, translate};

@@ -119,11 +119,6 @@ impl Vm {
         bytes.min(headroom / 2).max(bytes / 8)
     }
 
-    /// The bytes that the heap holds, with garbage that is still to be collected.
-    pub fn memory_used(&self) -> usize {
-        self.heap.live + self.heap.allocated
-    }
-
     pub(crate) fn memory_limit_fault(&self) -> Fault {
         Fault::limit(format!("the script needs more than its memory limit of {} MiB", self.heap.limit >> 20))
     }

@@ -5,14 +5,13 @@
 //! arguments to the bottom of the stack.
 
 use std::ptr::null_mut;
-use std::sync::atomic::Ordering::Relaxed;
 
 use zengl_bytecode::FunctionId;
 
 use super::thread::{Cursor, Handler, Instr, load};
 use crate::code::{Code, Op};
 use crate::stacks::{MACHINE_STACK_SIZE, REGISTER_STACK_SIZE, stack_pointer};
-use crate::{Fault, Position, Result, Value, Vm};
+use crate::{Fault, Result, Value, Vm};
 
 /// What module functions, the collector and the JIT's compiler may use below the last script frame.
 const MACHINE_STACK_MARGIN: usize = 8 << 20;
@@ -154,6 +153,10 @@ impl Cursor {
         Self { instr: call, frame }
     }
 
+    pub(super) fn is_outside(self) -> bool {
+        std::ptr::eq(self.instr, OUTSIDE.as_ptr())
+    }
+
     /// Returns `result` from this frame.
     #[inline(always)]
     pub(super) fn leave(self, vm: &mut Vm, result: Value) -> Self {
@@ -167,7 +170,7 @@ impl Cursor {
 impl Vm {
     #[cold]
     pub(crate) fn stack_fault(&self) -> Fault {
-        if self.frames.is_cramped { self.memory_limit_fault() } else { self.depth_fault() }
+        if self.frames.is_cramped { self.memory_limit_fault() } else { self.full_stack_fault() }
     }
 
     /// Opens a frame for the call at `at`, and gives the start of the callee in it.
@@ -185,8 +188,11 @@ impl Vm {
     }
 
     /// Opens a frame above all others, which returns to whoever goes on to interpret it.
+    ///
+    /// # Safety
+    /// This is within [`Self::with_frames`], and the cursor is used as a [`Tier`](crate::native::Tier) must.
     #[inline]
-    pub fn descend_from_outside(&mut self, callee: &Code, arguments: &[Value]) -> Result<Cursor> {
+    pub unsafe fn descend_from_outside(&mut self, callee: &Code, arguments: &[Value]) -> Result<Cursor> {
         let outside = Cursor { instr: OUTSIDE.as_ptr().cast_mut(), frame: self.frames.top };
         self.open_frame(outside, callee, self.frames.top.wrapping_add(1), arguments)
     }
@@ -217,8 +223,11 @@ impl Vm {
     }
 
     /// Runs `run`, which may open frames from outside, and gives what the first of them returns.
+    ///
+    /// # Safety
+    /// The VM is running, and `run` succeeds only once it has opened a frame and that has returned.
     #[inline]
-    pub fn with_frames(&mut self, run: impl FnOnce(&mut Self) -> Result<()>) -> Result<Value> {
+    pub unsafe fn with_frames(&mut self, run: impl FnOnce(&mut Self) -> Result<()>) -> Result<Value> {
         let (top, depth_left) = (self.frames.top, self.frames.depth_left);
         let outcome = run(self);
         (self.frames.top, self.frames.depth_left) = (top, depth_left);
@@ -229,7 +238,7 @@ impl Vm {
     /// Adds the calls from `at` out to the nearest entry from outside to the backtrace of `fault`.
     #[cold]
     pub fn unwind(&mut self, mut at: Cursor, mut fault: Fault) -> Fault {
-        while !std::ptr::eq(at.instr, OUTSIDE.as_ptr()) {
+        while !at.is_outside() {
             let (code, index) = at.place(self);
             fault.leave(&self.loaded.program, code.id, code.origins[index as usize]);
             if code.id == FunctionId::TOP_LEVEL {
@@ -238,28 +247,6 @@ impl Vm {
             at = at.caller();
         }
         fault
-    }
-
-    /// Shows `at` on the beacon, if that is lit, with up to `callers` of the calls that lead to it.
-    #[inline(always)]
-    pub(super) fn signal(&self, at: Cursor, callers: u32) {
-        #[cold]
-        fn show(vm: &Vm, position: &Position, mut at: Cursor, callers: u32) {
-            position.depth_left.store(vm.frames.depth_left, Relaxed);
-            for out in 0..=callers {
-                let (code, index) = at.place(vm);
-                let address = code.origins[index as usize];
-                position.caller(vm.frames.depth_left.wrapping_add(out)).store(address, Relaxed);
-                if out == 0 {
-                    position.site.store(address, Relaxed);
-                }
-                if code.id == FunctionId::TOP_LEVEL || std::ptr::eq(at.caller().instr, OUTSIDE.as_ptr()) {
-                    return;
-                }
-                at = at.caller();
-            }
-        }
-        self.beacon().into_iter().for_each(|beacon| show(self, &beacon.position, at, callers));
     }
 
     /// Stops the interpreter's loop with `fault`.

@@ -1,21 +1,12 @@
-//! The handler that can run any op, and the two places where the interpreter meets native code.
-
-use std::sync::atomic::Ordering::Relaxed;
+//! The handler that can run any op.
 
 use zengl_bytecode::FunctionId;
 
 use super::thread::Cursor;
+use super::tiering::refuel;
 use crate::code::{Code, Home, Op, Operand, VarKind};
-use crate::native::Outcome;
 use crate::semantics::{path, variable};
 use crate::{Fault, Intrinsic, Result, Tag, Value, Vm};
-
-/// Deeper calls keep what was last shown of them, so that deep recursion does not make profiling slow.
-const SIGNALLED_CALLERS: u32 = 32;
-
-/// Heat is counted in jumps of about this many ops each, so a long run of ops adds more.
-const OPS_PER_JUMP: usize = 8;
-const MAX_RUN: usize = 1024;
 
 /// Returns to the interpreter's loop, so that it needs no tail call of its own.
 #[inline(never)]
@@ -30,55 +21,6 @@ pub(super) unsafe fn unwatched(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor {
     vm.run_op::<false>(at)
 }
 
-/// Where the fuel runs out: `at` has just been jumped to or called.
-#[cold]
-#[inline(never)]
-pub(super) fn refuel(at: Cursor, vm: &mut Vm) -> Cursor {
-    let (code, index) = at.place(vm);
-    vm.frames.fuel = vm.native.fuel as u32;
-    let goes_on = |op: &&Op| op.target().is_none() && op.falls_through();
-    let run = code.ops[index as usize..].iter().take(MAX_RUN).take_while(goes_on).count();
-    if let Some(beacon) = vm.beacon() {
-        // A jump only ever lands at the start of a run of ops, but any of them is as likely to be running.
-        let turn = beacon.turn.fetch_add(1, Relaxed) as usize;
-        vm.signal(at.at(code, index + (turn % (run + 1)) as u32), SIGNALLED_CALLERS);
-    }
-    vm.add_heat(code, code.loop_around(index), vm.native.fuel * (1 + run / OPS_PER_JUMP) as i32);
-    match vm.poll() {
-        Ok(()) => at,
-        Err(fault) => vm.fail(at, fault),
-    }
-}
-
-/// The handler of the first op of a function or loop that is to run as native code.
-pub(super) unsafe fn enter_native(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor {
-    let (code, index) = at.place(vm);
-    vm.frames.fuel = fuel;
-    vm.frames.mark_top(at, code);
-    vm.signal(at, SIGNALLED_CALLERS);
-    let Some(tier) = vm.native.tier.clone().filter(|_| vm.frames.has_room_for_native_code()) else {
-        return vm.execute(at);
-    };
-    let outcome = match index {
-        0 if code.id != FunctionId::TOP_LEVEL => tier.call(vm, code, at.arguments(0, code.parameters)),
-        _ => tier.run_in_frame(vm, code, code.loop_at(index), at),
-    };
-    match outcome {
-        Outcome::Declined => vm.execute(at),
-        Outcome::Returned(result) => at.leave(vm, result),
-        Outcome::Raised(fault) => {
-            let call = at.caller();
-            vm.fail(call, fault)
-        }
-        Outcome::Left(next) => {
-            vm.add_exit_heat(code, index);
-            next
-        }
-        Outcome::GaveUp(next) => vm.execute(next),
-        Outcome::Failed(place, fault) => vm.fail(place, fault),
-    }
-}
-
 impl Vm {
     /// Runs and watches one op, and gives the place to go on from.
     pub(super) fn execute(&mut self, at: Cursor) -> Cursor {
@@ -90,7 +32,7 @@ impl Vm {
         let (code, index) = at.place(self);
         let op = code.ops[index as usize];
         self.frames.mark_top(at, code);
-        self.signal(at, 2);
+        self.show_on_beacon(at, 2);
         let operands = op.operands().map(|operand| match operand? {
             Operand::Reg(register) => Some(at.get(register)),
             Operand::Const(value) => Some(value),
@@ -105,7 +47,9 @@ impl Vm {
         match self.poll().and_then(|()| self.perform(at, code, &op, operands, &mut result)) {
             Ok(next) => {
                 let jumped = next.instr != at.next().instr;
-                seen.into_iter().for_each(|seen| self.observe_after(code, index, seen, result, jumped));
+                if let Some(seen) = seen {
+                    self.observe_after(code, index, seen, result, jumped);
+                }
                 if !jumped || matches!(op, Op::Return { .. } | Op::End) {
                     return next;
                 }
@@ -176,7 +120,9 @@ impl Vm {
             }
             _ => {}
         }
-        op.result().into_iter().for_each(|to| at.set(to, value));
+        if let Some(to) = op.result() {
+            at.set(to, value);
+        }
         *result = Some(value);
         Ok(at.next())
     }

@@ -5,6 +5,7 @@
 //! one that also runs the next op. A quick handler that meets anything else changes nothing and hands
 //! its op back to the general one, so all the semantics stay in one place.
 
+mod beacon;
 mod evaluate;
 mod frames;
 mod general;
@@ -12,6 +13,7 @@ mod observe;
 mod select;
 mod steps;
 mod thread;
+mod tiering;
 
 pub(crate) use frames::Frames;
 pub(crate) use select::choose_handler;
@@ -27,9 +29,12 @@ use crate::{Result, Value, Vm};
 const OUTSIDE_CALL_HEAT: i32 = 16;
 
 impl Vm {
-    /// Runs a function, or the top level, to its end, from within a run.
+    /// Runs a function, or the top level, to its end.
+    ///
+    /// # Safety
+    /// The VM is running.
     #[inline]
-    pub fn interpret_call(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value> {
+    pub unsafe fn interpret_call(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value> {
         if function == FunctionId::TOP_LEVEL {
             let start =
                 Cursor { instr: self.code(function)?.thread.start.get(), frame: self.loaded.globals() };
@@ -57,13 +62,16 @@ impl Vm {
     }
 
     fn call_in_frame(&mut self, code: &Code, arguments: &[Value]) -> Result<Value> {
-        self.with_frames(|vm| {
-            let start = vm.descend_from_outside(code, arguments)?;
+        let run = |vm: &mut Self| {
+            // SAFETY: the cursor stays in here.
+            let start = unsafe { vm.descend_from_outside(code, arguments) }?;
             vm.frames.mark_top(start, code);
             vm.collect_if_due()?;
             vm.add_heat(code, None, OUTSIDE_CALL_HEAT);
             vm.interpret(start)
-        })
+        };
+        // SAFETY: `interpret_call` is called within a run, and `run` goes on until its frame returns.
+        unsafe { self.with_frames(run) }
     }
 
     /// Goes on from an op that native code has given up on, until a frame returns to the outside.

@@ -162,12 +162,18 @@ impl Cursor {
 }
 
 /// Reads the two halves apart, as they were written: one wide read would wait for both stores to retire.
+///
+/// # Safety
+/// The register is one of an open frame.
 #[inline(always)]
 pub(super) unsafe fn load(register: *const Value) -> Value {
     unsafe { Value { tag: (*register).tag, bits: (*register).bits } }
 }
 
 /// Goes on at `at`.
+///
+/// # Safety
+/// As for every handler: `at` is in the innermost frame of `vm`.
 #[inline(always)]
 pub(super) unsafe fn dispatch(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor {
     if cfg!(tail_calls) {

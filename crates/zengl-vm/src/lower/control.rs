@@ -31,7 +31,9 @@ impl Lowering<'_> {
             return;
         }
         let target = self.copy_loop_test(label).unwrap_or(Some(label));
-        target.into_iter().for_each(|target| self.machine.emit(Op::Jump { target }));
+        if let Some(target) = target {
+            self.machine.emit(Op::Jump { target });
+        }
     }
 
     /// If the last op branches just over this forward jump, as in `if(c) break; endif`, makes one of them.
@@ -139,8 +141,9 @@ impl Lowering<'_> {
             if let Some(target) = ops[index].target().filter(|&target| target as usize > index)
                 && let Op::Jump { target: further } = ops[target as usize]
                 && further > target
+                && let Some(target) = ops[index].target_mut()
             {
-                ops[index].target_mut().into_iter().for_each(|target| *target = further);
+                *target = further;
             }
         }
     }

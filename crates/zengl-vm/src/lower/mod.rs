@@ -57,7 +57,7 @@ pub(crate) fn lower(vm: &mut Vm, function: FunctionId) -> Result<Code> {
         FunctionId::TOP_LEVEL => program.program().globals.len() as u32,
         _ => declared.parameters + declared.locals,
     };
-    if u64::from(variables) + u64::from(vm.loaded.max_depth) > MAX_REGISTERS {
+    if u64::from(variables) + u64::from(vm.loaded.max_stack_height) > MAX_REGISTERS {
         return Err(fault!("this function has more than {MAX_REGISTERS} variables and pending values"));
     }
     let addresses: Vec<Address> = addresses(program, function).collect();
@@ -136,7 +136,9 @@ impl Lowering<'_> {
             I::Load(to, source) => {
                 let to = number(to);
                 let value = self.source(source, to)?;
-                value.into_iter().for_each(|value| self.machine.set(to, value));
+                if let Some(value) = value {
+                    self.machine.set(to, value);
+                }
             }
             I::Print(source) => {
                 let value = self.read_only(source, depth)?;

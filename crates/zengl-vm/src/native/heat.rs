@@ -37,12 +37,16 @@ impl Code {
         self.heat(region).is_native.get()
     }
 
+    /// The calls of it that the interpreter has watched. Op 0 does not show them, since calls may skip it.
+    pub fn calls_watched(&self) -> u8 {
+        self.feedback.get(1).map_or(0, |seen| seen.get().runs)
+    }
+
     /// Whether the region has been seen to start again and again.
     fn repeats(&self, region: Region) -> bool {
-        let is_seasoned = |op: OpIndex| self.feedback[op as usize].get().runs >= FIRST_WATCH;
         match region {
-            Some(_) => is_seasoned(self.ops_of(region).end - 1),
-            None => is_seasoned(1) && self.loop_at(1).is_none(),
+            Some(_) => self.feedback[self.ops_of(region).end as usize - 1].get().runs >= FIRST_WATCH,
+            None => self.calls_watched() >= FIRST_WATCH && self.loop_at(1).is_none(),
         }
     }
 }

@@ -45,6 +45,8 @@ pub const SHORT_STRING: usize = string::SHORT;
 pub const INLINE_STRING: usize = string::INLINE;
 /// The most slots that can follow an array's header.
 pub const INLINE_SLOTS: usize = array::MAX_INLINE;
+/// The most keys that a shared layout has.
+pub const MAX_KEYS: usize = crate::value::keys::MAX_LAYOUT_KEYS;
 /// What `uniform` holds unless all slots are of one kind.
 pub const MIXED: Tag = array::MIXED;
 /// The `index` of a reference into raw memory.

@@ -17,7 +17,10 @@ use crate::{Fault, Value, Vm};
 pub type Region = Option<usize>;
 
 /// Something that runs regions faster than the interpreter does.
-pub trait Tier {
+///
+/// # Safety
+/// It uses a [`Cursor`] only while that frame is open, and only with the code of the frame's function.
+pub unsafe trait Tier {
     /// Runs a call of `code`, which the depth already counts.
     fn call(&self, vm: &mut Vm, code: &Code, arguments: &[Value]) -> Outcome;
 
@@ -84,7 +87,9 @@ impl Vm {
     }
 
     pub(crate) fn forget_native_code(&mut self) {
-        self.native.tier.iter().for_each(|tier| tier.forget());
+        if let Some(tier) = &self.native.tier {
+            tier.forget();
+        }
     }
 
     #[inline]

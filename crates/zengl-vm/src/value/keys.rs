@@ -13,7 +13,7 @@ use hashbrown::HashTable;
 
 use crate::Str;
 
-const MAX_LAYOUT_KEYS: usize = 24;
+pub(crate) const MAX_LAYOUT_KEYS: usize = 24;
 const MAX_LAYOUT_KEY_BYTES: usize = 64;
 /// Layouts are never freed. Computed keys get a small share, so that dictionaries cannot use them up.
 const MAX_LAYOUTS: usize = 4096;

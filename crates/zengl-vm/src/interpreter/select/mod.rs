@@ -11,8 +11,9 @@ use operators::{arithmetic, comparison};
 use zengl_bytecode::BinaryOperator::Add;
 use zengl_bytecode::FunctionId;
 
-use super::general::{enter_native, general, unwatched};
+use super::general::{general, unwatched};
 use super::thread::{Instr, offset};
+use super::tiering::enter_native;
 use crate::code::Operand::{Const, Reg};
 use crate::code::{Code, Home, Op, OpIndex, Operand, TagSet, VarKind};
 use crate::{Intrinsic, Tag, Vm};

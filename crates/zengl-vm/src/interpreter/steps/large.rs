@@ -125,7 +125,7 @@ fn allocating<T>(at: Cursor, vm: &mut Vm, run: impl FnOnce(&mut Vm) -> Result<T>
 #[inline(always)]
 fn once(at: Cursor, vm: &mut Vm, run: impl FnOnce(&mut Vm) -> Result<Option<Flow>>) -> Option<Flow> {
     vm.frames.mark_top(at, at.place(vm).0);
-    vm.signal(at, 1);
+    vm.show_on_beacon(at, 1);
     run(vm).unwrap_or_else(|fault| {
         vm.fail(at, fault);
         Some(Flow::Stop)

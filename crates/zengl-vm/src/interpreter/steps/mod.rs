@@ -11,8 +11,9 @@ pub(super) use large::*;
 pub(super) use small::*;
 use zengl_bytecode::BinaryOperator;
 
-use super::general::{general, refuel};
+use super::general::general;
 use super::thread::{Cursor, dispatch};
+use super::tiering::refuel;
 use crate::{Array, Tag, Value, Vm};
 
 #[derive(Clone, Copy)]

@@ -67,7 +67,7 @@ steps! {
     }
     IterNext<; WHEN: bool> |at, _| {
         let next = path::iteration_next(R::<1>::get(at), R::<0>::get(at));
-        next.into_iter().for_each(|position| _ = give(at, position));
+        if let Some(position) = next { give(at, position); }
         branch(at, next.is_some() == WHEN)
     }
     IterKey |at, _| { give(at, path::iteration_key(R::<1>::get(at), R::<2>::get(at))) }

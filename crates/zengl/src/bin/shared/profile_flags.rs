@@ -14,15 +14,15 @@ pub struct ProfileFlags {
     /// Show the time spent in each function and line, on standard error
     #[arg(long, conflicts_with = "trace")]
     profile: bool,
-    /// Also draw it as a flame graph
-    #[arg(long, value_name = "OUT.svg", requires = "profile")]
+    /// Profile, and also draw a flame graph
+    #[arg(long, value_name = "OUT.svg", conflicts_with = "trace")]
     flamegraph: Option<PathBuf>,
 }
 
 impl ProfileFlags {
     /// Calls `run`, and reports on it however it ends.
     pub fn around(&self, vm: &mut Vm, run: impl FnOnce(&mut Vm) -> Outcome) -> Outcome {
-        if !self.profile {
+        if !self.profile && self.flamegraph.is_none() {
             return run(vm);
         }
         let profiler = Profiler::start(vm)

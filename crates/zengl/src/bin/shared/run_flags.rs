@@ -111,7 +111,9 @@ impl RunFlags {
         // Exiting frees the heap faster than the VM would.
         let vm = Box::leak(self.vm(folder, arguments));
         stopping::on_ctrl_c(vm.interrupter());
-        self.timeout.into_iter().for_each(stopping::at_the_latest);
+        if let Some(timeout) = self.timeout {
+            stopping::at_the_latest(timeout);
+        }
         profile.around(vm, |vm| {
             vm.load(program).and_then(|()| vm.run()).map_err(|fault| fault::report(&fault, folder, source))
         })

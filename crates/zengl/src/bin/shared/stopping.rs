@@ -16,7 +16,9 @@ const GRACE: Duration = Duration::from_secs(1);
 static RUNNING: OnceLock<Interrupter> = OnceLock::new();
 
 fn interrupt() {
-    RUNNING.get().into_iter().for_each(Interrupter::interrupt);
+    if let Some(running) = RUNNING.get() {
+        running.interrupt();
+    }
 }
 
 /// Makes the first Ctrl-C stop the script in order. A second one kills the process.

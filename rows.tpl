@@ -1,1 +1,0 @@
-<ul>{{#rows}}<li id="{{id}}">{{name}}</li>{{/rows}}</ul>
