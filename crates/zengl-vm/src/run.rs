@@ -14,6 +14,7 @@ impl Vm {
         }
         self.start(&|vm| {
             let mut outcome = vm.as_script(|vm| vm.enter(FunctionId::TOP_LEVEL, &[])).map(drop);
+            vm.has_exited = outcome.as_ref().is_err_and(|fault| matches!(fault.kind(), FaultKind::Exit(_)));
             while !vm.registry.finishers.is_empty() {
                 let finisher = vm.registry.finishers.remove(0);
                 outcome = finisher(vm, outcome.or_else(succeed_on_zero));
@@ -21,6 +22,11 @@ impl Vm {
             outcome.or_else(succeed_on_zero).map(|()| Value::ZERO)
         })
         .map(drop)
+    }
+
+    /// Whether the latest run was ended by the script's asking for that.
+    pub fn has_exited(&self) -> bool {
+        self.has_exited
     }
 
     /// Calls a script function, from the host or from a module function that [reenters](crate::Effects).

@@ -33,6 +33,7 @@ pub struct Vm {
     pub(crate) may_reenter: bool,
     /// Whether limits wait, because values are on their way from native code to a frame.
     pub(crate) is_restoring: bool,
+    pub(crate) has_exited: bool,
     /// Where texts are joined.
     pub(crate) scratch: Vec<u8>,
 }
@@ -56,6 +57,7 @@ impl Vm {
             may_collect: false,
             may_reenter: true,
             is_restoring: false,
+            has_exited: false,
             scratch: Vec::new(),
         })
     }

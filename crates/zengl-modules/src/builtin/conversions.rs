@@ -104,13 +104,20 @@ fn format_number(vm: &mut Vm, number: Value, format: Str) -> Result<Str> {
     let number = match (directives.next(), directives.next()) {
         (None, _) => number,
         (Some(only), None)
-            if !b"saA".contains(&only.letter) && !only.takes_width && !only.takes_precision =>
+            if !(b"saA".contains(&only.letter)
+                || only.takes_width
+                || only.takes_precision
+                || only.has_size) =>
         {
-            if only.is_float() { number } else { integer(number).into() }
+            if only.is_float() {
+                number
+            } else {
+                integer(number).into()
+            }
         }
         _ => {
             return Err(fault!(
-                "the format may hold one conversion out of d i u o x X c e E f F g G, and no `*`"
+                "the format may hold one conversion out of d i u o x X c e E f F g G, with no `*` and no size but `l` or `ll`"
             ));
         }
     };

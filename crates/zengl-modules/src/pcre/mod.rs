@@ -24,7 +24,8 @@ pub const MODULE: Module = module!(
 Patterns have no delimiters and work on bytes; `\d`, `\w`, `\s`, `\b` and case folding are ASCII. They may use
 classes (also `[:alpha:]`), `^ $ \A \z \Z \b \B`, greedy, lazy and possessive repeats, named and atomic groups, back
 references, lookahead, fixed-length lookbehind, `\Q...\E` and inline flags such as `(?i)` and `(?x)`. Recursion and
-conditions are not supported. In a zengl string `'\b'` is a backspace, so write `'\\b'`.
+conditions are not supported. Where a repeated group can match nothing, as in `(a*)*`, Perl ends with one empty turn and
+zengl may not, so the group can differ. In a zengl string `'\b'` is a backspace, so write `'\\b'`.
 
 | flag | effect |
 |---|---|

@@ -11,6 +11,8 @@ use zengl_vm::{Result, Vm};
 
 /// The steps that the backtracker may take from one starting position.
 const BACKTRACK_LIMIT: usize = 5_000_000;
+/// The bytes of one automaton. `\p{L}{255}` takes more than ten million.
+const SIZE_LIMIT: usize = 48 << 20;
 
 pub struct Pattern {
     source: Box<[u8]>,
@@ -93,6 +95,7 @@ impl Pattern {
             Some(built) => built,
             None => automaton.insert(Automaton::new(&self.source, self.flags, subject.target)?),
         };
+        self.slots.clear();
         self.slots.resize(if groups { regex.group_info().slot_len() } else { 2 }, None);
         let near = direct
             .as_ref()
@@ -165,7 +168,7 @@ impl Automaton {
         let tree = syntax::parse_with(&translation.text, &config)
             .map_err(|error| bad_pattern(error.to_string().rsplit("error: ").next().unwrap_or_default()))?;
         let regex = meta::Builder::new()
-            .configure(meta::Config::new().utf8_empty(flags.utf8))
+            .configure(meta::Config::new().utf8_empty(flags.utf8).nfa_size_limit(Some(SIZE_LIMIT)))
             .build_from_hir(&tree)
             .map_err(|_| bad_pattern("it is too large"))?;
         Ok(Self { cache: Box::new(regex.create_cache()), regex, direct: Direct::new(&tree).map(Box::new) })
@@ -178,10 +181,13 @@ impl Backtracker {
         let mut options = RegexOptionsBuilder::new();
         options.bytes_mode(if flags.utf8 { BytesMode::Unicode } else { BytesMode::Ascii });
         let first_bytes = options.start_bytes(&text).unwrap_or(None);
-        let regex = options.backtrack_limit(BACKTRACK_LIMIT).build(text).map_err(|error| match error {
-            fancy_regex::Error::ParseError(_, why) => bad_pattern(why),
-            other => bad_pattern(other),
-        })?;
+        let regex =
+            options.backtrack_limit(BACKTRACK_LIMIT).delegate_size_limit(SIZE_LIMIT).build(text).map_err(
+                |error| match error {
+                    fancy_regex::Error::ParseError(_, why) => bad_pattern(why),
+                    other => bad_pattern(other),
+                },
+            )?;
         Ok(Self { regex, first_bytes })
     }
 }

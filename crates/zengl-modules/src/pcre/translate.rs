@@ -44,7 +44,7 @@ pub struct Translation {
 pub fn translate(pattern: &[u8], flags: Flags, target: Target) -> Result<Translation, String> {
     let out = Translation::default();
     let mut translator =
-        Translator { rest: pattern, flags, target, out, open: Vec::new(), names: Vec::new() };
+        Translator { rest: pattern, flags, target, out, open: Vec::new(), latest: 0, names: Vec::new() };
     let mut repeatable = false;
     while !translator.rest.is_empty() {
         repeatable = translator.element(repeatable)?;
@@ -57,12 +57,18 @@ pub(super) struct Translator<'p> {
     pub flags: Flags,
     target: Target,
     out: Translation,
-    /// The flags to restore at each `)`.
-    open: Vec<Flags>,
+    /// For each open group, the flags to restore at its `)`, and where its text starts.
+    open: Vec<(Flags, usize)>,
+    /// Where the text starts that a repeat would apply to.
+    latest: usize,
     /// One for each capturing group so far; empty if it has no name.
     names: Vec<&'p [u8]>,
 }
 
+/// The crates allow no more.
+const MAX_NESTING: usize = 250;
+/// A class that no character is in.
+const NOTHING: &str = "[a&&b]";
 const WORD: &str = "[0-9A-Z_a-z]";
 
 impl<'p> Translator<'p> {
@@ -75,12 +81,13 @@ impl<'p> Translator<'p> {
                 Err("a repeat has nothing to repeat".into())
             };
         }
-        let code = self.take_code()?;
+        let (code, start) = (self.take_code()?, self.out.text.len());
         match u8::try_from(code).unwrap_or(0) {
             b'(' => return self.open_group(repeatable),
             b')' => {
-                self.flags = self.open.pop().ok_or("a `)` has no `(`")?;
+                (self.flags, self.latest) = self.open.pop().ok_or("a `)` has no `(`")?;
                 self.emit(")");
+                return Ok(true);
             }
             b'|' => {
                 self.emit("|");
@@ -106,6 +113,9 @@ impl<'p> Translator<'p> {
             byte if self.flags.extended && is_space(byte) => return Ok(repeatable),
             _ => self.literal(code),
         }
+        if self.out.text.len() > start {
+            self.latest = start;
+        }
         Ok(true)
     }
 
@@ -126,7 +136,23 @@ impl<'p> Translator<'p> {
     }
 
     fn repeat(&mut self, repeat: &[u8]) -> Result<bool, String> {
-        self.emit(&String::from_utf8_lossy(repeat));
+        let text = &self.out.text[self.latest..];
+        let may_be_empty = ["(?=", "(?!", "(?<", "(?m:", ")", r"\A", r"\z", r"\b", r"\B"]
+            .iter()
+            .any(|start| text.trim_start_matches("(?:").starts_with(start));
+        let is_never = repeat.ends_with(b"0}") && repeat.iter().all(|byte| b"{0,}".contains(byte));
+        if is_never && text.starts_with('(') {
+            // The crates would drop a group that is repeated no times, and its number with it.
+            self.out.text.insert_str(self.latest, &format!("(?:{NOTHING}"));
+            self.emit(")?");
+        } else {
+            // The backtracker refuses to repeat a bare assertion.
+            if may_be_empty && self.target == Target::Backtracker {
+                self.out.text.insert_str(self.latest, "(?:");
+                self.emit(&format!("|{NOTHING})"));
+            }
+            self.emit(&String::from_utf8_lossy(repeat));
+        }
         if self.take(b"+") {
             self.emit_backtracking("+");
         } else if self.take(b"?") != self.flags.ungreedy {
@@ -136,7 +162,10 @@ impl<'p> Translator<'p> {
     }
 
     fn open_group(&mut self, repeatable: bool) -> Result<bool, String> {
-        let outer = self.flags;
+        if self.open.len() >= MAX_NESTING {
+            return Err("its groups are nested too deeply".into());
+        }
+        let outer = (self.flags, self.out.text.len());
         if !self.take(b"?") {
             self.names.push(b"");
             self.emit("(");
@@ -147,6 +176,7 @@ impl<'p> Translator<'p> {
         } else if self.take(b"#") {
             return self.take_through(b")").map(|_| repeatable).ok_or("a comment is not closed".into());
         } else if self.take(b"P=") {
+            self.latest = outer.1;
             return self.named_reference(b")").map(|()| true);
         } else if self.take(b"P<") || self.take(b"<") || self.take(b"'") {
             let name = self.take_through(b">'").filter(|name| !name.is_empty());

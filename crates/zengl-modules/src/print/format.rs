@@ -26,6 +26,8 @@ pub struct Directive {
     pub letter: u8,
     /// `l`: strings count in characters.
     pub wide: bool,
+    /// A length modifier other than `l` and `ll`, which changes nothing.
+    pub has_size: bool,
     /// `-`
     pub left: bool,
     /// `+`
@@ -83,6 +85,7 @@ impl Directive {
             let (star, precision) = take_amount(text)?;
             (directive.takes_precision, directive.precision) = (star, Some(precision));
         }
+        directive.has_size = text.first().is_some_and(|letter| b"hjztL".contains(letter));
         directive.wide = take_length_modifier(text);
         directive.letter = *text.split_off_first().ok_or("the format ends inside a conversion")?;
         if !b"diuoxXeEfFgGaAsc".contains(&directive.letter) {

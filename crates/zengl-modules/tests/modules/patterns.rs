@@ -35,10 +35,21 @@ fn syntax_has_its_perl_meaning() {
         (r"\p{Han}+", "a汉字b", "u", "a<汉字>b"),
         (r"(?<=价)\xe6[\x80-\xff]{2}", "价格", "", "价<格>"),
         (r"(?<=a)[^\x00-\x7f]", "a中b", "u", "a<中>b"),
+        ("a(?:$)?", "x\na\n", "", "x\n<a>\n"),
+        ("(?=a)?a", "ba", "", "b<a>"),
+        (r"\b+a(?=)", "a", "u", "<a>"),
+        (r"^[\p{L}\p{N}]{1,255}$", "é1", "u", "<é1>"),
         (r"\101\0", "A\0", "", "<A\0>"),
     ] {
         assert_eq!(replace(pattern, subject, flags).expect(pattern), expected, "{pattern}");
     }
+}
+
+#[test]
+fn a_group_that_is_repeated_no_times_keeps_its_number() {
+    let script = r"for(pair in array(array('(a){0}(b)$', 'x\nb\n'), array('(a){0}(b)$', 'b'), array('((a)c){0,0}?(b)(?=c)', 'bc')))
+        n = pcreMatch(pair[0], pair[1], &m); printf(n, m[1], m[n - 1]); endfor";
+    assert_eq!(run(script).unwrap(), "3b3b4b");
 }
 
 #[test]

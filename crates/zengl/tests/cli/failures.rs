@@ -113,6 +113,30 @@ fn a_full_disk_is_an_error() {
         Ran::from(scratch.command(program, arguments).stdout(full).output().unwrap())
             .fails(1, "No space left");
     }
+    for program in [ZENGL, ZENGLRUN] {
+        let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+        Ran::from(scratch.command(program, &["--help"]).stdout(full).output().unwrap())
+            .fails(1, "No space left");
+    }
     scratch.zengl("compile a.zl -o /dev/full").fails(1, "No space left");
     scratch.zengl("compile a.zl -o none/a.zlc").fails(1, "cannot write `none/a.zlc`");
+}
+
+#[test]
+fn a_flame_graph_never_replaces_a_script() {
+    let scratch = Scratch::with(&[("a.zl", "print 1;")]);
+    scratch.zengl("--flamegraph a.zl a.zl").fails(1, "will not be overwritten");
+    assert_eq!(scratch.zengl("a.zl").succeeds(), "1\n");
+}
+
+#[test]
+fn a_full_stack_is_not_blamed_on_the_depth_limit() {
+    let scratch =
+        Scratch::with(&[("a.zl", "use builtin, list; fun f(a, b) listSort(array(1, 2), 'f'); endfun f();")]);
+    scratch.zengl("a.zl").fails(1, "the stack is full after");
+}
+
+#[test]
+fn a_number_format_takes_no_size() {
+    Scratch::with(&[("a.zl", "use builtin; bltStr(1, '%hd');")]).zengl("a.zl").fails(1, "no size but `l`");
 }

@@ -22,6 +22,7 @@ fn values_are_shown_and_state_is_kept() {
             "fun f(a)\n  return a +\n 1;\nendfun\nfun g() return f(1); endfun\ng()\nfun f(a) return 7; endfun\ng()",
             "2\n7\n",
         ),
+        ("use os\n1\nosExit(0)\n2", "1\n"),
         ("def N 3\nclass P x; y; endclass\nP p;\np.y = N\np", "[1: 3]\n"),
         ("inc 'lib.zl';\nnext(1)\ninc 'lib.zl';\nnext(STEP)", "3\n4\n"),
         ("use builtin\nname = read()\nAda\nprintf(name, '\\n')\nfun hi() print 1; endfun hi()", "Ada\n1\n"),

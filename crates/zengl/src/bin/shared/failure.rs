@@ -37,6 +37,14 @@ impl Failure {
         Self::new(format!("cannot {verb} `{}`: {error}", path.display()))
     }
 
+    /// A failed write to standard output. If its reader has gone, there is nothing to report.
+    pub fn output(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Self::REPORTED,
+            _ => Self::new(format!("cannot write the output: {error}")),
+        }
+    }
+
     /// Prints the message, if there is one, and gives the exit status.
     pub fn report(self) -> u8 {
         match self {
@@ -46,6 +54,16 @@ impl Failure {
                 draw(title.elements(help.map(|help| Level::HELP.message(help))));
                 1
             }
+        }
+    }
+}
+
+/// Prints what the parser of the command line has to say instead of a command: help, the version or a mistake.
+impl From<clap::Error> for Failure {
+    fn from(answer: clap::Error) -> Self {
+        match answer.print() {
+            Err(error) if !answer.use_stderr() => Self::output(error),
+            _ => Self::Status(answer.exit_code() as u8),
         }
     }
 }

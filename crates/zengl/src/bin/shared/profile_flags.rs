@@ -1,6 +1,6 @@
 //! `--profile` and `--flamegraph`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use zengl_debugger::Profiler;
@@ -25,6 +25,14 @@ impl ProfileFlags {
         if !self.profile && self.flamegraph.is_none() {
             return run(vm);
         }
+        let is_drawing =
+            |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
+        if let Some(path) = &self.flamegraph
+            && path.canonicalize().is_ok_and(|file| file.is_file() && !is_drawing(&file))
+        {
+            let message = format!("`{}` is not an .svg file, and will not be overwritten", path.display());
+            return Err(Failure::with_help(message, "name another file with --flamegraph"));
+        }
         let profiler = Profiler::start(vm)
             .map_err(|error| Failure::new(format!("cannot start the profiler: {error}")))?;
         let outcome = run(vm);
@@ -33,7 +41,7 @@ impl ProfileFlags {
         if let Some(path) = &self.flamegraph {
             profile
                 .flame_graph()
-                .and_then(|svg| std::fs::write(path, svg))
+                .and_then(|svg| zengl_modules::replace_file(path, &svg))
                 .map_err(|error| Failure::file("write", path, &error))?;
         }
         outcome

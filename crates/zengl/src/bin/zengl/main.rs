@@ -76,8 +76,11 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Cli { command, run } = Cli::parse();
-    exit_code(match command {
+    exit_code(Cli::try_parse().map_err(Failure::from).and_then(execute))
+}
+
+fn execute(Cli { command, run }: Cli) -> Outcome {
+    match command {
         None => run.without_subcommand(),
         Some(Command::Run(command)) => command.execute(),
         Some(Command::Compile(command)) => command.execute(),
@@ -97,7 +100,7 @@ fn main() -> ExitCode {
                 .map_err(|error| Failure::new(format!("the language server stopped: {error}")))
         }
         Some(Command::Completions { shell }) => completions(shell),
-    })
+    }
 }
 
 fn completions(shell: clap_complete::Shell) -> Outcome {
@@ -116,6 +119,5 @@ fn man_pages(folder: &Path) -> Outcome {
 
 /// Reports a wrong command line as clap does.
 fn usage_error(message: impl std::fmt::Display) -> Failure {
-    _ = Cli::command().error(clap::error::ErrorKind::ValueValidation, message).print();
-    Failure::Status(2)
+    Cli::command().error(clap::error::ErrorKind::ValueValidation, message).into()
 }

@@ -8,13 +8,10 @@ use zengl_compiler::{Disk, Files};
 use crate::shared::failure::{Failure, Outcome};
 use crate::usage_error;
 
-/// Writes to standard output. If its reader has gone, there is nothing to report.
+/// Writes to standard output.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    write(&mut out).and_then(|()| out.flush()).map_err(|error| match error.kind() {
-        io::ErrorKind::BrokenPipe => Failure::REPORTED,
-        _ => Failure::new(format!("cannot write the output: {error}")),
-    })
+    write(&mut out).and_then(|()| out.flush()).map_err(Failure::output)
 }
 
 /// The file to write for `input`: the one that `-o` names, or else one beside it with this extension.

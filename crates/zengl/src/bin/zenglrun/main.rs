@@ -19,19 +19,19 @@ fn main() -> ExitCode {
     let executable = env::current_exe().unwrap_or_default();
     exit_code(match bundled::program_in(&executable) {
         Some(bytes) => run_bundled(&executable, &bytes),
-        None => run(&command_line()),
+        None => command_line().and_then(|runner| run(&runner)),
     })
 }
 
 /// Setting up the parser takes a tenth of a short run, so that waits for an option.
-fn command_line() -> Runner {
+fn command_line() -> Outcome<Runner> {
     let command: Vec<OsString> = env::args_os().skip(1).collect();
     let starts_with_file =
         command.first().and_then(|first| first.as_encoded_bytes().first()).is_some_and(|&byte| byte != b'-');
     if starts_with_file && env::var_os(JIT_VARIABLE).is_none() {
-        Runner { command, ..Runner::default() }
+        Ok(Runner { command, ..Runner::default() })
     } else {
-        Runner::parse()
+        Ok(Runner::try_parse()?)
     }
 }
 

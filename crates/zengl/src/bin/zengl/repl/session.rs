@@ -11,7 +11,7 @@ use zengl_compiler::symbols::Meaning;
 use zengl_compiler::{
     Analysis, Content, Disk, Files, KEYWORDS, NodeKind, Options, Severity, TokenKind, Tree, analyze,
 };
-use zengl_vm::{FaultKind, Vm};
+use zengl_vm::{Fault, FaultKind, Vm};
 
 use super::definitions::Definitions;
 use super::show::show;
@@ -84,6 +84,7 @@ impl Session {
         let source = text_by_name(&syntax.sources, program.files.clone());
         let vm = &mut *self.vm;
         let outcome = vm.load(verified(program)?).and_then(|()| vm.run()).and_then(|()| match result {
+            _ if vm.has_exited() => Err(Fault::exit(0)),
             Some(global) => show(vm, vm.global(global)?),
             None => Ok(()),
         });
