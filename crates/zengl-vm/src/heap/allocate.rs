@@ -49,6 +49,24 @@ impl Vm {
         Ok(bytes)
     }
 
+    /// The same bytes with room for more after them. They are more than a cell holds.
+    ///
+    /// # Safety
+    /// `bytes` and `size` are those of a raw allocation that its owner keeps alive, and then forgets.
+    pub(crate) unsafe fn extend_raw(
+        &mut self,
+        bytes: NonNull<u8>,
+        size: usize,
+        new_size: usize,
+    ) -> Result<NonNull<u8>> {
+        assert!(MAX_CELL < size && size <= new_size);
+        self.prepare_for(new_size - size)?;
+        let bytes =
+            unsafe { self.heap.large.extend(bytes, new_size) }.ok_or_else(|| out_of_memory(new_size))?;
+        self.heap.allocated += new_size - size;
+        Ok(bytes)
+    }
+
     #[cold]
     #[inline(never)]
     fn refill(&mut self, class: Class) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Raw allocations that are too large for a block. Each comes from the system's allocator.
 
-use std::alloc::{Layout, alloc, alloc_zeroed, dealloc};
+use std::alloc::{Layout, alloc, alloc_zeroed, dealloc, realloc};
 use std::ptr::NonNull;
 
 #[derive(Default)]
@@ -39,6 +39,22 @@ impl LargeAllocations {
             start.write(Header { size, index: self.all.len() as u32, is_marked: false });
             self.all.push(start);
             Some(start.add(1).cast())
+        }
+    }
+
+    /// Makes an allocation longer. The system can often do that without copying it, or needing room for both.
+    ///
+    /// # Safety
+    /// `bytes` came from `allocate`, and is not used again if this succeeds.
+    pub unsafe fn extend(&mut self, bytes: NonNull<u8>, size: usize) -> Option<NonNull<u8>> {
+        unsafe {
+            let old = bytes.cast::<Header>().sub(1);
+            let new =
+                NonNull::new(realloc(old.as_ptr().cast(), layout(header(old).size)?, layout(size)?.size()))?
+                    .cast();
+            header(new).size = size;
+            self.all[header(new).index as usize] = new;
+            Some(new.add(1).cast())
         }
     }
 

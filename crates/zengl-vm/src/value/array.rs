@@ -19,6 +19,8 @@ use crate::{Result, Tag, Value, Vm, fault};
 pub const MAX_SLOTS: usize = 1 << 28;
 /// The largest capacity that shares the header's allocation.
 pub(crate) const MAX_INLINE: usize = 24;
+/// Storage of more bytes than this is extended rather than replaced.
+const EXTENDED_IN_PLACE: usize = 2 << 20;
 /// What `uniform` says of an array whose tags differ, or that has holes.
 pub(crate) const MIXED: Tag = Tag::Vacant;
 
@@ -216,16 +218,22 @@ impl Array {
         }
         let grown = old_capacity + vm.room_to_grow(old_capacity * 9) / 9;
         let capacity = grown.max(index + 1).clamp(7, MAX_SLOTS);
-        let storage = vm.allocate_raw(storage_bytes(capacity), zeroed)?;
-        let old_storage = self.storage();
-        let header = self.header();
+        let (old, new_size) = (self.storage(), storage_bytes(capacity));
         // SAFETY: the new storage is larger than the old, which nothing but this header points to.
         unsafe {
+            let (storage, old_slots, spent) = match old {
+                Some((old, size)) if size > EXTENDED_IN_PLACE && !zeroed => {
+                    let storage = vm.extend_raw(old, size, new_size)?;
+                    (storage, storage.add(tag_bytes(old_capacity)).cast().as_ptr(), None)
+                }
+                _ => (vm.allocate_raw(new_size, zeroed)?, self.header().slots, old),
+            };
             let slots = storage.add(tag_bytes(capacity)).cast::<u64>().as_ptr();
             let start = |slots: *mut u64| slots.cast::<u8>().sub(len);
-            start(slots).copy_from_nonoverlapping(start(header.slots), len * 9);
+            start(slots).copy_from(start(old_slots), len * 9);
+            let header = self.header();
             (header.slots, header.capacity) = (slots, capacity as u32);
-            if let Some((old, size)) = old_storage {
+            if let Some((old, size)) = spent {
                 vm.heap.release_raw(old, size);
             }
         }
