@@ -106,9 +106,10 @@ impl Translator<'_> {
         self.is_cold = block.is_cold && id.0 != 0;
         self.is_out_of_line = self.is_cold || block.is_out_of_line;
         self.continue_in(self.blocks[id.0 as usize]);
+        let mut aside = self.depth_left;
         if id.0 == 0 {
             self.show_depth();
-            self.put_depth_aside();
+            aside = Some(self.put_depth_aside());
         }
         for &inst in &block.body {
             self.move_to_site(inst);
@@ -117,6 +118,7 @@ impl Translator<'_> {
             }
             self.values[inst.0 as usize] = self.instruction(inst);
         }
+        self.depth_left = aside;
         let target = |id: &BlockId| self.blocks[id.0 as usize];
         match &block.end {
             End::Jump(to, arguments) => {
@@ -148,7 +150,7 @@ impl Translator<'_> {
         }
     }
 
-    fn put_depth_aside(&mut self) {
+    fn put_depth_aside(&mut self) -> clif::StackSlot {
         let slot = self.builder.create_sized_stack_slot(clif::StackSlotData::new(
             clif::StackSlotKind::ExplicitSlot,
             8,
@@ -157,7 +159,7 @@ impl Translator<'_> {
         let depth_left = self.value(self.graph.depth_left());
         let address = self.builder.ins().stack_addr(types::I64, slot, 0);
         self.builder.ins().store(MemFlagsData::trusted(), depth_left, address, 0);
-        self.depth_left = Some(slot);
+        slot
     }
 
     pub fn word(&mut self, n: i64) -> clif::Value {

@@ -96,6 +96,7 @@ impl Builder<'_> {
         let address = self.word(std::ptr::from_ref(&*entry) as usize);
         let target = Callee::At(self.load(Memory::VOLATILE, Width::I64, address, 0));
         self.calls_out = true;
+        self.state.calm_since = None;
         let result =
             self.call(target, &[&[address, depth_left], &words[..]].concat(), None, footprint.memory);
         let returns =
@@ -128,6 +129,7 @@ impl Builder<'_> {
         let result = inlined.unwrap_or_else(|| {
             if function.effects == Effects::Reenters {
                 self.surrender(|_| true);
+                self.state.calm_since = None;
             }
             let writes = if function.effects == Effects::Reads { Memory::NONE } else { Memory::ALL };
             let (address, depth_left) =

@@ -29,7 +29,9 @@ impl Builder<'_> {
                 self.visit(index);
             }
             index += 1;
-            if let Some(turn) = self.frame_mut().unrolling.pop_if(|turn| turn.end == index)
+            if let Some(first) = self.resume_calm_paths(index) {
+                index = first;
+            } else if let Some(turn) = self.frame_mut().unrolling.pop_if(|turn| turn.end == index)
                 && self.frame().pending.contains_key(&turn.start)
             {
                 if self.block.is_some() {
@@ -70,6 +72,7 @@ impl Builder<'_> {
             if let Some(block) = self.block.take() {
                 edges.push(Edge { block, state: std::mem::take(&mut self.state) });
             }
+            self.postpone_calm_paths(&mut edges, op);
             self.merge(edges, op);
         }
     }

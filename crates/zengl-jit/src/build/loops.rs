@@ -20,7 +20,14 @@ pub(super) struct Assumptions {
     have_changed: bool,
 }
 
-type LoopId = (u64, OpIndex);
+type LoopId = (u64, OpIndex, Turns);
+
+/// Which turns of a loop go round through a header. See [`calm_turns`](super::calm_turns).
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Turns {
+    All,
+    WithoutCalls,
+}
 
 #[derive(Default)]
 struct Assumption {
@@ -51,7 +58,23 @@ impl Assumptions {
 
 impl Builder<'_> {
     pub(super) fn open_loop(&mut self, ops: Range<OpIndex>) {
-        let id = (self.frame().context, ops.start);
+        self.open_header(ops.clone(), Turns::All);
+        if self.calls_now_and_then(ops.clone()) {
+            self.open_header(ops, Turns::WithoutCalls);
+        }
+    }
+
+    /// The innermost loop's header for turns without calls, and the op after the loop, if it is in this frame.
+    pub(super) fn calm_header(&self) -> Option<(BlockId, OpIndex)> {
+        let open = self
+            .open_loops
+            .last()
+            .filter(|open| open.id.2 == Turns::WithoutCalls && open.depth == self.depth())?;
+        Some((open.header, open.ops.end))
+    }
+
+    fn open_header(&mut self, ops: Range<OpIndex>, turns: Turns) {
+        let id = (self.frame().context, ops.start, turns);
         let mut state = std::mem::take(&mut self.state);
         self.prune(&mut state, ops.start);
         (self.state, self.resume_point) = (state, None);
@@ -84,6 +107,7 @@ impl Builder<'_> {
         let kept = self.state.bindings.keys().copied().collect();
         self.open_loops.push(OpenLoop { id, depth: self.depth(), ops, header, params, kept });
         (self.block, self.resume_point) = (Some(header), None);
+        self.state.calm_since = Some(header).filter(|_| turns == Turns::WithoutCalls);
         self.poll();
     }
 
@@ -130,7 +154,12 @@ impl Builder<'_> {
 
     pub(super) fn jump_back(&mut self, target: OpIndex) {
         let depth = self.depth();
-        let open = self.open_loops.iter().rfind(|open| open.depth == depth && open.ops.start == target);
+        let calm_since = self.state.calm_since;
+        let open = self.open_loops.iter().rfind(|open| {
+            open.depth == depth
+                && open.ops.start == target
+                && (open.id.2 == Turns::All || calm_since == Some(open.header))
+        });
         let Some(OpenLoop { id, header, params, kept, .. }) = open else {
             self.refuse("a loop is entered in the middle");
             return self.block = None;
@@ -173,7 +202,7 @@ impl Builder<'_> {
             .into_iter()
             .filter(|&global| may_change(global))
             .for_each(|global| self.send_home(global));
-        for open in &self.open_loops {
+        for open in self.open_loops.iter().filter(|open| open.id.2 == Turns::All) {
             for &key in &open.kept {
                 if let Key::Global(global) = key
                     && may_change(global)

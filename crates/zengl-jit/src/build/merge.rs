@@ -52,7 +52,12 @@ impl Builder<'_> {
                 Binding { value, is_dirty: edges.iter().any(|edge| edge.state.bindings[&key].is_dirty) },
             );
         }
-        (self.block, self.state, self.resume_point) = (Some(join), State { bindings, virtuals }, None);
+        let calm_since = edges[0]
+            .state
+            .calm_since
+            .filter(|&since| edges.iter().all(|edge| edge.state.calm_since == Some(since)));
+        (self.block, self.state, self.resume_point) =
+            (Some(join), State { bindings, virtuals, calm_since }, None);
     }
 
     /// Builds at the end of a waiting path.

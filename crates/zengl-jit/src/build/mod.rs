@@ -11,6 +11,7 @@
 mod allocation;
 mod arithmetic;
 mod calls;
+mod calm_turns;
 mod comparison;
 mod control;
 mod elements;
@@ -96,6 +97,8 @@ struct Frame<'a> {
     context: u64,
     /// The paths that wait at each later op, and at [`control::RETURNED`].
     pending: BTreeMap<OpIndex, Vec<Edge>>,
+    /// The paths that wait to go through the last steps of a loop on their own.
+    postponed: BTreeMap<OpIndex, Vec<Edge>>,
     /// The loops of which one turn is being built as straight code, innermost last.
     unrolling: Vec<Range<OpIndex>>,
 }
@@ -188,6 +191,7 @@ impl<'a> Builder<'a> {
             op,
             context,
             pending: BTreeMap::new(),
+            postponed: BTreeMap::new(),
             unrolling: Vec::new(),
         });
     }

@@ -66,6 +66,8 @@ pub(super) struct State {
     /// A global that is not here is in its home.
     pub bindings: BTreeMap<Key, Binding>,
     pub virtuals: BTreeMap<u32, Virtual>,
+    /// The header for turns without calls that this path has come from, if it has made no call and entered no loop.
+    pub calm_since: Option<BlockId>,
 }
 
 /// A path on its way to a later op: an open block, and the state at its end.

@@ -133,3 +133,20 @@ fn short_strings_are_ordered_by_their_bytes() {
         print wrong;";
     assert_eq!(agreed("order.zl", text, &Limits::default()).0.output, b"0\n");
 }
+
+#[test]
+fn a_call_in_an_inner_loop_is_seen_by_the_outer_one() {
+    let text = "fun raise(k) global n; n++; for(j = 0; j < k; j++) raise(0); endfor endfun
+        fun sum() global n;
+            for(i = 0; i < 400; i++)
+                total += n;
+                if(i % 3 == 0)
+                    for(j = 0; j < 20 + (i & 0); j++) seen = n; if(j == 7) raise(0); endif endfor
+                endif
+            endfor
+            return total;
+        endfun
+        n = 0; print sum();";
+    let expected: u32 = (0..400u32).map(|i| i.div_ceil(3)).sum();
+    assert_eq!(agreed("calm.zl", text, &Limits::default()).0.output, format!("{expected}\n").as_bytes());
+}

@@ -16,6 +16,7 @@ fun point(x, y) P p; p.x = x; p.y = y; return p; endfun
 fun record(x, y) r = array(); r['x'] = x; r['y'] = y; return r; endfun
 fun down(k, v) if(k <= 0) return v; endif return down(k - 1, v + k) - 1; endfun
 fun either(k, v) if(k & 1) return v * 2; endif return either(k | 1, v) + either(1, k); endfun
+fun stir(k) global n1, a0; n1 += k; a0[k & 7] = k; for(j = 0; j < 0; j++) stir(0); endfor endfun
 fun order(a, b) global n0; n0++; return a < b ? -1 : a > b; endfun
 ";
 const GLOBALS: &str = "n0, n1, x0, a0, m0, s0";
@@ -83,7 +84,10 @@ impl Generator {
         let counter = format!("i{}", self.names);
         self.counters.push(counter.clone());
         self.repeats *= turns;
-        let body = self.block(depth - 1);
+        let mut body = self.block(depth - 1);
+        if self.rng.u8(..4) == 0 {
+            body += &format!("if({}) stir({counter}); n2 = n1; endif\n", self.late());
+        }
         self.repeats /= turns;
         self.counters.pop();
         match self.rng.u8(..8) {
