@@ -19,7 +19,7 @@ else one byte. A negative `start` counts from the end (-1 is the last byte), and
 );
 
 /// A shorter text does not repay the preparation of a fast search.
-const SHORT: usize = 64;
+pub const SHORT: usize = 64;
 
 module_functions! {
     extra_arguments: Refused;
@@ -47,7 +47,11 @@ module_functions! {
     /// print strFindLast('a.tar.gz', '.'); // 5
     /// ```
     "strFindLast" [Reads] => fn find_last(_, s: &[u8], part: &[u8]) -> i64 {
-        memmem::rfind(s, part).map_or(-1, |found| found as i64)
+        let found = match part {
+            [first, ..] if s.len() < SHORT => memchr::memrchr_iter(*first, s).find(|&at| is_at(s, at, part)),
+            _ => memmem::rfind(s, part),
+        };
+        found.map_or(-1, |found| found as i64)
     }
 
     /// Whether `s` begins with `part`.
@@ -103,17 +107,7 @@ module_functions! {
     /// print strRepeat('ab', 3); // ababab
     /// ```
     "strRepeat" [Reads] => fn repeat(vm, s: &[u8], n: usize) -> Result<Str> {
-        let interrupter = vm.interrupter();
-        let repeated = vm.new_string_with(s.len().saturating_mul(n), |out| {
-            let mut filled = s.len().min(out.len());
-            out[..filled].copy_from_slice(&s[..filled]);
-            while filled < out.len() && !interrupter.is_requested() {
-                let added = filled.min(out.len() - filled);
-                out.copy_within(..added, filled);
-                filled += added;
-            }
-        });
-        vm.poll().and(repeated)
+        vm.new_repeated_string(s, n)
     }
 
     /// The byte at offset `n` (negative: from the end), 0 to 255. An offset outside `s` is an error.
@@ -184,14 +178,20 @@ pub fn part(length: usize, start: i64, count: Option<usize>) -> Range<usize> {
 
 /// The offset of the first `part`.
 #[inline]
-fn find(text: &[u8], part: &[u8]) -> Option<usize> {
+pub fn find(text: &[u8], part: &[u8]) -> Option<usize> {
     match part {
         [byte] => memchr::memchr(*byte, text),
         [first, ..] if text.len() < SHORT => {
-            memchr::memchr_iter(*first, text).find(|&at| text[at..].starts_with(part))
+            memchr::memchr_iter(*first, text).find(|&at| is_at(text, at, part))
         }
         _ => memmem::find(text, part),
     }
+}
+
+/// Most candidates differ at once, so a call of `memcmp` would not pay.
+#[inline(always)]
+pub fn is_at(text: &[u8], at: usize, part: &[u8]) -> bool {
+    part.len() <= text.len() - at && part.iter().zip(&text[at..]).all(|(a, b)| a == b)
 }
 
 #[inline]

@@ -1,25 +1,21 @@
 //! The functions of `builtin` for HTML, URLs, Base64 and digests.
 
 use std::io::Write;
+use std::sync::LazyLock;
 
-use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-use base64::{Engine, alphabet};
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurposeConfig, Simd};
 use md5::{Digest, Md5};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode, percent_encode};
 use zengl_vm::module::convert::Passed;
 use zengl_vm::{Reference, Result, Str, Value, Vm, fault, module_functions};
 
-use super::{first_bytes, give, value_if_set};
+use super::{first_bytes, give, url, value_if_set};
 use crate::characters::is_space;
 
-const BASE64: GeneralPurpose = GeneralPurpose::new(
-    &alphabet::STANDARD,
-    GeneralPurposeConfig::new()
-        .with_decode_padding_mode(DecodePaddingMode::Indifferent)
-        .with_decode_allow_trailing_bits(true),
-);
-
-const URL_ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'*').remove(b'_');
+static BASE64: LazyLock<Simd> = LazyLock::new(|| {
+    let config = GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
+    Simd::standard(config.with_decode_allow_trailing_bits(true))
+});
 
 module_functions! {
     extra_arguments: Ignored;
@@ -45,10 +41,7 @@ module_functions! {
     /// print bltUrlEncode('a b&é'); // a+b%26%C3%A9
     /// ```
     "bltUrlEncode" [Reads] => fn url_encode(vm, s: &[u8]) -> Result<Str> {
-        vm.build_string(|vm, out| {
-            percent_encode(s, URL_ESCAPED)
-                .try_for_each(|piece| vm.append(out, if piece == "%20" { b"+" } else { piece.as_bytes() }))
-        })
+        vm.build_string(|vm, out| url::encode(vm, s, out))
     }
 
     /// `s` with each `+` as a space and each `%XX` as a byte. Any other `%` stays.
@@ -56,12 +49,7 @@ module_functions! {
     /// print bltUrlDecode('a+b%26%c3%a9'); // a b&é
     /// ```
     "bltUrlDecode" [Reads] => fn url_decode(vm, s: &[u8]) -> Result<Str> {
-        vm.build_string(|vm, out| {
-            vm.reserve(out, s.len() + 1)?;
-            s.split(|&byte| byte == b'+').for_each(|word| out.extend(percent_decode(word).chain([b' '])));
-            out.pop();
-            Ok(())
-        })
+        vm.build_string(|vm, out| url::decode(vm, s, out))
     }
 
     /// Standard padded Base64 of the first `n` bytes (all when `n` is negative or too large).
@@ -96,9 +84,11 @@ module_functions! {
     "bltMd5" [Reads] => fn md5(vm, s: &[u8], lower: bool = true, full: bool = true) -> Result<Str> {
         let mut hasher = Md5::new();
         s.chunks(1 << 20).try_for_each(|chunk| vm.poll().map(|()| hasher.update(chunk)))?;
-        let digest = u128::from_be_bytes(hasher.finalize().into());
-        let digits = if lower { format!("{digest:032x}") } else { format!("{digest:032X}") };
-        vm.new_string(&digits.as_bytes()[if full { 0..32 } else { 8..24 }])
+        let mut digits = <[u8; 16]>::from(hasher.finalize()).map(url::hexadecimal);
+        if lower {
+            digits.as_flattened_mut().make_ascii_lowercase();
+        }
+        vm.new_string(&digits.as_flattened()[if full { 0..32 } else { 8..24 }])
     }
 
     /// The first `n` bytes, each followed by a space. Styles: 0 and 1 decimal, 2 hexadecimal, 3 the byte itself,

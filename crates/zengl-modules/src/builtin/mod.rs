@@ -11,6 +11,7 @@ mod random;
 mod template;
 mod text;
 mod time;
+mod url;
 mod walk;
 
 pub use files::{APPEND_MODE, REPLACE_MODE};

@@ -8,6 +8,7 @@ use zengl_vm::{Result, Str, Value, Vm, module_functions};
 
 use super::give;
 use crate::characters;
+use crate::string::{SHORT, find};
 
 module_functions! {
     extra_arguments: Ignored;
@@ -35,6 +36,11 @@ module_functions! {
         let replaced = match search {
             [] => Ok(text),
             [byte] => replace_at(vm, text, memchr::memchr_iter(*byte, text.bytes()), 1, replacement),
+            _ if text.len() < SHORT => {
+                let find_from = |from: usize| Some(from + find(&text.bytes()[from..], search)?);
+                let starts = std::iter::successors(find_from(0), |start| find_from(start + search.len()));
+                replace_at(vm, text, starts, search.len(), replacement)
+            }
             _ => replace_at(vm, text, memmem::find_iter(text.bytes(), search), search.len(), replacement),
         };
         give(vm, s, set, replaced)
@@ -64,13 +70,13 @@ module_functions! {
     /// ```zengl
     /// print bltToLower('ZenGL'); // zengl
     /// ```
-    "bltToLower" [Reads] => fn to_lower(vm, s: &[u8]) -> Result<Str> { map_bytes(vm, s, u8::to_ascii_lowercase) }
+    "bltToLower" [Reads] => fn to_lower(vm, s: &[u8]) -> Result<Str> { vm.new_mapped_string(s, u8::to_ascii_lowercase) }
 
     /// `s` with its ASCII letters in upper case.
     /// ```zengl
     /// print bltToUpper('né'); // Né
     /// ```
-    "bltToUpper" [Reads] => fn to_upper(vm, s: &[u8]) -> Result<Str> { map_bytes(vm, s, u8::to_ascii_uppercase) }
+    "bltToUpper" [Reads] => fn to_upper(vm, s: &[u8]) -> Result<Str> { vm.new_mapped_string(s, u8::to_ascii_uppercase) }
 
     /// -1, 0 or 1. The runs of digits in each are compared in turn as numbers, and a missing one is 0.
     /// ```zengl
@@ -125,11 +131,6 @@ fn trim_with(mut text: &[u8], mode: i64, is_listed: impl Fn(&[u8]) -> bool) -> &
         text = &text[..text.len() - characters::last(text).len()];
     }
     text
-}
-
-#[inline]
-fn map_bytes(vm: &mut Vm, text: &[u8], map: impl Fn(&u8) -> u8) -> Result<Str> {
-    vm.new_string_with(text.len(), |out| out.iter_mut().zip(text).for_each(|(to, from)| *to = map(from)))
 }
 
 /// Each run of digits as its length and its digits, without leading zeros, which orders numbers of any size.

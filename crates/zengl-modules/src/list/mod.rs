@@ -103,7 +103,7 @@ module_functions! {
     /// print strJoin(listKeys(row), ' '); // 0 name
     /// ```
     "listKeys" [Reads] => fn keys(vm, arr: Array) -> Result<Array> {
-        collect(vm, arr.count(), arr.slots().map(|(index, _)| arr.name_of(index)))
+        vm.collect_list(arr.count(), arr.slots().map(|(index, _)| arr.name_of(index)))
     }
 
     /// A new list of the elements.
@@ -111,14 +111,14 @@ module_functions! {
     /// sparse[7] = 'x';
     /// print listValues(sparse)[0]; // x
     /// ```
-    "listValues" [Reads] => fn values(vm, arr: Array) -> Result<Array> { collect(vm, arr.count(), elements(arr)) }
+    "listValues" [Reads] => fn values(vm, arr: Array) -> Result<Array> { arr.elements_in(vm, 0..arr.len(), false) }
 
     /// A new list of the elements, last first.
     /// ```zengl
     /// print strJoin(listReverse(array(1, 2, 3)), ''); // 321
     /// ```
     "listReverse" [Reads] => fn reverse(vm, arr: Array) -> Result<Array> {
-        collect(vm, arr.count(), elements(arr).rev())
+        arr.elements_in(vm, 0..arr.len(), true)
     }
 
     /// A new list of at most `n` elements (default: the rest) from number `start`, which counts from the end
@@ -129,9 +129,9 @@ module_functions! {
     "listSlice" [Reads] => fn slice(vm, arr: Array, start: i64, n: Option<usize>) -> Result<Array> {
         let chosen = part(arr.count(), start, n);
         if arr.count() == arr.len() {
-            return collect(vm, chosen.len(), chosen.filter_map(|index| arr.slot(index)));
+            return arr.elements_in(vm, chosen, false);
         }
-        collect(vm, chosen.len(), elements(arr).skip(chosen.start).take(chosen.len()))
+        vm.collect_list(chosen.len(), elements(arr).skip(chosen.start).take(chosen.len()))
     }
 
     /// A new list of the elements in ascending order. The sort is stable.
@@ -167,24 +167,13 @@ module_functions! {
     /// print bltJsonEncode(listFill(3, 0)); // [0,0,0]
     /// ```
     "listFill" [Reads] => fn fill(vm, n: usize, v: Value) -> Result<Array> {
-        collect(vm, n, std::iter::repeat_n(v, n))
+        vm.new_filled_list(n, v)
     }
 }
 
 /// What the set slots hold, which may be references.
 fn elements(array: Array) -> impl DoubleEndedIterator<Item = Value> {
     array.slots().map(|(_, value)| value)
-}
-
-/// A new list of `count` values, with references followed.
-#[inline]
-pub fn collect(vm: &mut Vm, count: usize, values: impl Iterator<Item = Value>) -> Result<Array> {
-    let list = vm.new_array(count)?;
-    for value in values {
-        vm.poll()?;
-        list.push(vm, value.read()?)?;
-    }
-    Ok(list)
 }
 
 fn take(vm: &mut Vm, array: Array, index: usize) -> Result<Value> {

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use zengl_vm::module::convert::Argument;
 use zengl_vm::{Array, Result, Value, Vm, fault};
 
-use super::{collect, elements};
+use super::elements;
 
 /// The most items that are sorted between two looks at the time limit.
 const UNINTERRUPTED: usize = 1 << 21;
@@ -14,11 +14,11 @@ const UNINTERRUPTED: usize = 1 << 21;
 pub fn by_value(vm: &mut Vm, array: Array) -> Result<Array> {
     if let Some(mut integers) = keys(array, Value::as_int)? {
         sort(vm, &mut integers, Ord::cmp)?;
-        return collect(vm, integers.len(), integers.into_iter().map(Value::int));
+        return vm.collect_list(integers.len(), integers.into_iter().map(Value::int));
     }
     if let Some(mut strings) = keys(array, |value| value.as_str().map(|text| (prefix(text.bytes()), text)))? {
         sort(vm, &mut strings, Ord::cmp)?;
-        return collect(vm, strings.len(), strings.into_iter().map(|(_, text)| text.into()));
+        return vm.collect_list(strings.len(), strings.into_iter().map(|(_, text)| text.into()));
     }
     let mut position = 0_u32..;
     let number = |value| Some((f64::accept(value).filter(|x| !x.is_nan())? + 0.0, value, position.next()));
@@ -30,7 +30,7 @@ pub fn by_value(vm: &mut Vm, array: Array) -> Result<Array> {
     sort(vm, &mut numbers, |a, b| {
         a.0.total_cmp(&b.0).then_with(|| (exact(a.1), a.2).cmp(&(exact(b.1), b.2)))
     })?;
-    collect(vm, numbers.len(), numbers.into_iter().map(|(_, value, _)| value))
+    vm.collect_list(numbers.len(), numbers.into_iter().map(|(_, value, _)| value))
 }
 
 /// The first bytes as a number in the same order, which settles most comparisons without a visit to the string.
@@ -71,7 +71,7 @@ fn sort<T>(vm: &Vm, items: &mut [T], compare: impl Fn(&T, &T) -> Ordering + Copy
 pub fn by_function(vm: &mut Vm, array: Array, name: &[u8]) -> Result<Array> {
     let function = crate::script_function(vm, name)?;
     // The function may empty the array and start a collection.
-    let snapshot = collect(vm, array.count(), elements(array))?;
+    let snapshot = vm.collect_list(array.count(), elements(array))?;
     let _alive = vm.root(snapshot.into());
     let mut goes_after = |left, right| {
         let verdict = vm.call(function, &[left, right])?;
@@ -94,5 +94,5 @@ pub fn by_function(vm: &mut Vm, array: Array, name: &[u8]) -> Result<Array> {
         merged.clear();
         width *= 2;
     }
-    collect(vm, runs.len(), runs.into_iter())
+    vm.collect_list(runs.len(), runs.into_iter())
 }

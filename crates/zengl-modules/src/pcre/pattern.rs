@@ -98,7 +98,7 @@ impl Pattern {
         self.slots.clear();
         self.slots.resize(if groups { regex.group_info().slot_len() } else { 2 }, None);
         let near = direct
-            .as_ref()
+            .as_mut()
             .map_or(ControlFlow::Continue(from), |direct| direct.search(text, from, &mut self.slots));
         let is_found = match near {
             ControlFlow::Break(is_found) => is_found,

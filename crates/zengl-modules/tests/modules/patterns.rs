@@ -82,10 +82,13 @@ proptest! {
         prop_assert_eq!(replace(&pattern, &subject, &flags).unwrap(), replace(&forced, &subject, &flags).unwrap());
     }
 
-    /// Most of these need no choice, and so skip the automata when the match is near.
+    /// Most of these skip the automata when the match is near.
     #[test]
     fn direct_matches_agree_with_the_backtracker(
-        pattern in r"\^?((a|b|-|\\d|\\w|\[\^a\]|\[ab\])(\*|\+|\?|\{2\}|\{1,2\})?|\((a|\\d|\\w)[*+]\)|\((ab\|b|a\|ab|1-\|-1)\)|é){1,4}\$?",
+        pattern in concat!(
+            r"\^?((a|b|-|[.]|\\d|\\w|\[\^a\]|\[ab\]|\((ab\|b|a\|ab|1-\|-1|a\+b|\\w-\?|\(a\)\|b)\))",
+            r"(\*|\+|\?|\*\?|\+\?|\{2\}|\{1,2\})?|\((a|[.]|\\d|\\w)[*+]\??\)|é|\\b){1,4}\$?"
+        ),
         subject in "( {150,170})?[ab1 é-]{0,10}",
         flags in "i?u?",
     ) {

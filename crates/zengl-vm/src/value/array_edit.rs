@@ -1,7 +1,7 @@
 //! Inserting and removing slots, which the language itself never does but list functions do.
 
 use super::array::tag_at;
-use crate::{Array, Result, Tag, Value, Vm};
+use crate::{Array, Result, Value, Vm};
 
 impl Array {
     /// One more than the last slot that has a value or a key.
@@ -20,27 +20,6 @@ impl Array {
                 self.remove(vm, index);
             }
         }
-    }
-
-    /// A new array with the same slots and keys. References are followed.
-    pub fn copy(self, vm: &mut Vm) -> Result<Self> {
-        let copy = vm.new_array(self.len())?;
-        for (index, value) in self.slots() {
-            copy.set(vm, index, value.read()?)?;
-        }
-        if !copy.share_keys_of(self) && self.header().keys.is_some() {
-            for index in (0..self.len()).filter(|&index| self.slot(index).is_none()) {
-                if self.raw(index).tag == Tag::Unset {
-                    copy.unset(vm, index)?;
-                } else {
-                    copy.reach(vm, index)?;
-                }
-            }
-            let keys = copy.make_own_keys(vm);
-            (0..self.len()).for_each(|index| _ = self.key_at(index).map(|key| keys.add(key, index)));
-            vm.heap.count_external(keys.bytes_used());
-        }
-        Ok(copy)
     }
 
     /// Gives an array without keys those of `model`, if that takes no copying and it has a slot for each.

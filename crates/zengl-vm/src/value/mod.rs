@@ -7,6 +7,7 @@
 //! [`Root`](crate::Root).
 
 pub(crate) mod array;
+mod array_copy;
 mod array_edit;
 mod array_keys;
 pub(crate) mod keys;

@@ -7,6 +7,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::BuildHasher;
+use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 use std::sync::LazyLock;
 
@@ -178,6 +179,34 @@ impl Vm {
             start.write_bytes(0, len);
             std::slice::from_raw_parts_mut(start, len)
         });
+        Ok(string)
+    }
+
+    /// A string with what `map` gives for each of `bytes`.
+    #[inline]
+    pub fn new_mapped_string(&mut self, bytes: &[u8], map: impl Fn(&u8) -> u8) -> Result<Str> {
+        let (string, start) = self.allocate_string(bytes.len(), bytes.len())?;
+        // SAFETY: the string is new, and has room for that many.
+        let room = unsafe { std::slice::from_raw_parts_mut(start.cast::<MaybeUninit<u8>>(), bytes.len()) };
+        room.iter_mut().zip(bytes).for_each(|(to, from)| _ = to.write(map(from)));
+        Ok(string)
+    }
+
+    /// A string of `bytes`, `count` times.
+    pub fn new_repeated_string(&mut self, bytes: &[u8], count: usize) -> Result<Str> {
+        let len = bytes.len().saturating_mul(count);
+        let (string, start) = self.allocate_string(len, len)?;
+        let mut filled = bytes.len().min(len);
+        // SAFETY: the string is new and has room for `len` bytes, and each copy is of what is filled to what is not.
+        unsafe {
+            start.copy_from_nonoverlapping(bytes.as_ptr(), filled);
+            while filled < len {
+                self.poll()?;
+                let added = filled.min(len - filled);
+                start.add(filled).copy_from_nonoverlapping(start, added);
+                filled += added;
+            }
+        }
         Ok(string)
     }
 

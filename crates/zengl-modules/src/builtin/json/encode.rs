@@ -4,7 +4,7 @@ use std::io::Write;
 
 use zengl_vm::module::convert::Passed;
 use zengl_vm::semantics::number::{write_float, write_int};
-use zengl_vm::{Result, Value, View, Vm, fault};
+use zengl_vm::{Result, Str, Value, View, Vm, fault};
 
 use super::{bytes_below, bytes_equal, plain_run};
 use crate::builtin::value_if_set;
@@ -19,7 +19,7 @@ pub fn encode(vm: &Vm, value: Value, out: &mut Vec<u8>) -> Result<()> {
         match step {
             Step::Element { array, index, value, note: is_object } => {
                 match array.key_at(index) {
-                    Some(key) => write_string(vm, key.bytes(), b':', out)?,
+                    Some(key) => write_string(vm, key, b':', out)?,
                     None if is_object => _ = write!(out, "\"{index}\":"),
                     None => {}
                 }
@@ -44,7 +44,7 @@ fn write_value(vm: &Vm, value: Value, walk: &mut Walk<bool>, out: &mut Vec<u8>) 
         Some(View::Int(n)) => write_int(n, out),
         Some(View::Float(x)) if x.is_finite() => write_exact_float(x, out),
         Some(View::Float(x)) => return Err(fault!("JSON has no form for {x}")),
-        Some(View::Str(text)) => return write_string(vm, text.bytes(), b',', out),
+        Some(View::Str(text)) => return write_string(vm, text, b',', out),
         Some(View::Array(array)) => {
             let is_object = array.has_keys() && array.slots().any(|(index, _)| array.key_at(index).is_some());
             out.push(if is_object { b'{' } else { b'[' });
@@ -65,13 +65,18 @@ fn write_exact_float(x: f64, out: &mut Vec<u8>) {
     }
 }
 
-#[inline]
-fn write_string(vm: &Vm, mut text: &[u8], then: u8, out: &mut Vec<u8>) -> Result<()> {
+#[inline(always)]
+fn write_string(vm: &Vm, string: Str, then: u8, out: &mut Vec<u8>) -> Result<()> {
     let escaped = |word| {
         bytes_below(word, b' ') | bytes_equal(word, b'"') | bytes_equal(word, b'\\') | bytes_equal(word, b'/')
     };
+    let mut text = string.bytes();
     out.push(b'"');
-    loop {
+    if text.len() <= 16 && plain_run(text, escaped) == text.len() {
+        vm.append_text(out, string.into())?;
+        text = &[];
+    }
+    while !text.is_empty() {
         let (plain, rest) = text.split_at(plain_run(text, escaped));
         vm.reserve(out, plain.len() + 8)?;
         out.extend_from_slice(plain);
