@@ -6,7 +6,7 @@ use zengl_vm::Value;
 use zengl_vm::native::layout;
 
 use super::translate::{Translator, clif_type, signature};
-use crate::ir::{Address, Binary, Call, Callee, Condition, Inst, Unary, V, Width};
+use crate::ir::{Address, Binary, Call, Callee, Condition, Inst, Type, Unary, V, Width};
 
 /// Every address has been checked, though raw memory may be unaligned.
 const ACCESS: MemFlagsData = MemFlagsData::new().with_notrap();
@@ -53,7 +53,7 @@ impl Translator<'_> {
                 let commutes =
                     matches!(operation, Binary::Add | Binary::Mul | Binary::FloatAdd | Binary::FloatMul);
                 let (a, b) = if commutes && self.graph.known(a).is_some() { (b, a) } else { (a, b) };
-                let (constant, a) = (self.graph.known(b).map(|bits| bits as i64), self.value(a));
+                let (constant, a) = (self.graph.known(b).map(|bits| bits as i64), self.left_operand(a));
                 match (operation, constant) {
                     (Binary::Mul, Some(factor)) => self.product(a, factor),
                     (
@@ -74,6 +74,18 @@ impl Translator<'_> {
             Inst::Bits(call) => self.call_bits[call],
             Inst::StackPointer => self.builder.ins().get_stack_pointer(types::I64),
         })
+    }
+
+    /// Cranelift would make a float constant in an integer register, and moving it across is slower than a load.
+    fn left_operand(&mut self, value: V) -> clif::Value {
+        match self.graph[value] {
+            Inst::Const(Type::Float, bits @ 1..) => {
+                let pair = self.builder.func.dfg.constants.insert(u128::from(bits).to_le_bytes()[..].into());
+                let pair = self.builder.ins().vconst(types::F64X2, pair);
+                self.builder.ins().extractlane(pair, 0)
+            }
+            _ => self.value(value),
+        }
     }
 
     fn address(&mut self, address: Address) -> clif::Value {
