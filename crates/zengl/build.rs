@@ -1,5 +1,6 @@
-//! Links the two programs at a fixed address. Relocating their tables
-//! would take a fifth of a short run. Libraries, stacks, the heap and native code are still placed at random.
+//! Links the two programs so that they start sooner: at a fixed address, since relocating their tables would take
+//! a fifth of a short run, and with the unwinder inside, since loading `libgcc_s` would take a tenth. Libraries,
+//! stacks, the heap and native code are still placed at random.
 
 use std::env::var;
 
@@ -13,5 +14,6 @@ fn main() {
         && !is("ZENGL_PIE", "1")
     {
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-lgcc_eh,--no-whole-archive");
     }
 }
