@@ -29,6 +29,7 @@ struct Automaton {
     regex: meta::Regex,
     cache: Box<meta::Cache>,
     direct: Option<Box<Direct>>,
+    slots: usize,
 }
 
 struct Backtracker {
@@ -91,12 +92,12 @@ impl Pattern {
             Target::EndOfLine => &mut self.end_of_line,
             Target::Backtracker => return self.backtrack(text, from, vm),
         };
-        let Automaton { regex, cache, direct } = match automaton {
+        let Automaton { regex, cache, direct, slots } = match automaton {
             Some(built) => built,
             None => automaton.insert(Automaton::new(&self.source, self.flags, subject.target)?),
         };
         self.slots.clear();
-        self.slots.resize(if groups { regex.group_info().slot_len() } else { 2 }, None);
+        self.slots.resize(if groups { *slots } else { 2 }, None);
         let near = direct
             .as_mut()
             .map_or(ControlFlow::Continue(from), |direct| direct.search(text, from, &mut self.slots));
@@ -171,7 +172,12 @@ impl Automaton {
             .configure(meta::Config::new().utf8_empty(flags.utf8).nfa_size_limit(Some(SIZE_LIMIT)))
             .build_from_hir(&tree)
             .map_err(|_| bad_pattern("it is too large"))?;
-        Ok(Self { cache: Box::new(regex.create_cache()), regex, direct: Direct::new(&tree).map(Box::new) })
+        Ok(Self {
+            cache: Box::new(regex.create_cache()),
+            slots: regex.group_info().slot_len(),
+            regex,
+            direct: Direct::new(&tree).map(Box::new),
+        })
     }
 }
 

@@ -11,7 +11,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use regex_automata::util::look::LookMatcher;
 use regex_automata::util::primitives::NonMaxUsize;
 use regex_syntax::hir::Hir;
-use steps::{ByteSet, Run, Step, Steps};
+use steps::{Node, Run, Step, Steps, can_start};
 
 use crate::string::is_at;
 
@@ -73,8 +73,8 @@ impl Direct {
         let last = if self.steps.is_anchored { text.len().min(1) } else { text.len() };
         let (mut start, mut effort) = (from, Effort { from, furthest: from, wasted: 0 });
         while start < last.min(from + PATIENCE) {
-            if !self.steps.first[usize::from(text[start])] {
-                start += 1;
+            if let hopeless @ 1.. = self.steps.hopeless_starts(text, start) {
+                start += hopeless;
                 continue;
             }
             match self.attempt(text, start, slots, &mut effort) {
@@ -94,8 +94,16 @@ impl Direct {
         let Self { steps, retries, looks } = self;
         let (mut step, mut at, mut next_start, mut has_saved) = (0, start, start + 1, false);
         retries.clear();
-        while let Some(current) = steps.all.get(step) {
+        while let Some(Node { saves, step: current }) = steps.all.get(step) {
             step += 1;
+            let mut saves = if slots.len() > 2 { *saves } else { 0 };
+            while saves != 0 {
+                let slot = saves.trailing_zeros() as usize;
+                if !retries.is_empty() {
+                    retries.push(Retry::Restore { slot, position: slots[slot] });
+                }
+                (slots[slot], has_saved, saves) = (NonMaxUsize::new(at), true, saves & (saves - 1));
+            }
             let reached = match *current {
                 Step::Text(ref wanted) => is_at(text, at, wanted).then(|| at + wanted.len()),
                 Step::Run(ref run) => {
@@ -103,7 +111,7 @@ impl Direct {
                     let len =
                         run.length(&text[at..at + if run.is_greedy { room } else { room.min(run.least) }]);
                     // Any start inside a run that opens the pattern could only end it in the same places.
-                    if at == start && Some(step - 1) == steps.opening_run {
+                    if at == start && step == 1 && steps.opens_with_run {
                         next_start = start + len.max(1);
                     }
                     let last = at + if run.is_greedy { run.least } else { room };
@@ -111,7 +119,7 @@ impl Direct {
                         retries.push(Retry::Run { step, at: at + len, last });
                     }
                     at += len;
-                    (len >= run.least).then_some(at)
+                    (len >= run.least && can_start(&run.follow, text, at)).then_some(at)
                 }
                 Step::Either { other, ref first } => {
                     if !can_start(first, text, at) {
@@ -127,15 +135,7 @@ impl Direct {
                     step = target;
                     continue;
                 }
-                Step::Save(slot) => {
-                    if let Some(position) = slots.get_mut(slot) {
-                        if !retries.is_empty() {
-                            retries.push(Retry::Restore { slot, position: *position });
-                        }
-                        (*position, has_saved) = (NonMaxUsize::new(at), true);
-                    }
-                    continue;
-                }
+                Step::Pass => continue,
                 Step::Look(look) => looks.matches(look, text, at).then_some(at),
             };
             if let Some(reached) = reached {
@@ -175,7 +175,9 @@ fn back_up(
             Retry::From { step, at } => return Some((step, at)),
             Retry::Restore { slot, position } => slots[slot] = position,
             Retry::Run { step, at, last } => {
-                let Step::Run(run) = &steps.all[step - 1] else { unreachable!("it was pushed by a run") };
+                let Step::Run(run) = &steps.all[step - 1].step else {
+                    unreachable!("it was pushed by a run")
+                };
                 let other = other_end(run, text, at, last);
                 let (Ok(reached) | Err(reached)) = other;
                 (effort.furthest, effort.wasted) =
@@ -202,9 +204,4 @@ fn other_end(run: &Run, text: &[u8], at: usize, last: usize) -> Result<usize, us
         }
     }
     Err(last)
-}
-
-#[inline(always)]
-fn can_start(first: &ByteSet, text: &[u8], at: usize) -> bool {
-    text.get(at).is_none_or(|&byte| first[usize::from(byte)])
 }

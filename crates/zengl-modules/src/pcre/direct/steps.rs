@@ -10,12 +10,20 @@ pub type ByteSet = [bool; 256];
 
 /// Each step leads to the next unless it says otherwise, and the pattern has matched after the last.
 pub struct Steps {
-    pub all: Vec<Step>,
+    pub all: Vec<Node>,
+    /// The saves of the next node, while the steps are being made.
+    saves: u64,
     /// The bytes that a match can start with.
     pub first: ByteSet,
     pub is_anchored: bool,
-    /// The step, if the pattern starts with a run of any length.
-    pub opening_run: Option<usize>,
+    /// Whether the first step is a run of any length.
+    pub opens_with_run: bool,
+}
+
+pub struct Node {
+    /// A bit for each slot that takes the position before the step.
+    pub saves: u64,
+    pub step: Step,
 }
 
 pub enum Step {
@@ -27,8 +35,8 @@ pub enum Step {
         first: Box<ByteSet>,
     },
     Jump(usize),
-    /// Notes the position in this slot.
-    Save(usize),
+    /// Only carries saves.
+    Pass,
     Look(Look),
 }
 
@@ -61,16 +69,16 @@ impl Steps {
     pub fn of(pattern: &Hir) -> Option<Self> {
         pattern.properties().minimum_len().filter(|&len| len > 0)?;
         let is_anchored = pattern.properties().look_set_prefix().contains(hir::Look::Start);
-        let mut steps = Self { all: Vec::new(), first: [false; 256], is_anchored, opening_run: None };
+        let mut steps =
+            Self { all: Vec::new(), saves: 0, first: [false; 256], is_anchored, opens_with_run: false };
         steps.add(pattern)?;
+        steps.label();
         steps.first = steps.first_bytes(0);
-        let opening = steps.all.iter().position(|step| !matches!(step, Step::Save(_)));
-        steps.opening_run =
-            opening.filter(|&at| matches!(&steps.all[at], Step::Run(run) if run.most == usize::MAX));
+        steps.opens_with_run = matches!(&steps.all[0].step, Step::Run(run) if run.most == usize::MAX);
         for at in 0..steps.all.len() {
             let next = steps.first_bytes(at + 1);
-            let ends_pattern = steps.all[at + 1..].iter().all(|step| matches!(step, Step::Save(_)));
-            match &mut steps.all[at] {
+            let ends_pattern = steps.all[at + 1..].iter().all(|node| matches!(node.step, Step::Pass));
+            match &mut steps.all[at].step {
                 Step::Either { first, .. } => **first = next,
                 Step::Run(run) => {
                     let overlaps = run.bytes.iter().zip(next).any(|(&mine, theirs)| mine && theirs);
@@ -82,19 +90,34 @@ impl Steps {
         Some(steps)
     }
 
+    /// How many starts from this one on can be seen at a glance to fail.
+    #[inline(always)]
+    pub fn hopeless_starts(&self, text: &[u8], start: usize) -> usize {
+        if !self.first[usize::from(text[start])] {
+            return 1;
+        }
+        match &self.all[0].step {
+            Step::Run(run) if self.opens_with_run && !run.has_choice && run.is_greedy => {
+                let len = run.length(&text[start..]);
+                if can_start(&run.follow, text, start + len) { 0 } else { len.max(1) }
+            }
+            _ => 0,
+        }
+    }
+
     /// The parser limits how deep this goes.
     fn add(&mut self, part: &Hir) -> Option<()> {
         (self.all.len() < MAX_STEPS).then_some(())?;
         match part.kind() {
             HirKind::Empty => {}
-            HirKind::Literal(text) => self.all.push(Step::Text(text.0.clone())),
+            HirKind::Literal(text) => self.push(Step::Text(text.0.clone())),
             HirKind::Class(_) => self.add_run(byte_set(part)?, 1, 1, true),
-            HirKind::Look(look) => self.all.push(Step::Look(assertion(*look)?)),
+            HirKind::Look(look) => self.push(Step::Look(assertion(*look)?)),
             HirKind::Concat(parts) => parts.iter().try_for_each(|part| self.add(part))?,
             HirKind::Capture(group) => {
-                self.all.push(Step::Save(2 * group.index as usize));
+                self.saves |= 1u64.checked_shl(2 * group.index)?;
                 self.add(&group.sub)?;
-                self.all.push(Step::Save(2 * group.index as usize + 1));
+                self.saves |= 2 << (2 * group.index);
             }
             HirKind::Alternation(choices) => {
                 let (last, earlier) = choices.split_last()?;
@@ -103,7 +126,7 @@ impl Steps {
                     let either = self.add_either();
                     self.add(choice)?;
                     ends.push(self.all.len());
-                    self.all.push(Step::Jump(0));
+                    self.push(Step::Jump(0));
                     self.lead_here(either);
                 }
                 self.add(last)?;
@@ -125,31 +148,46 @@ impl Steps {
         repeat.sub.properties().minimum_len().filter(|&len| len > 0 && repeat.greedy)?;
         (0..repeat.min).try_for_each(|_| self.add(&repeat.sub))?;
         let mut ways_out = Vec::new();
+        self.label();
         for _ in 0..repeat.max.map_or(1, |most| most - repeat.min) {
             ways_out.push(self.add_either());
             self.add(&repeat.sub)?;
         }
-        self.all.extend(repeat.max.is_none().then(|| Step::Jump(ways_out[0])));
+        if repeat.max.is_none() {
+            self.push(Step::Jump(ways_out[0]));
+        }
         ways_out.into_iter().for_each(|either| self.lead_here(either));
         Some(())
+    }
+
+    fn push(&mut self, step: Step) {
+        self.all.push(Node { saves: std::mem::take(&mut self.saves), step });
+    }
+
+    /// The place of the next step, for a jump, which must not make the saves of what comes before.
+    fn label(&mut self) -> usize {
+        if self.saves != 0 {
+            self.push(Step::Pass);
+        }
+        self.all.len()
     }
 
     fn add_run(&mut self, bytes: ByteSet, least: usize, most: usize, is_greedy: bool) {
         let mut stops = (0..=u8::MAX).filter(|&byte| !bytes[usize::from(byte)]);
         let only_stop = stops.next().filter(|_| stops.next().is_none() && most > 1);
         let run = Run { bytes, least, most, is_greedy, follow: [true; 256], has_choice: true, only_stop };
-        self.all.push(Step::Run(Box::new(run)));
+        self.push(Step::Run(Box::new(run)));
     }
 
     fn add_either(&mut self) -> usize {
-        self.all.push(Step::Either { other: 0, first: Box::new([true; 256]) });
+        self.push(Step::Either { other: 0, first: Box::new([true; 256]) });
         self.all.len() - 1
     }
 
     /// Points a jump, or the second way of a choice, at the step that will be added next.
     fn lead_here(&mut self, step: usize) {
-        let here = self.all.len();
-        if let Step::Either { other: target, .. } | Step::Jump(target) = &mut self.all[step] {
+        let here = self.label();
+        if let Step::Either { other: target, .. } | Step::Jump(target) = &mut self.all[step].step {
             *target = here;
         }
     }
@@ -158,7 +196,7 @@ impl Steps {
     fn first_bytes(&self, start: usize) -> ByteSet {
         let (mut first, mut pending, mut is_seen) = ([false; 256], vec![start], vec![false; self.all.len()]);
         while let Some(at) = pending.pop() {
-            match self.all.get(at) {
+            match self.all.get(at).map(|node| &node.step) {
                 None => return [true; 256],
                 Some(_) if std::mem::replace(&mut is_seen[at], true) => {}
                 Some(Step::Text(text)) => first[usize::from(text[0])] = true,
@@ -169,11 +207,17 @@ impl Steps {
                 Some(&Step::Either { other, .. }) => pending.extend([at + 1, other]),
                 Some(&Step::Jump(target)) => pending.push(target),
                 Some(Step::Look(Look::End)) => {}
-                Some(Step::Save(_) | Step::Look(_)) => pending.push(at + 1),
+                Some(Step::Pass | Step::Look(_)) => pending.push(at + 1),
             }
         }
         first
     }
+}
+
+/// At the end of the text there is no byte to go by.
+#[inline(always)]
+pub fn can_start(first: &ByteSet, text: &[u8], at: usize) -> bool {
+    text.get(at).is_none_or(|&byte| first[usize::from(byte)])
 }
 
 /// The bytes that a part matches, if it is one byte long.
