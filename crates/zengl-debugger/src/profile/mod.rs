@@ -24,7 +24,7 @@ type Stacks = HashMap<Vec<Address>, Duration>;
 /// Samples a VM from its creation until it is finished.
 pub struct Profiler {
     stop: Sender<()>,
-    sampler: Option<JoinHandle<Stacks>>,
+    sampler: JoinHandle<Stacks>,
 }
 
 /// Where a run has spent its time.
@@ -54,17 +54,13 @@ impl Profiler {
             }
             stacks
         })?;
-        Ok(Self { stop, sampler: Some(sampler) })
-    }
-
-    fn stop(&mut self) -> Stacks {
-        _ = self.stop.send(());
-        self.sampler.take().and_then(|sampler| sampler.join().ok()).unwrap_or_default()
+        Ok(Self { stop, sampler })
     }
 
     /// Ends the sampling of `program`.
-    pub fn finish(mut self, program: Arc<Verified>) -> Profile {
-        let (stacks, mut owners) = (self.stop(), BTreeMap::new());
+    pub fn finish(self, program: Arc<Verified>) -> Profile {
+        _ = self.stop.send(());
+        let (stacks, mut owners) = (self.sampler.join().unwrap_or_default(), BTreeMap::new());
         for id in (0..program.functions().len() as u32).map(FunctionId) {
             owners.extend(
                 program
@@ -76,12 +72,6 @@ impl Profiler {
             );
         }
         Profile { program, stacks, owners }
-    }
-}
-
-impl Drop for Profiler {
-    fn drop(&mut self) {
-        self.stop();
     }
 }
 

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use cranelift_codegen::CompiledCode;
-use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, SourceLoc, types};
+use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, SourceLoc};
 use zengl_vm::{Beacon, Position, Site};
 
 use super::translate::Translator;
@@ -40,8 +40,8 @@ impl Translator<'_> {
     }
 
     pub fn show_depth(&mut self) {
-        if let Some(position) = self.position() {
-            let depth_left = self.value(self.graph.depth_left());
+        if let Some(sites) = self.sites {
+            let (position, depth_left) = (self.position(sites), self.value(self.graph.depth_left()));
             self.show(position, offset_of!(Position, depth_left), depth_left);
         }
     }
@@ -53,10 +53,7 @@ impl Translator<'_> {
         };
         let is_native = matches!(call.callee, Callee::At(_));
         let may_run_script = is_native || call.writes == Memory::ALL;
-        let (position, site) = (
-            self.word(std::ptr::from_ref(&sites.beacon.position) as i64),
-            self.word((sites.first + index).into()),
-        );
+        let (position, site) = (self.position(sites), self.word((sites.first + index).into()));
         if !is_native {
             self.show(position, offset_of!(Position, site), site);
         }
@@ -76,9 +73,8 @@ impl Translator<'_> {
         result
     }
 
-    fn position(&mut self) -> Option<clif::Value> {
-        let address = std::ptr::from_ref(&self.sites?.beacon.position) as i64;
-        Some(self.builder.ins().iconst(types::I64, address))
+    fn position(&mut self, sites: SiteNumbers) -> clif::Value {
+        self.word(std::ptr::from_ref(&sites.beacon.position) as i64)
     }
 
     fn show(&mut self, base: clif::Value, offset: usize, value: clif::Value) {

@@ -131,7 +131,7 @@ module_functions! {
         if arr.count() == arr.len() {
             return arr.elements_in(vm, chosen, false);
         }
-        vm.collect_list(chosen.len(), elements(arr).skip(chosen.start).take(chosen.len()))
+        vm.collect_list(chosen.len(), elements(arr).skip(chosen.start))
     }
 
     /// A new list of the elements in ascending order. The sort is stable.

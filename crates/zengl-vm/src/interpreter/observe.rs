@@ -136,7 +136,7 @@ fn slot_events(array: Array, slot: Option<usize>, stored: Option<Value>) -> Even
 }
 
 fn note_layout(seen: &mut Feedback, is_first: bool, array: Array, slot: Option<usize>) {
-    let layout = array.keys().map_or(0, |keys| std::ptr::from_ref(keys) as usize);
+    let layout = array.shared_layout().unwrap_or(0);
     if array.own_keys().is_some() || (!is_first && seen.layout != layout) {
         seen.events |= Events::MANY_LAYOUTS;
     } else {

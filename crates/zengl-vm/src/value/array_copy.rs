@@ -29,11 +29,15 @@ impl Array {
     /// A new array with the same slots and keys. References are followed.
     pub fn copy(self, vm: &mut Vm) -> Result<Self> {
         let is_dense = self.count() == self.len();
-        let copy =
-            if is_dense { self.elements_in(vm, 0..self.len(), false) } else { vm.new_array(self.len()) }?;
-        for (index, value) in self.slots().take_while(|_| !is_dense) {
-            copy.set(vm, index, value.read()?)?;
-        }
+        let copy = if is_dense {
+            self.elements_in(vm, 0..self.len(), false)?
+        } else {
+            let copy = vm.new_array(self.len())?;
+            for (index, value) in self.slots() {
+                copy.set(vm, index, value.read()?)?;
+            }
+            copy
+        };
         if !copy.share_keys_of(self)
             && let Some(model) = self.keys()
         {
