@@ -3,20 +3,22 @@
 use foldhash::HashMap;
 use std::rc::Rc;
 
-/// Holds at most `CAPACITY` entries, and starts afresh when it is full. Long keys are not kept.
-pub struct Cache<T, const CAPACITY: usize, const LONGEST_KEY: usize = 4096> {
+/// Holds at most `CAPACITY` entries, whose keys have at most `KEY_BYTES` together, and starts afresh when it is
+/// full. The memory limit does not count it.
+pub struct Cache<T, const CAPACITY: usize, const KEY_BYTES: usize = { 1 << 15 }> {
     /// A loop mostly uses one entry again and again, which then needs no hashing.
     latest: Option<(Rc<[u8]>, Rc<T>)>,
     entries: HashMap<Rc<[u8]>, Rc<T>>,
+    key_bytes: usize,
 }
 
-impl<T, const CAPACITY: usize, const LONGEST_KEY: usize> Default for Cache<T, CAPACITY, LONGEST_KEY> {
+impl<T, const CAPACITY: usize, const KEY_BYTES: usize> Default for Cache<T, CAPACITY, KEY_BYTES> {
     fn default() -> Self {
-        Self { latest: None, entries: HashMap::default() }
+        Self { latest: None, entries: HashMap::default(), key_bytes: 0 }
     }
 }
 
-impl<T, const CAPACITY: usize, const LONGEST_KEY: usize> Cache<T, CAPACITY, LONGEST_KEY> {
+impl<T, const CAPACITY: usize, const KEY_BYTES: usize> Cache<T, CAPACITY, KEY_BYTES> {
     /// What `compile` makes of `key`, from an earlier call if possible.
     #[inline]
     pub fn get<E>(&mut self, key: &[u8], compile: impl FnOnce(&[u8]) -> Result<T, E>) -> Result<Rc<T>, E> {
@@ -32,10 +34,11 @@ impl<T, const CAPACITY: usize, const LONGEST_KEY: usize> Cache<T, CAPACITY, LONG
             return Ok(compiled.clone());
         }
         let compiled = Rc::new(compile(key)?);
-        if key.len() <= LONGEST_KEY {
-            if self.entries.len() == CAPACITY {
-                self.entries.clear();
+        if key.len() <= KEY_BYTES {
+            if self.entries.len() == CAPACITY || self.key_bytes + key.len() > KEY_BYTES {
+                *self = Self::default();
             }
+            self.key_bytes += key.len();
             self.entries.insert(key.into(), compiled.clone());
         }
         Ok(compiled)

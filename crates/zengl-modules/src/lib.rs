@@ -20,9 +20,10 @@ mod string;
 mod system;
 
 use std::cell::RefCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use builtin::decode_json;
+pub use stdio::flush_files;
 pub use system::replace_file;
 use zengl_bytecode::FunctionId;
 use zengl_vm::{Module, Result, Vm, fault};
@@ -51,6 +52,9 @@ pub const DEFINES: &[(&str, i64)] = &[
 /// How deep arrays, JSON and templates may be nested for the functions that walk them.
 const MAX_NESTING: usize = 10_000;
 
+/// How many bytes of a long string are worked on between two looks at the time limit.
+const STRETCH: usize = 1 << 20;
+
 /// Makes every standard module available to `use`.
 pub fn install(vm: &mut Vm) {
     MODULES.iter().for_each(|module| vm.add_module(module.clone()));
@@ -65,13 +69,27 @@ pub struct Invocation {
     pub folder: PathBuf,
 }
 
+impl Invocation {
+    /// The folder of a program file, or of the file that it is a link to.
+    pub fn folder_of(program: &Path) -> PathBuf {
+        let real = program.is_symlink().then(|| program.canonicalize().ok()).flatten();
+        real.as_deref().unwrap_or(program).parent().map(Path::to_owned).unwrap_or_default()
+    }
+}
+
 /// Tells the modules how the script was started.
 pub fn set_invocation(vm: &mut Vm, invocation: Invocation) {
     vm.state::<RefCell<Invocation>>().replace(invocation);
 }
 
+/// Refuses a text that would pass the memory limit in a message, which triples invalid bytes and is then copied.
+fn check_quotable(vm: &Vm, text: &[u8]) -> Result<()> {
+    vm.check_memory(text.len().saturating_mul(8))
+}
+
 /// The function that a script names with the string `'f'` or `'Class.f'`.
 fn script_function(vm: &Vm, name: &[u8]) -> Result<FunctionId> {
+    check_quotable(vm, name)?;
     let name = String::from_utf8_lossy(name);
     vm.find_function(&name).ok_or_else(|| fault!("the script has no function named `{name}`"))
 }

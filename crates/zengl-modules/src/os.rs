@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::LazyLock;
 use std::time::Instant;
-use std::{env, fs, io};
+use std::{env, fs};
 
 use bstr::ByteSlice;
 use zengl_vm::{Array, Fault, Module, Result, Value, fault, module, module_functions};
@@ -86,12 +86,12 @@ module_functions! {
     /// ```
     "osListDir" [Reads] => fn list_folder(vm, path: &[u8]) -> Result<Array> {
         let path = system::path(vm, path)?;
-        let names = fs::read_dir(path).and_then(|entries| {
-            entries.map(|entry| Ok(entry?.file_name().into_encoded_bytes())).collect::<io::Result<Vec<_>>>()
-        });
-        let mut names = names.map_err(failure("list", path))?;
-        names.sort_unstable();
-        list_of_strings(vm, names.len(), names.iter().map(Vec::as_slice))
+        let names = vm.new_array(0)?;
+        for entry in fs::read_dir(path).map_err(failure("list", path))? {
+            let name = vm.new_string(entry.map_err(failure("list", path))?.file_name().as_encoded_bytes())?;
+            names.push(vm, name.into())?;
+        }
+        crate::list::sorted(vm, names)
     }
 
     /// Renames a file or folder, replacing a file at `to`. A failure is an error.

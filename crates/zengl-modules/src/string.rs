@@ -94,6 +94,7 @@ module_functions! {
     "strJoin" [Reads] => fn join(vm, arr: Array, sep: Str) -> Result<Str> {
         vm.build_string(|vm, out| {
             for (_, element) in arr.slots() {
+                vm.poll()?;
                 vm.append_text(out, element)?;
                 vm.append_text(out, sep.into())?;
             }

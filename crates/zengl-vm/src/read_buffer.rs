@@ -2,9 +2,14 @@
 //!
 //! Reading more keeps the unread bytes, so a line or a scanned item always lies in one piece.
 
+use std::rc::Rc;
+
 use crate::{Result, Str, Vm};
 
-const FIRST_SIZE: usize = 1 << 16;
+const FIRST_SIZE: usize = 1 << 13;
+/// The buffer grows to this while reads fill it, and further only for a longer line or item.
+const USUAL_SIZE: usize = 1 << 16;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// The buffer of standard input, or of a file.
 #[derive(Default)]
@@ -13,6 +18,9 @@ pub struct ReadBuffer {
     start: usize,
     end: usize,
     has_met_end: bool,
+    is_past_start: bool,
+    /// Counts `bytes` against the memory limit.
+    counted: Vec<Rc<usize>>,
 }
 
 impl ReadBuffer {
@@ -34,8 +42,15 @@ impl ReadBuffer {
     }
 
     /// Forgets the unread bytes and the end, as a seek does.
-    pub fn clear(&mut self) {
+    pub fn clear(&mut self, is_at_start: bool) {
+        self.is_past_start = !is_at_start;
         (self.start, self.end, self.has_met_end) = (0, 0, false);
+    }
+
+    /// Notes that the stream has been written to, so that what is read next is not its start.
+    #[inline]
+    pub fn leave_start(&mut self) {
+        self.is_past_start = true;
     }
 
     /// The next line without its LF or CRLF; `None` at the end of the stream.
@@ -51,7 +66,7 @@ impl ReadBuffer {
                 break searched + offset + 1;
             }
             searched = self.unread().len();
-            if !self.read_more(vm, &read)? {
+            if !self.read_more_text(vm, &read)? {
                 break searched;
             }
         };
@@ -61,24 +76,50 @@ impl ReadBuffer {
         Ok((length > 0).then_some(line))
     }
 
+    /// As [`Self::read_more`], but drops a byte-order mark at the start of the stream.
+    pub fn read_more_text(
+        &mut self,
+        vm: &mut Vm,
+        read: impl Fn(&mut Vm, &mut [u8]) -> Result<usize>,
+    ) -> Result<bool> {
+        if self.is_past_start {
+            return self.read_more(vm, read);
+        }
+        // The mark may arrive in pieces.
+        while BYTE_ORDER_MARK.starts_with(self.unread()) && self.read_more(vm, &read)? {}
+        if self.unread().starts_with(BYTE_ORDER_MARK) {
+            self.consume(BYTE_ORDER_MARK.len());
+        }
+        Ok(!self.unread().is_empty())
+    }
+
     /// Adds what one call of `read` gives to the unread bytes. False at the end of the stream.
     pub fn read_more(
         &mut self,
         vm: &mut Vm,
         read: impl FnOnce(&mut Vm, &mut [u8]) -> Result<usize>,
     ) -> Result<bool> {
+        let was_filled = self.end == self.bytes.len();
         if self.start > 0 {
             self.bytes.copy_within(self.start..self.end, 0);
             (self.start, self.end) = (0, self.end - self.start);
         }
-        if self.end == self.bytes.len() {
-            let added = self.end.clamp(FIRST_SIZE, 1 << 26);
+        let size = self.bytes.len();
+        if self.end == size || (was_filled && size < USUAL_SIZE) {
+            let added = if size < USUAL_SIZE { size.max(FIRST_SIZE) } else { (size / 4).min(1 << 26) };
             vm.reserve(&mut self.bytes, added)?;
-            self.bytes.resize(self.end + added, 0);
+            self.counted.push(vm.count_outside(added, false)?);
+            self.bytes.resize(size + added, 0);
+        } else if size > 16 * USUAL_SIZE && self.end < USUAL_SIZE {
+            // The long line has been read, and its room need not count against the limit any longer.
+            self.counted = vec![vm.count_outside(USUAL_SIZE, false)?];
+            self.bytes.truncate(USUAL_SIZE);
+            self.bytes.shrink_to_fit();
         }
         let count = read(vm, &mut self.bytes[self.end..])?;
         self.end += count;
         self.has_met_end = count == 0;
+        self.is_past_start |= count > 0;
         Ok(count > 0)
     }
 }

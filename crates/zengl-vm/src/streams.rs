@@ -3,7 +3,11 @@
 //! Output is buffered. It is flushed before input is awaited, before a write to the error stream, and
 //! however a run ends.
 
+mod waiting;
+
 use std::io::{self, IsTerminal, Read, Write};
+
+use waiting::{Direction, is_ready_soon};
 
 use crate::semantics::write_printed;
 use crate::{Fault, ReadBuffer, Result, Value, Vm, fault};
@@ -52,7 +56,7 @@ impl Vm {
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
         if bytes.len() >= BUFFER_SIZE {
             self.flush()?;
-            return self.streams.send(bytes);
+            return self.send(bytes);
         }
         self.write_with(|out| {
             out.extend_from_slice(bytes);
@@ -100,7 +104,7 @@ impl Vm {
             return Ok(());
         }
         let mut unwritten = std::mem::take(&mut self.streams.unwritten);
-        let result = self.streams.send(&unwritten);
+        let result = self.send(&unwritten);
         unwritten.clear();
         self.streams.unwritten = unwritten;
         result
@@ -111,9 +115,29 @@ impl Vm {
         self.flush()?;
         match &mut self.streams.errors {
             Some(errors) => errors.write_all(bytes),
-            None => io::stderr().write_all(bytes),
+            None => self.interrupter.write_standard(io::stderr().lock(), bytes, self.limits.timeout),
         }
-        .map_err(|error| fault!("cannot write to standard error: {error}"))
+        .map_err(|error| self.write_fault(error, |error| fault!("cannot write to standard error: {error}")))
+    }
+
+    fn send(&mut self, bytes: &[u8]) -> Result<()> {
+        match &mut self.streams.output {
+            Some(output) => output.write_all(bytes).and_then(|()| output.flush()),
+            None => self.interrupter.write_standard(io::stdout().lock(), bytes, self.limits.timeout),
+        }
+        .map_err(|error| self.write_fault(error, Fault::output))
+    }
+
+    /// The fault for a failed write: the stop or the time limit that cut it short, or else what `describe` gives.
+    #[cold]
+    pub fn write_fault(&self, error: io::Error, describe: impl FnOnce(io::Error) -> Fault) -> Fault {
+        match (error.kind(), self.poll()) {
+            (io::ErrorKind::TimedOut, Err(stop)) => stop,
+            (io::ErrorKind::TimedOut, Ok(())) if self.limits.timeout.is_some() => {
+                Fault::limit("the script's output was not read within its time limit".into())
+            }
+            _ => describe(error),
+        }
     }
 
     /// Lends the buffer of the input, which all readers share. [`Self::read_input`] fills it.
@@ -133,7 +157,7 @@ impl Vm {
             self.poll()?;
             let result = match &mut self.streams.input {
                 Some(input) => input.read(into),
-                None if !standard_input_arrives_soon() => continue,
+                None if !is_ready_soon(&io::stdin(), Direction::In) => continue,
                 None => io::stdin().read(into),
             };
             match result {
@@ -141,29 +165,5 @@ impl Vm {
                 result => return result.map_err(|error| fault!("cannot read the input: {error}")),
             }
         }
-    }
-}
-
-/// Waits only briefly, so that an interrupt or the time limit also ends a wait for input.
-fn standard_input_arrives_soon() -> bool {
-    #[cfg(unix)]
-    {
-        let mut watched = libc::pollfd { fd: libc::STDIN_FILENO, events: libc::POLLIN, revents: 0 };
-        // SAFETY: the count is that of the entries passed.
-        let ready = unsafe { libc::poll(&mut watched, 1, 50) };
-        ready > 0 || (ready < 0 && io::Error::last_os_error().kind() != io::ErrorKind::Interrupted)
-    }
-    #[cfg(not(unix))]
-    true
-}
-
-impl Streams {
-    fn send(&mut self, bytes: &[u8]) -> Result<()> {
-        let send = |output: &mut dyn Write| output.write_all(bytes).and_then(|()| output.flush());
-        match &mut self.output {
-            Some(output) => send(output),
-            None => send(&mut io::stdout().lock()),
-        }
-        .map_err(Fault::output)
     }
 }

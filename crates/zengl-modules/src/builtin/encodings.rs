@@ -10,6 +10,7 @@ use zengl_vm::module::convert::Passed;
 use zengl_vm::{Reference, Result, Str, Value, Vm, fault, module_functions};
 
 use super::{first_bytes, give, url, value_if_set};
+use crate::STRETCH;
 use crate::characters::is_space;
 
 static BASE64: LazyLock<Simd> = LazyLock::new(|| {
@@ -71,7 +72,12 @@ module_functions! {
     "bltBase64Decode" [Writes] => fn base64_decode(vm, s: &[u8], out: Reference) -> Result<usize> {
         let decoded = vm.build_string(|vm, decoded| {
             vm.reserve(decoded, s.len())?;
-            let letters: Vec<u8> = s.iter().copied().filter(|&byte| !is_space(byte)).collect();
+            vm.check_memory(s.len().saturating_mul(2))?;
+            let mut letters = Vec::new();
+            for chunk in s.chunks(STRETCH) {
+                vm.poll()?;
+                letters.extend(chunk.iter().copied().filter(|&byte| !is_space(byte)));
+            }
             BASE64.decode_vec(letters, decoded).map_err(|error| fault!("`s` is not Base64: {error}"))
         })?;
         out.store(vm, decoded).map(|()| decoded.len())
@@ -83,7 +89,7 @@ module_functions! {
     /// ```
     "bltMd5" [Reads] => fn md5(vm, s: &[u8], lower: bool = true, full: bool = true) -> Result<Str> {
         let mut hasher = Md5::new();
-        s.chunks(1 << 20).try_for_each(|chunk| vm.poll().map(|()| hasher.update(chunk)))?;
+        s.chunks(STRETCH).try_for_each(|chunk| vm.poll().map(|()| hasher.update(chunk)))?;
         let mut digits = <[u8; 16]>::from(hasher.finalize()).map(url::hexadecimal);
         if lower {
             digits.as_flattened_mut().make_ascii_lowercase();
@@ -117,6 +123,11 @@ module_functions! {
 
 /// Escapes as the original does, which no library matches: `'` and `/` become decimal references.
 pub fn append_html(vm: &Vm, out: &mut Vec<u8>, text: &[u8]) -> Result<()> {
+    text.chunks(STRETCH).try_for_each(|chunk| vm.poll().and_then(|()| append_html_chunk(vm, out, chunk)))
+}
+
+#[inline]
+fn append_html_chunk(vm: &Vm, out: &mut Vec<u8>, text: &[u8]) -> Result<()> {
     let mut copied = 0;
     for (index, byte) in text.iter().enumerate() {
         let reference: &[u8] = match byte {

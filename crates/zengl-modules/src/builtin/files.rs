@@ -1,13 +1,13 @@
 //! The functions of `builtin` that take a whole file or folder.
 
 use std::fs::{self, DirBuilder, OpenOptions};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use zengl_vm::{Reference, Result, fault, module_functions};
+use zengl_vm::{Reference, Result, Vm, fault, module_functions};
 
 use super::first_bytes;
-use crate::system::{self, failure};
+use crate::system::{self, Device, failure};
 
 pub const REPLACE_MODE: i64 = 1;
 pub const APPEND_MODE: i64 = 2;
@@ -34,19 +34,22 @@ module_functions! {
     }
 
     /// Writes the first `n` bytes of `s` (all when negative or too large), and gives their number. Mode 1 replaces
-    /// the file, and never leaves it half written; mode 2 appends. Both create it. A failure is an error.
+    /// the file ([how](../stdio.md#replacing-a-file)); mode 2 appends. Both create it. A failure is an error.
     /// ```zengl
     /// bltWriteFile('log.txt', 'one ');
     /// print bltWriteFile('log.txt', 'two', -1, 2); // 3
     /// ```
     "bltWriteFile" [Reads] => fn write_file(vm, path: &[u8], s: &[u8], n: i64 = -1, mode: i64 = 1) -> Result<usize> {
         let (path, bytes) = (system::path(vm, path)?, first_bytes(s, n));
-        let written = match mode {
-            REPLACE_MODE => system::replace_file(path, bytes),
-            APPEND_MODE => append(path, bytes),
-            _ => return Err(fault!("`mode` is 1 (replace) or 2 (append), not {mode}")),
+        if ![REPLACE_MODE, APPEND_MODE].contains(&mode) {
+            return Err(fault!("`mode` is 1 (replace) or 2 (append), not {mode}"));
+        }
+        let written = match Device::standard(Some(vm), path).map_err(failure("write", path))? {
+            Some(stream) => vm.flush().map(|()| stream.write(bytes))?,
+            None if mode == APPEND_MODE => append(vm, path, bytes),
+            None => system::replace_file_for(&vm.interrupter(), path, bytes),
         };
-        written.map(|()| bytes.len()).map_err(failure("write", path))
+        written.map(|()| bytes.len()).map_err(|error| vm.write_fault(error, failure("write", path)))
     }
 
     /// Whether a file or folder is there.
@@ -82,6 +85,6 @@ fn unless(nothing_to_do: ErrorKind, outcome: io::Result<()>) -> io::Result<bool>
     outcome.map(|()| true).or_else(|error| if error.kind() == nothing_to_do { Ok(false) } else { Err(error) })
 }
 
-fn append(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    OpenOptions::new().append(true).create(true).open(path)?.write_all(bytes)
+fn append(vm: &Vm, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    Device::open(&vm.interrupter(), path, OpenOptions::new().append(true).create(true))?.write(bytes)
 }

@@ -1,7 +1,6 @@
 //! The functions of `builtin` that end the program, or deal with its errors.
 
 use std::cell::RefCell;
-use std::fmt::Write;
 
 use zengl_vm::module::convert::Rest;
 use zengl_vm::{Array, Fault, FaultKind, Reference, Result, Str, Value, Vm, fault, module_functions};
@@ -21,7 +20,8 @@ module_functions! {
     /// bltExit();
     /// print 'never';
     /// ```
-    "bltExit" [Reads] => fn exit(_, s: Option<&[u8]>) -> Result<()> {
+    "bltExit" [Reads] => fn exit(vm, s: Option<&[u8]>) -> Result<()> {
+        crate::check_quotable(vm, s.unwrap_or_default())?;
         Err(s.map_or_else(|| Fault::exit(0), |message| fault!("{}", String::from_utf8_lossy(message))))
     }
 
@@ -36,6 +36,7 @@ module_functions! {
     "tryCall" [Reenters] => fn try_call(vm, name: &[u8], result: Reference, v: Rest) -> Result<bool> {
         let outcome = match crate::script_function(vm, name) {
             Ok(function) => vm.call(function, v.0),
+            Err(limit) if limit.kind() == FaultKind::Limit => return Err(limit),
             Err(_) => {
                 let function = vm.module_function(name)?.clone();
                 vm.call_module_function(&function, v.0)
@@ -67,6 +68,7 @@ module_functions! {
         if name.is_empty() {
             return Err(fault!("`name` is empty"));
         }
+        crate::check_quotable(vm, name).and(crate::check_quotable(vm, class))?;
         let name = if class.is_empty() { name.to_vec() } else { [class, name].join(&b'.') };
         if vm.state::<RefCell<Option<Callback>>>().replace(Some(Callback { name, reports: report })).is_none() {
             vm.at_finish(run_callback);
@@ -104,7 +106,7 @@ fn run_callback(vm: &mut Vm, outcome: Result<()>) -> Result<()> {
     let called = crate::script_function(vm, &callback.name).and_then(|function| {
         let message = vm.new_string(error.message().as_bytes())?;
         let _alive = vm.root(message.into());
-        let trace = vm.new_string(trace(&error).as_bytes())?;
+        let trace = trace(vm, &error)?;
         vm.call(function, &[message.into(), trace.into()])
     });
     state.take();
@@ -116,10 +118,12 @@ fn run_callback(vm: &mut Vm, outcome: Result<()>) -> Result<()> {
     })
 }
 
-fn trace(error: &Fault) -> String {
-    error.backtrace().fold(String::new(), |mut trace, frame| {
-        let (file, line, _) = frame.place.unwrap_or_default();
-        _ = writeln!(trace, " {file}:{line} {}", frame.function.unwrap_or_default().replace('.', ":"));
-        trace
+fn trace(vm: &mut Vm, error: &Fault) -> Result<Str> {
+    vm.build_string(|vm, out| {
+        error.backtrace().try_for_each(|frame| {
+            let (file, line, _) = frame.place.unwrap_or_default();
+            let function = frame.function.unwrap_or_default().replace('.', ":");
+            vm.poll().and_then(|()| vm.append(out, format!(" {file}:{line} {function}\n").as_bytes()))
+        })
     })
 }

@@ -54,15 +54,17 @@ module_functions! {
     /// ```
     "bltTrim" [Reads] => fn trim(vm, s: Str, chars: Option<&[u8]>, mode: i64 = 3) -> Result<Str> {
         let kept = match chars {
-            None => trim_with(s.bytes(), mode, |one| matches!(one, [b' ' | b'\t'..=b'\x0b' | b'\r'])),
+            None => trim_with(vm, s.bytes(), mode, |one| matches!(one, [b' ' | b'\t'..=b'\x0b' | b'\r'])),
             Some(chars) if chars.len() <= 32 => {
-                trim_with(s.bytes(), mode, |one| characters::split(chars).any(|listed| listed == one))
+                trim_with(vm, s.bytes(), mode, |one| characters::split(chars).any(|listed| listed == one))
             }
             Some(chars) => {
-                let listed: foldhash::HashSet<&[u8]> = characters::split(chars).collect();
-                trim_with(s.bytes(), mode, |one| listed.contains(one))
+                let packed = |one: &[u8]| one.iter().fold(0, |word, &byte| word << 8 | u32::from(byte));
+                let listed = characters::split(chars).map(|one| vm.poll().map(|()| packed(one)));
+                let listed = listed.collect::<Result<foldhash::HashSet<u32>>>()?;
+                trim_with(vm, s.bytes(), mode, |one| listed.contains(&packed(one)))
             }
-        };
+        }?;
         if kept.len() == s.len() { Ok(s) } else { vm.new_string(kept) }
     }
 
@@ -82,13 +84,14 @@ module_functions! {
     /// ```zengl
     /// print bltVersionCompare('v1.10', '1.9.1'); // 1
     /// ```
-    "bltVersionCompare" [Reads] => fn compare_versions(_, s1: &[u8], s2: &[u8]) -> Ordering {
+    "bltVersionCompare" [Reads] => fn compare_versions(vm, s1: &[u8], s2: &[u8]) -> Result<Ordering> {
         let (mut left, mut right) = (version_parts(s1), version_parts(s2));
         let next_order = || match (left.next(), right.next()) {
             (None, None) => None,
             (left, right) => Some(left.unwrap_or_default().cmp(&right.unwrap_or_default())),
         };
-        std::iter::from_fn(next_order).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+        let order = std::iter::from_fn(next_order).find(|order| order.is_ne() || vm.poll().is_err());
+        vm.poll().map(|()| order.unwrap_or(Ordering::Equal))
     }
 
     /// Does nothing. The original needs it to free binary data.
@@ -112,6 +115,7 @@ fn replace_at(
     vm.build_string(|vm, out| {
         let (text, mut copied) = (text.bytes(), 0);
         for start in starts {
+            vm.poll()?;
             vm.append(out, &text[copied..start])?;
             vm.append_text(out, new.into())?;
             copied = start + length;
@@ -121,16 +125,23 @@ fn replace_at(
 }
 
 #[inline]
-fn trim_with(mut text: &[u8], mode: i64, is_listed: impl Fn(&[u8]) -> bool) -> &[u8] {
+fn trim_with<'t>(
+    vm: &Vm,
+    mut text: &'t [u8],
+    mode: i64,
+    is_listed: impl Fn(&[u8]) -> bool,
+) -> Result<&'t [u8]> {
     while mode & 1 != 0
         && let Some(first) = characters::split(text).next().filter(|first| is_listed(first))
     {
+        vm.poll()?;
         text = &text[first.len()..];
     }
     while mode & 2 != 0 && !text.is_empty() && is_listed(characters::last(text)) {
+        vm.poll()?;
         text = &text[..text.len() - characters::last(text).len()];
     }
-    text
+    Ok(text)
 }
 
 /// Each run of digits as its length and its digits, without leading zeros, which orders numbers of any size.

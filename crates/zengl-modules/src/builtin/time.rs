@@ -32,7 +32,7 @@ module_functions! {
         let (config, mut rest) = (Config::new().custom(PosixCustom::new()), format);
         vm.build_string(|vm, out| {
             while !rest.is_empty() {
-                vm.reserve(out, 64)?;
+                vm.poll().and_then(|()| vm.reserve(out, 64))?;
                 // The library knows more conversions than C does; those must stay as they are written.
                 let length = match rest {
                     [b'%', letter, ..] if CONVERSIONS.contains(letter) => 2,
@@ -58,6 +58,7 @@ module_functions! {
     /// print bltDate('%H:%M %z', 0); // 08:00 +0800
     /// ```
     "bltSetTimeZone" [Reads] => fn set_time_zone(vm, s: &[u8]) -> Result<bool> {
+        crate::check_quotable(vm, s)?;
         let name = String::from_utf8_lossy(if s.is_empty() { b"UTC" } else { s });
         let zone = TimeZone::get(&name).or_else(|_| TimeZone::posix(&name));
         let zone = zone.map_err(|_| fault!("`{name}` is not a time zone, such as 'Asia/Shanghai' or 'CST-8'"))?;

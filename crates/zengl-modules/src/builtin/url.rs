@@ -45,6 +45,7 @@ pub fn decode(vm: &Vm, mut text: &[u8], out: &mut Vec<u8>) -> Result<()> {
     let digit = |byte: u8| char::from(byte).to_digit(16);
     vm.reserve(out, text.len())?;
     while let Some(percent) = memchr::memchr(b'%', text) {
+        vm.poll()?;
         out.extend(text[..percent].iter().map(plus_as_space));
         let byte;
         (byte, text) = match text[percent + 1..] {

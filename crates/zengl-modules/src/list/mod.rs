@@ -2,6 +2,7 @@
 
 mod sort;
 
+pub use sort::by_value as sorted;
 use zengl_vm::module::convert::{Argument, Rest};
 use zengl_vm::{Array, Module, Result, Str, Value, Vm, fault, module, module_functions};
 
@@ -146,7 +147,6 @@ module_functions! {
     /// print strJoin(listSort(words, 'longestFirst'), ' '); // banana pear fig
     /// ```
     "listSort" [Reenters] => fn sort(vm, arr: Array, name: Option<&[u8]>) -> Result<Array> {
-        vm.check_memory(arr.count() * size_of::<Value>())?;
         match name {
             Some(name) => sort::by_function(vm, arr, name),
             None => sort::by_value(vm, arr),

@@ -96,7 +96,7 @@ module_functions! {
     ) -> Result<Str> {
         let pattern = prepare(vm, pattern, flags, s)?;
         let pattern = &mut *pattern.borrow_mut();
-        let parts = if expand { parse_replacement(replacement) } else { vec![Part::Text(replacement)] };
+        let parts = if expand { parse_replacement(vm, replacement)? } else { vec![Part::Text(replacement)] };
         let mut search = Search::new(pattern, s, parts.iter().any(|part| matches!(part, Part::Group(1..))))?;
         vm.build_string(|vm, out| {
             let mut copied = 0;
@@ -120,15 +120,21 @@ type Patterns = RefCell<[Cache<RefCell<Pattern>, 64>; 16]>;
 /// A search through more than this may outlast a time limit, since an automaton cannot be interrupted.
 const LONG_SUBJECT: usize = 4096;
 
+/// Roughly the bytes that compiling takes for each byte of a pattern.
+const COMPILING_COST: usize = 512;
+
 fn prepare(vm: &mut Vm, source: &[u8], letters: &[u8], subject: &[u8]) -> Result<Rc<RefCell<Pattern>>> {
     if subject.len() > LONG_SUBJECT && vm.limits().timeout.is_some() {
         vm.flush()?;
+        crate::flush_files(vm)?;
     }
     let set @ [ignore_case, dot_all, multi_line, utf8] = b"ismu".map(|letter| letters.contains(&letter));
     let flags = Flags { ignore_case, dot_all, multi_line, utf8, ..Flags::default() };
     let index = set.iter().fold(0, |index, &flag| index * 2 + usize::from(flag));
-    Ok(vm.state::<Patterns>().borrow_mut()[index]
-        .get(source, |source| Pattern::new(source, flags).map(RefCell::new))?)
+    vm.state::<Patterns>().borrow_mut()[index].get(source, |source| {
+        vm.check_memory(source.len().saturating_mul(COMPILING_COST))?;
+        Ok(RefCell::new(Pattern::new(source, flags)?))
+    })
 }
 
 /// The list for one group, made when the group first takes part.
@@ -182,9 +188,10 @@ enum Part<'r> {
     Group(usize),
 }
 
-fn parse_replacement(mut text: &[u8]) -> Vec<Part<'_>> {
+fn parse_replacement<'r>(vm: &Vm, mut text: &'r [u8]) -> Result<Vec<Part<'r>>> {
     let mut parts = Vec::new();
     while let [first, after_first @ ..] = text {
+        vm.poll().and_then(|()| vm.check_memory(size_of_val(&parts[..])))?;
         let mut rest = after_first;
         if *first == b'{'
             && let Some(group) = take_number(&mut rest)
@@ -199,5 +206,5 @@ fn parse_replacement(mut text: &[u8]) -> Vec<Part<'_>> {
         parts.push(Part::Text(&literal[..length]));
         text = &literal[length..];
     }
-    parts
+    Ok(parts)
 }

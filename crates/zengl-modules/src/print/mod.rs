@@ -20,7 +20,7 @@ const LONGEST_NUMBER: usize = 400;
 impl Format {
     /// The parsed form of `text`, from the VM's cache if possible.
     pub fn of(vm: &mut Vm, text: &[u8]) -> Result<Rc<Self>> {
-        Ok(vm.state::<RefCell<Cache<Self, 256>>>().borrow_mut().get(text, Self::parse)?)
+        vm.state::<RefCell<Cache<Self, 256>>>().borrow_mut().get(text, |text| Self::parse(vm, text))
     }
 
     /// Appends the text for these arguments.
@@ -31,6 +31,7 @@ impl Format {
             match piece {
                 Piece::Text(text) => vm.append(out, text)?,
                 &Piece::Directive(mut directive) => {
+                    vm.poll()?;
                     if directive.takes_width {
                         directive.set_width(integer(next()?)?)?;
                     }

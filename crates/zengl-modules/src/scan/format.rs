@@ -2,6 +2,7 @@
 
 use crate::characters::{self, is_space, take_length_modifier, take_number};
 use std::ops::RangeInclusive;
+use zengl_vm::Vm;
 
 /// A whole format, known to be well formed.
 pub struct Format {
@@ -70,8 +71,14 @@ impl CharacterSet {
             return Item::Characters { set: self, exact };
         }
         let mut set = Box::<ByteSet>::default();
-        for byte in (0..256).filter(|&byte| self.contains(Some(byte))) {
-            set.0[byte as usize >> 6] |= 1 << (byte & 63);
+        for range in &self.ranges {
+            for (word, first) in set.0.iter_mut().zip([0, 64, 128, 192]) {
+                let from = |code: u32| u64::MAX.unbounded_shl(code.saturating_sub(first));
+                *word |= from(*range.start()) & !from(range.end() + 1);
+            }
+        }
+        if self.negated {
+            set.0 = set.0.map(|word| !word);
         }
         Item::Bytes { set, exact }
     }
@@ -79,9 +86,12 @@ impl CharacterSet {
 
 impl Format {
     /// Checks and parses `text`.
-    pub fn parse(mut text: &[u8]) -> Result<Self, String> {
+    pub fn parse(vm: &Vm, mut text: &[u8]) -> zengl_vm::Result<Self> {
+        // No directive takes more for each of its bytes than a literal does.
+        vm.check_memory(text.len().saturating_mul(size_of::<Directive>()))?;
         let mut format = Self { directives: Vec::new(), targets: 0 };
         while let [byte, rest @ ..] = text {
+            vm.poll()?;
             text = rest;
             let directive = match (*byte, rest) {
                 (b'%', [b'%', rest @ ..]) => {

@@ -11,6 +11,7 @@ pub use format::Format;
 
 use zengl_vm::{Result, Value, Vm};
 
+use crate::STRETCH;
 use crate::characters::{self, is_space};
 use format::{CharacterSet, Conversion, Directive, Item};
 
@@ -132,6 +133,7 @@ impl<I: Input> Scanner<'_, I> {
     fn run_of_characters(&mut self, set: &CharacterSet, width: usize) -> Result<(usize, usize)> {
         let (mut length, mut count) = (0, 0);
         while count < width && self.peek(length, usize::MAX)?.is_some() {
+            self.poll()?;
             while is_cut_short(&self.input.unread()[length..]) && self.read_more()? {}
             let (character, bytes) = characters::first(&self.input.unread()[length..]);
             if !set.contains(character.map(u32::from)) {
@@ -147,6 +149,9 @@ impl<I: Input> Scanner<'_, I> {
     fn skip_space(&mut self) -> Result<()> {
         while self.peek(0, 1)?.is_some_and(is_space) {
             self.consume(1);
+            if self.consumed.is_multiple_of(STRETCH) {
+                self.poll()?;
+            }
         }
         Ok(())
     }
@@ -157,16 +162,17 @@ impl<I: Input> Scanner<'_, I> {
         let mut end = from;
         loop {
             let buffered = self.input.unread();
-            let visible = &buffered[..buffered.len().min(width)];
+            let visible = &buffered[..buffered.len().min(width).min(end + STRETCH)];
             while let Some(&byte) = visible.get(end) {
                 if !accept(byte) {
                     return Ok(end);
                 }
                 end += 1;
             }
-            if end >= width || !self.read_more()? {
+            if end >= width || (end >= buffered.len() && !self.read_more()?) {
                 return Ok(end);
             }
+            self.poll()?;
         }
     }
 
@@ -185,6 +191,10 @@ impl<I: Input> Scanner<'_, I> {
             }
         }
         Ok(None)
+    }
+
+    fn poll(&mut self) -> Result<()> {
+        self.input.vm_and_unread().0.poll()
     }
 
     #[cold]

@@ -3,14 +3,17 @@
 //! At most one of the two buffers holds anything: a read first writes out what is waiting, and a write first
 //! steps back over what is unread. So reads and writes may alternate freely.
 
-use std::fs::{File, OpenOptions};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::fs::OpenOptions;
+use std::io::{self, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use zengl_vm::{ReadBuffer, Result, Vm, fault};
 
-use crate::system::failure;
+use crate::system::{Device, failure};
 
+/// A guess at what an open file costs without its buffers.
+const BARE_SIZE: usize = 512;
 const WRITE_BUFFER_SIZE: usize = 1 << 16;
 
 #[derive(Clone, Copy)]
@@ -39,89 +42,118 @@ impl Mode {
 }
 
 pub struct OpenFile {
-    pub device: Device,
+    pub named: NamedDevice,
     pub unread: ReadBuffer,
     mode: Mode,
     unwritten: Vec<u8>,
+    /// Counts the file and `unwritten` against the memory limit.
+    counted: Vec<Rc<usize>>,
 }
 
 /// The file beneath the buffers.
-pub struct Device {
-    file: File,
+pub struct NamedDevice {
+    device: Device,
     path: PathBuf,
 }
 
-impl Device {
+impl NamedDevice {
     pub fn read(&self, vm: &mut Vm, into: &mut [u8]) -> Result<usize> {
         // The file may be a terminal or a pipe that answers a prompt.
         vm.flush()?;
-        loop {
-            vm.poll()?;
-            match (&self.file).read(into) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                result => return result.map_err(failure("read", &self.path)),
-            }
-        }
+        let count = self.device.read(into);
+        vm.poll()?;
+        count.map_err(failure("read", &self.path))
     }
 
-    fn write(&self, bytes: &[u8]) -> Result<()> {
-        (&self.file).write_all(bytes).map_err(failure("write", &self.path))
+    fn write(&self, vm: Option<&Vm>, bytes: &[u8]) -> Result<()> {
+        let describe = failure("write", &self.path);
+        self.device.write(bytes).map_err(|error| match vm {
+            Some(vm) => vm.write_fault(error, describe),
+            None => describe(error),
+        })
     }
 }
 
+fn open_device(vm: &Vm, path: &Path, mode: Mode) -> io::Result<Device> {
+    if mode.letter != b'r'
+        && !mode.exclusive
+        && let Some(stream) = Device::standard(Some(vm), path)?
+    {
+        return Ok(stream);
+    }
+    let mut options = OpenOptions::new();
+    options.read(mode.reads()).write(mode.writes()).append(mode.letter == b'a');
+    options.truncate(mode.letter == b'w').create(mode.letter != b'r').create_new(mode.exclusive);
+    let mut device = Device::open(&vm.interrupter(), path, &mut options)?;
+    if mode.letter == b'a' && !mode.updates {
+        // A pipe has no end to go to, and needs none.
+        _ = device.file.seek(SeekFrom::End(0));
+    }
+    Ok(device)
+}
+
 impl OpenFile {
-    pub fn open(path: &Path, mode: Mode) -> io::Result<Self> {
-        let mut file = OpenOptions::new()
-            .read(mode.reads())
-            .write(mode.writes())
-            .append(mode.letter == b'a')
-            .truncate(mode.letter == b'w')
-            .create(mode.letter != b'r')
-            .create_new(mode.exclusive)
-            .open(path)?;
-        if file.metadata()?.is_dir() {
-            return Err(io::Error::other("Is a directory"));
-        }
-        if mode.letter == b'a' && !mode.updates {
-            // A pipe has no end to go to, and needs none.
-            _ = file.seek(SeekFrom::End(0));
-        }
-        let device = Device { file, path: path.to_owned() };
-        Ok(Self { device, unread: ReadBuffer::default(), mode, unwritten: Vec::new() })
+    /// The outer error is a limit; the inner one is the file's.
+    pub fn open(vm: &mut Vm, path: &Path, mode: Mode) -> Result<io::Result<Self>> {
+        let device = open_device(vm, path, mode);
+        vm.poll()?;
+        // A collection closes the files that the script has dropped.
+        let is_urgent = device.as_ref().is_ok_and(Device::is_among_the_last);
+        let counted = vec![vm.count_outside(BARE_SIZE + path.as_os_str().len(), is_urgent)?];
+        Ok(device.map(|device| Self {
+            named: NamedDevice { device, path: path.to_owned() },
+            unread: ReadBuffer::default(),
+            mode,
+            unwritten: Vec::new(),
+            counted,
+        }))
     }
 
     #[inline]
-    pub fn begin_reading(&mut self) -> Result<()> {
+    pub fn begin_reading(&mut self, vm: &Vm) -> Result<()> {
         if !self.mode.reads() {
-            return Err(fault!("`{}` is open only for writing", self.device.path.display()));
+            return Err(fault!("`{}` is open only for writing", self.named.path.display()));
         }
-        self.flush()
+        self.flush(Some(vm))
     }
 
-    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+    pub fn write(&mut self, vm: &mut Vm, bytes: &[u8]) -> Result<()> {
         if !self.mode.writes() {
-            return Err(fault!("`{}` is open only for reading", self.device.path.display()));
+            return Err(fault!("`{}` is open only for reading", self.named.path.display()));
+        }
+        if self.named.device.is_standard {
+            // Neither buffer may hold anything back, or the stream would be out of order.
+            return vm.flush().and_then(|()| self.named.write(Some(vm), bytes));
         }
         if !self.unread.unread().is_empty() {
-            self.seek(SeekFrom::Current(0)).map_err(failure("write", &self.device.path))?;
+            self.seek(SeekFrom::Current(0)).map_err(failure("write", &self.named.path))?;
+        }
+        if !bytes.is_empty() {
+            self.unread.leave_start();
         }
         if self.unwritten.len() + bytes.len() > WRITE_BUFFER_SIZE {
-            self.flush()?;
+            self.flush(Some(vm))?;
             if bytes.len() > WRITE_BUFFER_SIZE {
-                return self.device.write(bytes);
+                return self.named.write(Some(vm), bytes);
             }
+        }
+        let (needed, room) = (self.unwritten.len() + bytes.len(), self.unwritten.capacity());
+        if needed > room {
+            let wanted = needed.next_power_of_two().max(1024);
+            self.counted.push(vm.count_outside(wanted - room, false)?);
+            self.unwritten.reserve_exact(wanted - self.unwritten.len());
         }
         self.unwritten.extend_from_slice(bytes);
         Ok(())
     }
 
-    /// Bytes that cannot be written are dropped, so that the failure is reported once.
+    /// Bytes that cannot be written are dropped, so that the failure is reported once. The collector has no `vm`.
     #[inline]
-    pub fn flush(&mut self) -> Result<()> {
+    pub fn flush(&mut self, vm: Option<&Vm>) -> Result<()> {
         if self.unwritten.is_empty() {
             return Ok(());
         }
-        let result = self.device.write(&self.unwritten);
+        let result = self.named.write(vm, &self.unwritten);
         self.unwritten.clear();
         result
     }
@@ -129,23 +161,16 @@ impl OpenFile {
     /// The file must have been flushed.
     pub fn seek(&mut self, target: SeekFrom) -> io::Result<()> {
         let ahead = self.unread.unread().len() as i64;
-        self.device.file.seek(match target {
+        let position = self.named.device.file.seek(match target {
             SeekFrom::Current(offset) => SeekFrom::Current(offset.saturating_sub(ahead)),
             other => other,
         })?;
-        self.unread.clear();
+        self.unread.clear(position == 0);
         Ok(())
     }
 
     /// The file must have been flushed.
     pub fn position(&mut self) -> io::Result<u64> {
-        Ok(self.device.file.stream_position()?.saturating_sub(self.unread.unread().len() as u64))
-    }
-}
-
-/// For a host that calls script functions after the top level has ended; otherwise nothing is left to write.
-impl Drop for OpenFile {
-    fn drop(&mut self) {
-        _ = self.flush();
+        Ok(self.named.device.file.stream_position()?.saturating_sub(self.unread.unread().len() as u64))
     }
 }

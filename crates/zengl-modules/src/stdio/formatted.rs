@@ -6,7 +6,8 @@ use std::rc::Rc;
 use zengl_vm::module::convert::{Argument, Rest};
 use zengl_vm::{Reference, Result, Str, Value, Vm, fault, module_functions};
 
-use super::{Reader, handles};
+use super::Reader;
+use super::handles::{self, Handle};
 use crate::cache::Cache;
 use crate::print;
 use crate::scan::{self, Input};
@@ -21,7 +22,7 @@ module_functions! {
     /// print sum; // 0
     /// ```
     "scanf" [Writes] => fn scanf(vm, format: &[u8], target: Rest) -> Result<i64> {
-        fscanf(vm, handles::STDIN, format, target)
+        fscanf(vm, Handle::Number(handles::STDIN), format, target)
     }
 
     /// As `scanf`, from a file.
@@ -30,7 +31,7 @@ module_functions! {
     /// fscanf(fopen('point.txt', 'r'), '(%d, %f)', &x, &y);
     /// print x + y; // -1.5
     /// ```
-    "fscanf" [Writes] => fn fscanf(vm, file: i64, format: &[u8], target: Rest) -> Result<i64> {
+    "fscanf" [Writes] => fn fscanf(vm, file: Handle, format: &[u8], target: Rest) -> Result<i64> {
         let format = checked_format(vm, format, target.0)?;
         Reader::with(vm, Some(file), |input| scan::scan(&format, input, target.0))
     }
@@ -58,7 +59,7 @@ module_functions! {
     /// ```zengl
     /// fprintf(stdout(), '%s has %d items\n', 'cart', 3); // cart has 3 items
     /// ```
-    "fprintf" [Reads] => fn fprintf(vm, file: i64, format: &[u8], v: Rest) -> Result<usize> {
+    "fprintf" [Reads] => fn fprintf(vm, file: Handle, format: &[u8], v: Rest) -> Result<usize> {
         let text = sprintf(vm, format, v)?;
         handles::write(vm, file, text.bytes()).map(|()| text.len())
     }
@@ -67,8 +68,10 @@ module_functions! {
 /// Checks a whole call before any input is read.
 #[inline]
 fn checked_format(vm: &mut Vm, text: &[u8], targets: &[Value]) -> Result<Rc<scan::Format>> {
-    let format =
-        vm.state::<RefCell<Cache<scan::Format, 256>>>().borrow_mut().get(text, scan::Format::parse)?;
+    let format = vm
+        .state::<RefCell<Cache<scan::Format, 256>>>()
+        .borrow_mut()
+        .get(text, |text| scan::Format::parse(vm, text))?;
     if targets.len() < format.targets {
         return Err(fault!(
             "the format needs {} targets, and the call has {}",

@@ -1,10 +1,14 @@
-//! What the integers that scripts use as file handles stand for.
+//! What the values that scripts use as file handles stand for.
+//!
+//! A standard stream is a small integer. An open file is an object, so the collector closes one that is dropped.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::io;
+use std::rc::{Rc, Weak};
 
-use zengl_vm::{Fault, FaultKind, Result, Vm, fault};
+use zengl_vm::module::convert::Argument;
+use zengl_vm::{Fault, FaultKind, Object, Result, Value, Vm, fault};
 
 use super::file::OpenFile;
 use crate::system::reason;
@@ -13,44 +17,87 @@ pub const STDIN: i64 = 1;
 pub const STDOUT: i64 = 2;
 pub const STDERR: i64 = 3;
 
-#[derive(Default)]
-pub struct Files {
-    open: BTreeMap<i64, OpenFile>,
-    ever_opened: i64,
-    is_flush_arranged: bool,
-    pub latest_error: String,
+#[derive(Clone, Copy)]
+pub enum Handle {
+    Number(i64),
+    Object(Object),
 }
 
-impl Files {
-    /// Lends the files of a VM.
+impl Argument for Handle {
+    const WANTED: &'static str = "a file";
+
+    fn accept(value: Value) -> Option<Self> {
+        value.as_object().map(Self::Object).or(value.as_int().map(Self::Number))
+    }
+}
+
+impl Handle {
+    /// Lends the open file.
     #[inline]
-    pub fn with<T>(vm: &mut Vm, visit: impl FnOnce(&mut Vm, &mut Self) -> T) -> T {
-        let files = vm.state::<RefCell<Self>>();
-        visit(vm, &mut files.borrow_mut())
+    pub fn with_file<T>(self, visit: impl FnOnce(&mut OpenFile) -> Result<T>) -> Result<T> {
+        visit(self.slot()?.file.borrow_mut().as_mut().ok_or_else(closed)?)
     }
 
-    pub fn add(&mut self, file: OpenFile) -> i64 {
-        self.ever_opened += 1;
-        self.open.insert(STDERR + self.ever_opened, file);
-        STDERR + self.ever_opened
+    pub fn close(self, vm: &Vm) -> Result<()> {
+        self.slot()?.file.take().ok_or_else(closed)?.flush(Some(vm))
     }
 
     #[inline]
-    pub fn get(&mut self, handle: i64) -> Result<&mut OpenFile> {
-        self.open.get_mut(&handle).ok_or_else(|| not_open(handle))
+    fn slot(self) -> Result<Rc<Slot>> {
+        match self {
+            Self::Object(object) => {
+                object.contents().downcast().map_err(|_| fault!("the object is not a file"))
+            }
+            Self::Number(number) => Err(not_open(number)),
+        }
     }
+}
 
-    pub fn remove(&mut self, handle: i64) -> Result<OpenFile> {
-        self.open.remove(&handle).ok_or_else(|| not_open(handle))
-    }
+/// What a file's object holds.
+struct Slot {
+    /// `None` once it is closed.
+    file: RefCell<Option<OpenFile>>,
+    number: u64,
+    files: Rc<Files>,
+}
 
-    /// Keeps the reason of a failure for `ioError`, and gives `failed` in its place.
-    pub fn or_note(&mut self, outcome: io::Result<i64>, failed: i64) -> i64 {
-        outcome.unwrap_or_else(|error| {
-            self.latest_error = reason(&error);
-            failed
-        })
+impl Drop for Slot {
+    fn drop(&mut self) {
+        self.files.all.borrow_mut().remove(&self.number);
+        if let Some(Err(failure)) = self.file.get_mut().as_mut().map(|file| file.flush(None)) {
+            self.files.unreported.borrow_mut().get_or_insert(failure);
+        }
     }
+}
+
+/// The files of a VM.
+#[derive(Default)]
+pub struct Files {
+    /// In the order of opening.
+    all: RefCell<BTreeMap<u64, Weak<Slot>>>,
+    ever_opened: Cell<u64>,
+    is_flush_arranged: Cell<bool>,
+    /// The first failure to flush a dropped file.
+    unreported: RefCell<Option<Fault>>,
+    pub latest_error: RefCell<String>,
+}
+
+pub fn add(vm: &mut Vm, file: OpenFile) -> Result<Value> {
+    let files = vm.state::<Files>();
+    let number = files.ever_opened.replace(files.ever_opened.get() + 1);
+    let slot = Rc::new(Slot { file: RefCell::new(Some(file)), number, files: files.clone() });
+    files.all.borrow_mut().insert(number, Rc::downgrade(&slot));
+    Ok(vm.new_object(slot)?.into())
+}
+
+/// Keeps the reason of a failure for `ioError`.
+pub fn note(vm: &mut Vm, error: &io::Error) {
+    vm.state::<Files>().latest_error.replace(reason(error));
+}
+
+#[cold]
+fn closed() -> Fault {
+    fault!("the file has been closed")
 }
 
 #[cold]
@@ -64,27 +111,32 @@ fn not_open(handle: i64) -> Fault {
     }
 }
 
-pub fn write(vm: &mut Vm, handle: i64, bytes: &[u8]) -> Result<()> {
+pub fn write(vm: &mut Vm, handle: Handle, bytes: &[u8]) -> Result<()> {
     match handle {
-        STDOUT => vm.write(bytes),
-        STDERR => vm.write_error(bytes),
-        _ => Files::with(vm, |vm, files| {
-            if !std::mem::replace(&mut files.is_flush_arranged, true) {
-                vm.at_finish(flush_all);
+        Handle::Number(STDOUT) => vm.write(bytes),
+        Handle::Number(STDERR) => vm.write_error(bytes),
+        _ => {
+            if !vm.state::<Files>().is_flush_arranged.replace(true) {
+                vm.at_finish(flush_at_finish);
             }
-            files.get(handle)?.write(bytes)
-        }),
+            handle.with_file(|file| file.write(vm, bytes))
+        }
     }
 }
 
-fn flush_all(vm: &mut Vm, outcome: Result<()>) -> Result<()> {
-    let flushed = Files::with(vm, |_, files| {
-        files.is_flush_arranged = false;
-        files.open.values_mut().map(OpenFile::flush).reduce(Result::and).unwrap_or(Ok(()))
-    });
-    match (outcome, flushed) {
+/// Writes out the buffers of all the script's files, and gives the first failure.
+pub fn flush_files(vm: &mut Vm) -> Result<()> {
+    let files = vm.state::<Files>();
+    let earlier = files.unreported.take().map_or(Ok(()), Err);
+    let flush = |slot: Rc<Slot>| slot.file.borrow_mut().as_mut().map_or(Ok(()), |file| file.flush(Some(vm)));
+    files.all.borrow().values().filter_map(Weak::upgrade).map(flush).fold(earlier, Result::and)
+}
+
+fn flush_at_finish(vm: &mut Vm, outcome: Result<()>) -> Result<()> {
+    vm.state::<Files>().is_flush_arranged.set(false);
+    match (outcome, flush_files(vm)) {
         (Err(earlier), Err(failure)) if !matches!(earlier.kind(), FaultKind::Exit(_)) => {
-            Err(failure.after(earlier))
+            Err(if failure.message() == earlier.message() { earlier } else { failure.after(earlier) })
         }
         (outcome, flushed) => flushed.and(outcome),
     }

@@ -2,27 +2,32 @@
 
 use zengl_vm::{ReadBuffer, Result, Str, Vm};
 
-use super::file::Device;
-use super::handles::{Files, STDIN};
+use super::file::NamedDevice;
+use super::handles::{Handle, STDIN};
 use crate::scan::Input;
 
 pub struct Reader<'a> {
     vm: &'a mut Vm,
     buffer: &'a mut ReadBuffer,
     /// `None` for standard input.
-    device: Option<&'a Device>,
+    device: Option<&'a NamedDevice>,
 }
 
 impl Reader<'_> {
     /// Lends a reader of the file `handle`, or else of standard input.
     #[inline]
-    pub fn with<T>(vm: &mut Vm, handle: Option<i64>, visit: impl FnOnce(Reader) -> Result<T>) -> Result<T> {
+    pub fn with<T>(
+        vm: &mut Vm,
+        handle: Option<Handle>,
+        visit: impl FnOnce(Reader) -> Result<T>,
+    ) -> Result<T> {
         match handle {
-            None | Some(STDIN) => vm.with_input(|vm, buffer| visit(Reader { vm, buffer, device: None })),
-            Some(handle) => Files::with(vm, |vm, files| {
-                let file = files.get(handle)?;
-                file.begin_reading()?;
-                visit(Reader { vm, buffer: &mut file.unread, device: Some(&file.device) })
+            None | Some(Handle::Number(STDIN)) => {
+                vm.with_input(|vm, buffer| visit(Reader { vm, buffer, device: None }))
+            }
+            Some(handle) => handle.with_file(|file| {
+                file.begin_reading(vm)?;
+                visit(Reader { vm, buffer: &mut file.unread, device: Some(&file.named) })
             }),
         }
     }
@@ -36,7 +41,9 @@ impl Reader<'_> {
     /// Fills `into` as far as the input goes, and gives the number of bytes.
     pub fn fill(mut self, into: &mut [u8]) -> Result<usize> {
         let mut filled = 0;
-        while filled < into.len() && (!self.unread().is_empty() || self.read_more()?) {
+        let device = self.device;
+        let read = |vm: &mut Vm, into: &mut [u8]| read(device, vm, into);
+        while filled < into.len() && (!self.unread().is_empty() || self.buffer.read_more(self.vm, read)?) {
             let count = self.unread().len().min(into.len() - filled);
             into[filled..][..count].copy_from_slice(&self.unread()[..count]);
             self.consume(count);
@@ -56,7 +63,7 @@ impl Input for Reader<'_> {
     }
 
     fn read_more(&mut self) -> Result<bool> {
-        self.buffer.read_more(self.vm, |vm, into| read(self.device, vm, into))
+        self.buffer.read_more_text(self.vm, |vm, into| read(self.device, vm, into))
     }
 
     fn vm_and_unread(&mut self) -> (&mut Vm, &[u8]) {
@@ -64,7 +71,7 @@ impl Input for Reader<'_> {
     }
 }
 
-fn read(device: Option<&Device>, vm: &mut Vm, into: &mut [u8]) -> Result<usize> {
+fn read(device: Option<&NamedDevice>, vm: &mut Vm, into: &mut [u8]) -> Result<usize> {
     match device {
         Some(device) => device.read(vm, into),
         None => vm.read_input(into),

@@ -2,11 +2,11 @@
 
 use std::io::{self, SeekFrom};
 
-use zengl_vm::{Pointer, Reference, Result, Str, Vm, fault, module_functions};
+use zengl_vm::{Pointer, Reference, Result, Str, Value, Vm, fault, module_functions};
 
 use super::Reader;
 use super::file::{Mode, OpenFile};
-use super::handles::{self, Files, STDERR, STDIN, STDOUT};
+use super::handles::{self, Files, Handle, STDERR, STDIN, STDOUT};
 use crate::memory::{Size, Source};
 use crate::system;
 
@@ -35,13 +35,16 @@ module_functions! {
     /// ```zengl
     /// print fopen('missing.txt', 'r'); // 0
     /// ```
-    "fopen" [Reads] => fn open(vm, path: &[u8], mode: &[u8]) -> Result<i64> {
-        let unknown = || fault!("`{}` is not a mode; there are r w a r+ w+ a+ wx w+x", mode.escape_ascii());
-        let file = OpenFile::open(system::path(vm, path)?, Mode::parse(mode).ok_or_else(unknown)?);
-        Ok(Files::with(vm, |_, files| {
-            let handle = file.map(|file| files.add(file));
-            files.or_note(handle, 0)
-        }))
+    "fopen" [Reads] => fn open(vm, path: &[u8], mode: &[u8]) -> Result<Value> {
+        let shown = mode[..mode.len().min(40)].escape_ascii();
+        let unknown = || fault!("`{shown}` is not a mode; there are r w a r+ w+ a+ wx w+x");
+        match OpenFile::open(vm, system::path(vm, path)?, Mode::parse(mode).ok_or_else(unknown)?)? {
+            Ok(file) => handles::add(vm, file),
+            Err(error) => {
+                handles::note(vm, &error);
+                Ok(Value::ZERO)
+            }
+        }
     }
 
     /// Why the latest failed `fopen`, `fseek` or `ftell` failed, in the system's words; `''` if none has.
@@ -49,26 +52,27 @@ module_functions! {
     /// if(!fopen('missing.txt', 'r')) print ioError(); endif // No such file or directory
     /// ```
     "ioError" [Reads] => fn latest_error(vm) -> Result<Str> {
-        Files::with(vm, |vm, files| vm.new_string(files.latest_error.as_bytes()))
+        let files = vm.state::<Files>();
+        vm.new_string(files.latest_error.borrow().as_bytes())
     }
 
     /// Flushes and closes a file. Files that stay open are flushed however the script ends.
     /// ```zengl
     /// print fclose(fopen('new.txt', 'w')); // 0
     /// ```
-    "fclose" [Reads] => fn close(vm, file: i64) -> Result<()> {
-        Files::with(vm, |_, files| files.remove(file)?.flush())
+    "fclose" [Reads] => fn close(vm, file: Handle) -> Result<()> {
+        file.close(vm)
     }
 
     /// Writes out what is waiting in the file's buffer.
     /// ```zengl
     /// print fflush(stdout()); // 0
     /// ```
-    "fflush" [Reads] => fn flush(vm, file: i64) -> Result<()> {
+    "fflush" [Reads] => fn flush(vm, file: Handle) -> Result<()> {
         match file {
-            STDOUT => vm.flush(),
-            STDIN | STDERR => Ok(()),
-            _ => Files::with(vm, |_, files| files.get(file)?.flush()),
+            Handle::Number(STDOUT) => vm.flush(),
+            Handle::Number(STDIN | STDERR) => Ok(()),
+            _ => file.with_file(|file| file.flush(Some(vm))),
         }
     }
 
@@ -79,7 +83,7 @@ module_functions! {
     /// file = fopen('two.txt', 'r');
     /// while(readLine(&line, file)) printf('[', line, ']'); endwhile // [one][two]
     /// ```
-    "readLine" [Writes] => fn read_line(vm, line: Reference, file: Option<i64>) -> Result<bool> {
+    "readLine" [Writes] => fn read_line(vm, line: Reference, file: Option<Handle>) -> Result<bool> {
         let Some(text) = Reader::with(vm, file, |reader| reader.line())? else { return Ok(false) };
         line.store(vm, text).map(|()| true)
     }
@@ -89,7 +93,7 @@ module_functions! {
     /// bltWriteFile('data.bin', 'abcde');
     /// print fread(malloc(8), 2, 4, fopen('data.bin', 'r')); // 2
     /// ```
-    "fread" [Writes] => fn read(vm, p: Pointer, size: Size, count: Size, file: i64) -> Result<usize> {
+    "fread" [Writes] => fn read(vm, p: Pointer, size: Size, count: Size, file: Handle) -> Result<usize> {
         let wanted = size.0.saturating_mul(count.0);
         let filled = p.with_bytes(wanted, |into| Reader::with(vm, Some(file), |reader| reader.fill(into)))??;
         Ok(filled.checked_div(size.0).unwrap_or(0))
@@ -99,7 +103,7 @@ module_functions! {
     /// ```zengl
     /// fwrite('zengl', 1, 3, stdout()); // zen
     /// ```
-    "fwrite" [Reads] => fn write(vm, data: Source, size: Size, count: Size, file: i64) -> Result<usize> {
+    "fwrite" [Reads] => fn write(vm, data: Source, size: Size, count: Size, file: Handle) -> Result<usize> {
         data.with_bytes(size.0.saturating_mul(count.0), |bytes| handles::write(vm, file, bytes))??;
         Ok(if size.0 == 0 { 0 } else { count.0 })
     }
@@ -113,7 +117,7 @@ module_functions! {
     /// fscanf(file, '%d', &n);
     /// print n; // 42
     /// ```
-    "fseek" [Reads] => fn seek(vm, file: i64, offset: i64, whence: i64) -> Result<i64> {
+    "fseek" [Reads] => fn seek(vm, file: Handle, offset: i64, whence: i64) -> Result<i64> {
         positioning(vm, file, |file| {
             let target = match (whence, u64::try_from(offset)) {
                 (0, Ok(offset)) => SeekFrom::Start(offset),
@@ -131,7 +135,7 @@ module_functions! {
     /// fprintf(file, 'abc');
     /// print ftell(file); // 3
     /// ```
-    "ftell" [Reads] => fn tell(vm, file: i64) -> Result<i64> {
+    "ftell" [Reads] => fn tell(vm, file: Handle) -> Result<i64> {
         positioning(vm, file, |file| file.position().map(|offset| offset as i64))
     }
 
@@ -140,24 +144,23 @@ module_functions! {
     /// file = fopen('empty.txt', 'w+');
     /// print feof(file) + ' ' + readLine(&line, file) + ' ' + feof(file); // 0 0 1
     /// ```
-    "feof" [Reads] => fn has_met_end(vm, file: i64) -> Result<bool> {
+    "feof" [Reads] => fn has_met_end(vm, file: Handle) -> Result<bool> {
         match file {
-            STDIN => Ok(vm.with_input(|_, buffer| buffer.has_met_end())),
-            STDOUT | STDERR => Ok(false),
-            _ => Files::with(vm, |_, files| Ok(files.get(file)?.unread.has_met_end())),
+            Handle::Number(STDIN) => Ok(vm.with_input(|_, buffer| buffer.has_met_end())),
+            Handle::Number(STDOUT | STDERR) => Ok(false),
+            _ => file.with_file(|file| Ok(file.unread.has_met_end())),
         }
     }
 }
 
-fn positioning(vm: &mut Vm, handle: i64, act: impl FnOnce(&mut OpenFile) -> io::Result<i64>) -> Result<i64> {
-    Files::with(vm, |_, files| {
-        let outcome = if (STDIN..=STDERR).contains(&handle) {
-            Err(io::Error::other("Illegal seek"))
-        } else {
-            let file = files.get(handle)?;
-            file.flush()?;
-            act(file)
-        };
-        Ok(files.or_note(outcome, -1))
-    })
+fn positioning(
+    vm: &mut Vm,
+    handle: Handle,
+    act: impl FnOnce(&mut OpenFile) -> io::Result<i64>,
+) -> Result<i64> {
+    let outcome = match handle {
+        Handle::Number(STDIN..=STDERR) => Err(io::Error::other("Illegal seek")),
+        _ => handle.with_file(|file| file.flush(Some(vm)).map(|()| act(file)))?,
+    };
+    Ok(outcome.inspect_err(|error| handles::note(vm, error)).unwrap_or(-1))
 }

@@ -84,6 +84,14 @@ fn the_memory_limit_holds_inside_functions() {
         "s = strRepeat('a', 1 << 16); bltStrReplace(s, 'a', s);",
         "s = strRepeat('a', 1 << 16); pcreReplace('a', s, s);",
         "a = strRepeat('x', 999); for(i = 0; i < 60; i++) a = array(a, a); endfor bltJsonEncode(a);",
+        "sscanf('1', strRepeat('%*[a]', 1 << 20));",
+        "sprintf(strRepeat('%d ', 1 << 20));",
+        "pcreMatch(strRepeat('a?', 1 << 20), 'a', &m);",
+        "pcreReplace('b', strRepeat('{', 1 << 21), 'a');",
+        "listSort(listFill(1 << 20, 0.5));",
+        "bltExit(strRepeat(strChar(255), 1 << 23));",
+        #[cfg(unix)]
+        "for(i = 0; i < 200; i++) all[] = f = fopen('/dev/zero', 'r'); fscanf(f, '%*500000c'); endfor",
         #[cfg(unix)]
         "bltReadFile('/dev/zero', &s);",
         #[cfg(unix)]
@@ -100,12 +108,84 @@ fn the_time_limit_holds_inside_functions() {
         "a = 1; for(i = 0; i < 60; i++) a = array(a, a); endfor bltJsonEncode(a);",
         r"pcreMatch('(?=(a+))\1\1', strRepeat('a', 300000), &m);",
         "bltTrim(strRepeat('z', 1 << 20), strRepeat('a', 1 << 20) + 'z'); while(1) endwhile",
+        "s = strRepeat('a', 1 << 22); all = listFill(1 << 20, s + 1); all[9] = s + 0; listSort(all);",
+        "sscanf(strRepeat('z', 1 << 21), '%*l[' + strRepeat('a', 1 << 17) + 'z]');",
     ] {
         assert_stopped(
             Limits { timeout: Some(Duration::from_millis(50)), ..unlimited() },
             body,
             "time limit",
         );
+    }
+}
+
+#[test]
+fn a_long_template_keeps_the_memory_limit() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "{{a}} ".repeat(1 << 17)).unwrap();
+    let body = format!("bltMustacheFileRender('{}');", file.path().display());
+    assert_stopped(Limits { max_memory: Some(4 << 20), ..unlimited() }, &body, "memory limit");
+}
+
+#[test]
+fn dropped_files_give_their_memory_back() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "a\n").unwrap();
+    let script = format!(
+        "for(i = 0; i < 25000; i++) n += readLine(&line, fopen('{}', 'r')); endfor print n;",
+        file.path().display()
+    );
+    assert_eq!(
+        run_on(new_vm(Limits { max_memory: Some(4 << 20), ..unlimited() }), &script).unwrap(),
+        "25000"
+    );
+}
+
+#[test]
+fn long_strings_sort_as_short_ones_do() {
+    let script = "s = strRepeat('a', 1 << 22); for(i = 0; i < 10; i++) all[] = s + i * 7 % 10; endfor
+        for(text in listSort(all)) printf(strSub(text, -1)); endfor";
+    assert_eq!(run(script).unwrap(), "0123456789");
+}
+
+#[cfg(unix)]
+fn named_pipe(folder: &tempfile::TempDir) -> String {
+    let path = folder.path().join("pipe").display().to_string();
+    assert!(std::process::Command::new("mkfifo").arg(&path).status().unwrap().success());
+    path
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_time_limit_ends_a_wait_for_a_named_pipe() {
+    let folder = tempfile::tempdir().unwrap();
+    let pipe = named_pipe(&folder);
+    for body in [
+        "bltReadFile(p, &s);",
+        "bltMustacheFileRender(p);",
+        "readLine(&s, fopen(p, 'r'));",
+        "fopen(p, 'w');",
+        "bltWriteFile(p, 'x');",
+        "bltWriteFile(p, 'x', -1, 2);",
+        "idle = fopen(p, 'r'); bltWriteFile(p, strRepeat('x', 1 << 22));",
+        "idle = fopen(p, 'r'); f = fopen(p, 'w'); while(1) fprintf(f, 'x%999d', 1); endwhile",
+    ] {
+        let limits = Limits { timeout: Some(Duration::from_millis(50)), ..unlimited() };
+        assert_stopped(limits, &format!("p = '{pipe}'; {body}"), "time limit");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_named_pipe_carries_everything_whichever_end_comes_first() {
+    let folder = tempfile::tempdir().unwrap();
+    let pipe = named_pipe(&folder);
+    for (writer_waits, reader_waits) in [(0.1, 0.0), (0.0, 0.1)] {
+        let write = format!("bltSleep({writer_waits}); bltWriteFile('{pipe}', strRepeat('x', 1 << 20));");
+        let writer = std::thread::spawn(move || run(&write).is_ok());
+        let read = format!("bltSleep({reader_waits}); bltReadFile('{pipe}', &s); print bltStrLen(s);");
+        assert_eq!(run(&read).unwrap(), "1048576");
+        assert!(writer.join().unwrap());
     }
 }
 

@@ -1,6 +1,7 @@
 //! Tests of the modules, in one program so that it is linked once.
 
 mod bounds;
+mod byte_order_mark;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod c_library;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]

@@ -16,6 +16,7 @@ mod mark;
 mod roots;
 
 use std::ptr::NonNull;
+use std::rc::Weak;
 
 use block::Block;
 pub(crate) use class::{Class, Kind};
@@ -51,6 +52,8 @@ pub(crate) struct Heap {
     /// The arrays and objects that own memory outside the heap.
     keyed: Vec<Array>,
     objects: Vec<Object>,
+    /// The sizes of the buffers that modules hold.
+    outside: Vec<Weak<usize>>,
     /// Bytes that the last collection kept, and bytes handed out since.
     live: usize,
     allocated: usize,
@@ -71,6 +74,7 @@ impl Heap {
             layouts: Layouts::default(),
             keyed: Vec::new(),
             objects: Vec::new(),
+            outside: Vec::new(),
             live: 0,
             allocated: 0,
             budget: MIN_BUDGET,
@@ -114,6 +118,13 @@ impl Heap {
         self.objects.push(object);
         // Its size is unknown, and it may hold something scarce.
         self.count_external(256);
+    }
+
+    pub fn adopt_outside(&mut self, size: Weak<usize>, is_urgent: bool) {
+        self.outside.push(size);
+        if is_urgent {
+            self.budget = 0;
+        }
     }
 
     /// Frees raw bytes without waiting for a collection, if they are many or were the last allocated.
@@ -211,6 +222,7 @@ impl Heap {
             // SAFETY: the object is dead, and has just left the list.
             unsafe { object.0.drop_in_place() };
         }
+        self.outside.retain(|size| size.upgrade().inspect(|size| bytes += **size).is_some());
         bytes
     }
 }

@@ -28,4 +28,14 @@ impl Vm {
         self.heap.adopt_object(object);
         Ok(object)
     }
+
+    /// Counts `bytes` outside the heap against the memory limit, until a collection finds the result dropped.
+    /// `is_urgent` makes that collection due, for when dead objects may hold something that is running out.
+    pub fn count_outside(&mut self, bytes: usize, is_urgent: bool) -> Result<Rc<usize>> {
+        self.check_memory(bytes)?;
+        let size = Rc::new(bytes);
+        self.heap.count_external(bytes);
+        self.heap.adopt_outside(Rc::downgrade(&size), is_urgent);
+        Ok(size)
+    }
 }

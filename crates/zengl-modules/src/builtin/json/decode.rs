@@ -28,6 +28,7 @@ pub fn decode(vm: &mut Vm, text: &[u8], max_depth: usize) -> Result<Value> {
     let mut decoder = Decoder { vm, tokens: Tokens::new(text), items, keys, recent_keys: [None; _], models };
     let mut open = Vec::<Container>::new();
     loop {
+        decoder.vm.poll()?;
         let mut item = match (decoder.tokens.peek()?, open.last()) {
             (Some(byte), Some(container)) if byte == container.closer => None,
             (_, container) => {
@@ -79,8 +80,10 @@ impl Decoder<'_> {
     #[inline(always)]
     fn push(&mut self, item: Option<Value>) -> Result<()> {
         if self.items.len() == self.items.capacity() {
-            self.vm.poll()?;
-            self.vm.check_memory(size_of_val(&self.items[..]))?;
+            if self.items.len() > 1024 {
+                // The stack is about to double, and counts together with the values that are made of it.
+                self.vm.count_outside(size_of_val(&self.items[..]), false)?;
+            }
             self.items.try_reserve(32).map_err(|_| fault!("out of memory"))?;
         }
         self.items.push(item);
@@ -142,6 +145,7 @@ impl Decoder<'_> {
         }
         let object = self.vm.new_array(count)?;
         for (key, item) in self.keys.drain(first_key..).zip(&self.items[first_item..]) {
+            self.vm.poll()?;
             match (item, object.find(key)) {
                 (Some(value), _) => object.set_key(self.vm, key, *value)?,
                 (None, Some(repeated)) => object.unset(self.vm, repeated)?,

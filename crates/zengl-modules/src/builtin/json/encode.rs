@@ -16,6 +16,7 @@ pub fn encode(vm: &Vm, value: Value, out: &mut Vec<u8>) -> Result<()> {
     let mut walk = Walk::new();
     write_value(vm, value, &mut walk, out)?;
     while let Some(step) = walk.step() {
+        vm.poll()?;
         match step {
             Step::Element { array, index, value, note: is_object } => {
                 match array.key_at(index) {
@@ -26,7 +27,6 @@ pub fn encode(vm: &Vm, value: Value, out: &mut Vec<u8>) -> Result<()> {
                 write_value(vm, value, &mut walk, out)?;
             }
             Step::Leave(is_object) => {
-                vm.poll()?;
                 out.pop_if(|last| *last == b',');
                 out.extend_from_slice(if is_object { b"}," } else { b"]," });
             }
@@ -78,7 +78,7 @@ fn write_string(vm: &Vm, string: Str, then: u8, out: &mut Vec<u8>) -> Result<()>
     }
     while !text.is_empty() {
         let (plain, rest) = text.split_at(plain_run(text, escaped));
-        vm.reserve(out, plain.len() + 8)?;
+        vm.poll().and_then(|()| vm.reserve(out, plain.len() + 8))?;
         out.extend_from_slice(plain);
         let Some((&byte, rest)) = rest.split_first() else { break };
         match byte {

@@ -49,11 +49,13 @@ impl Loader {
         if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = text {
             return Err(error_at(name, text, 0, "the template is UTF-16; save it as UTF-8"));
         }
-        let cache = vm.state::<RefCell<Cache<Template, 64, { 1 << 18 }>>>();
-        let template =
-            cache.borrow_mut().get(text, |text| Ok(Template { nodes: parse(text)?, text: text.to_vec() }));
-        let template =
-            template.map_err(|(offset, problem): (_, String)| error_at(name, text, offset, problem))?;
+        let cache = vm.state::<RefCell<Cache<Template, 64, { 1 << 19 }>>>();
+        let template = cache.borrow_mut().get(text, |text| {
+            let nodes = parse(vm, text, |offset, problem| error_at(name, text, offset, problem))?;
+            // It counts for the rest of this render, which may load many.
+            vm.count_outside(size_of_val(&nodes[..]) + text.len(), false)?;
+            Ok::<_, Fault>(Template { nodes, text: text.to_vec() })
+        })?;
         Ok(self.0.entry(name.to_vec()).or_insert(Rc::new(Named { template, name: name.to_vec() })).clone())
     }
 }

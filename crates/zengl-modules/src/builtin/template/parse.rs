@@ -3,6 +3,7 @@
 use crate::MAX_NESTING;
 use memchr::memmem;
 use std::ops::Range;
+use zengl_vm::{Fault, Result, Vm};
 
 /// A part of the template's text.
 pub type Span = Range<usize>;
@@ -26,14 +27,15 @@ pub enum Filter {
     Decode,
 }
 
-/// What is wrong, and at which offset.
-pub type Fault = (usize, String);
-
-pub fn parse(text: &[u8]) -> Result<Vec<Node>, Fault> {
+/// `error` words what is wrong at an offset.
+pub fn parse(vm: &Vm, text: &[u8], error: impl Fn(usize, &str) -> Fault) -> Result<Vec<Node>> {
     let (mut nodes, mut open_sections) = (Vec::new(), Vec::<(usize, Span)>::new());
     let (mut opening, mut closing): (&[u8], &[u8]) = (b"{{", b"}}");
+    let shown = |name: &Span| String::from_utf8_lossy(&text[name.start..name.end.min(name.start + 200)]);
     let mut position = 0;
     while let Some(tag) = memmem::find(&text[position..], opening).map(|offset| position + offset) {
+        vm.poll()?;
+        vm.check_memory(size_of_val(&nodes[..]))?;
         if tag > position {
             nodes.push(Node::Text(position..tag));
         }
@@ -41,19 +43,19 @@ pub fn parse(text: &[u8]) -> Result<Vec<Node>, Fault> {
         let sigil = text.get(inner).copied().filter(|sigil| b"{&#^/>!=".contains(sigil));
         let start = inner + usize::from(sigil.is_some());
         let ending = [if sigil == Some(b'{') { &b"}"[..] } else { b"" }, closing].concat();
-        let length = memmem::find(&text[start..], &ending).ok_or((tag, "a tag is not closed".to_owned()))?;
+        let length =
+            memmem::find(&text[start..], &ending).ok_or_else(|| error(tag, "a tag is not closed"))?;
         position = start + length + ending.len();
         let name = trim(text, start..start + length);
-        let shown = |name: &Span| String::from_utf8_lossy(&text[name.clone()]);
         match sigil {
             Some(b'!') => {}
-            _ if name.is_empty() => return Err((tag, "a tag has no name".into())),
+            _ if name.is_empty() => return Err(error(tag, "a tag has no name")),
             Some(b'=') => {
-                let wrong = || (tag, "new delimiters are written as in `{{=<% %>=}}`".to_owned());
+                let wrong = || error(tag, "new delimiters are written as in `{{=<% %>=}}`");
                 (opening, closing) = delimiters(&text[name]).ok_or_else(wrong)?;
             }
             Some(b'#' | b'^') if open_sections.len() == MAX_NESTING => {
-                return Err((tag, format!("sections are nested more than {MAX_NESTING} deep")));
+                return Err(error(tag, &format!("sections are nested more than {MAX_NESTING} deep")));
             }
             Some(b'#' | b'^') => {
                 open_sections.push((nodes.len(), name.clone()));
@@ -62,7 +64,8 @@ pub fn parse(text: &[u8]) -> Result<Vec<Node>, Fault> {
             Some(b'/') => {
                 let section =
                     open_sections.pop().filter(|(_, opened)| text[opened.clone()] == text[name.clone()]);
-                let stray = || (tag, format!("the closing tag `{}` matches no open section", shown(&name)));
+                let stray =
+                    || error(tag, &format!("the closing tag `{}` matches no open section", shown(&name)));
                 let (index, after_body) = (section.ok_or_else(stray)?.0, nodes.len());
                 if let Node::Section { end, .. } = &mut nodes[index] {
                     *end = after_body;
@@ -75,10 +78,7 @@ pub fn parse(text: &[u8]) -> Result<Vec<Node>, Fault> {
         }
     }
     if let Some((_, name)) = open_sections.pop() {
-        return Err((
-            name.start,
-            format!("the section `{}` is not closed", String::from_utf8_lossy(&text[name])),
-        ));
+        return Err(error(name.start, &format!("the section `{}` is not closed", shown(&name))));
     }
     nodes.push(Node::Text(position..text.len()));
     Ok(nodes)

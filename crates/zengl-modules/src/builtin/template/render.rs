@@ -52,15 +52,16 @@ pub fn render(vm: &mut Vm, name: &[u8], data: Value, out: &mut Vec<u8>) -> Resul
         let (text, mut position) = (&block.source.template.text, block.position);
         let mut inner = None;
         while inner.is_none() && position < block.body.end {
+            vm.poll()?;
             position += 1;
             match &block.source.template.nodes[position - 1] {
                 Node::Text(span) => vm.append(out, &text[span.clone()])?,
                 Node::Value(name, filter) => {
-                    let value = look_up(&open, &text[name.clone()], |value| value.as_array().is_none())?;
+                    let value = look_up(vm, &open, &text[name.clone()], |value| value.as_array().is_none())?;
                     value.map_or(Ok(()), |value| write_value(vm, value, *filter, out))?;
                 }
                 Node::Section { name, inverted, end } => {
-                    let value = look_up(&open, &text[name.clone()], |_| true)?.unwrap_or(Value::ZERO);
+                    let value = look_up(vm, &open, &text[name.clone()], |_| true)?.unwrap_or(Value::ZERO);
                     let body = std::mem::replace(&mut position, *end)..*end;
                     inner = section(&block.source, body, value, *inverted)?.map(|inner| (inner, name.start));
                 }
@@ -107,7 +108,7 @@ fn section(source: &Rc<Named>, body: Range<usize>, value: Value, inverted: bool)
 
 /// The innermost value of that name that `suits`.
 #[inline]
-fn look_up(open: &[Block], name: &[u8], suits: impl Fn(&Value) -> bool) -> Result<Option<Value>> {
+fn look_up(vm: &Vm, open: &[Block], name: &[u8], suits: impl Fn(&Value) -> bool) -> Result<Option<Value>> {
     if name == b"." {
         return Ok(open
             .iter()
@@ -115,21 +116,24 @@ fn look_up(open: &[Block], name: &[u8], suits: impl Fn(&Value) -> bool) -> Resul
             .and_then(|block| block.context)
             .filter(suits));
     }
-    let whole = look_up_key(open, name, &suits)?;
+    let whole = look_up_key(vm, open, name, &suits)?;
     if whole.is_some() || !name.contains(&b'.') {
         return Ok(whole);
     }
     let mut path = name.split(|&byte| byte == b'.');
-    let head = look_up_key(open, path.next().unwrap_or_default(), |_| true)?;
+    let head = look_up_key(vm, open, path.next().unwrap_or_default(), |_| true)?;
     Ok(path.try_fold(head, member)?.filter(suits))
 }
 
 #[inline]
-fn look_up_key(open: &[Block], key: &[u8], suits: impl Fn(&Value) -> bool) -> Result<Option<Value>> {
-    open.iter()
-        .rev()
-        .find_map(|block| member(block.context, key).map(|found| found.filter(&suits)).transpose())
-        .transpose()
+fn look_up_key(vm: &Vm, open: &[Block], key: &[u8], suits: impl Fn(&Value) -> bool) -> Result<Option<Value>> {
+    for block in open.iter().rev() {
+        if let Some(found) = member(block.context, key)?.filter(&suits) {
+            return Ok(Some(found));
+        }
+        vm.poll()?;
+    }
+    Ok(None)
 }
 
 #[inline]
@@ -146,6 +150,7 @@ fn write_value(vm: &Vm, value: Value, filter: Filter, out: &mut Vec<u8>) -> Resu
         Filter::Escape => append_html(vm, out, text),
         Filter::Verbatim => vm.append(out, text),
         Filter::Decode => text.utf8_chunks().try_for_each(|chunk| {
+            vm.poll().and_then(|()| vm.check_memory(out.len() + 2 * chunk.valid().len()))?;
             vm.append(out, html_escape::decode_html_entities(chunk.valid()).as_bytes())?;
             vm.append(out, chunk.invalid())
         }),
