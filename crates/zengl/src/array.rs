@@ -4,6 +4,7 @@ use std::ops::DerefMut;
 
 use zengl_vm::{View, fault};
 
+use crate::allowance::Allowance;
 use crate::convert::sealed::{Export, Import};
 use crate::convert::{elements, mismatch};
 use crate::value::Handle;
@@ -62,7 +63,7 @@ impl Array {
         &self,
         vm: &Vm<impl DerefMut<Target = raw::Vm>>,
     ) -> Result<Vec<(K, T)>> {
-        Ok(elements(&vm.0, self.0.get(&vm.0)?)?)
+        Ok(elements(&Allowance::new(&vm.0), self.0.get(&vm.0)?, 1)?)
     }
 
     fn raw(&self, vm: &raw::Vm) -> raw::Result<zengl_vm::Array> {
@@ -71,8 +72,9 @@ impl Array {
 }
 
 impl Import for Array {
-    fn import(vm: &raw::Vm, value: raw::Value) -> raw::Result<Self> {
-        value.as_array().map(|_| Self(Handle::new(vm, value))).ok_or_else(|| mismatch("an array", value))
+    fn copy(allowance: &Allowance, value: raw::Value) -> raw::Result<Self> {
+        value.as_array().ok_or_else(|| mismatch("an array", value))?;
+        Handle::counted(allowance, value).map(Self)
     }
 }
 

@@ -13,6 +13,7 @@ use zengl_vm::module::convert::Argument;
 use zengl_vm::semantics::is_true;
 use zengl_vm::{Fault, fault};
 
+use crate::allowance::Allowance;
 use crate::raw::{Result, Value, Vm};
 
 /// A type that a script's value can become: integers that it fits in, floats, `bool` (its truth), `String`,
@@ -36,11 +37,18 @@ pub struct Bytes(pub Vec<u8>);
 
 /// Nobody outside can name these, so nobody outside sees a bare value.
 pub(crate) mod sealed {
+    use crate::allowance::Allowance;
     use crate::raw::{Result, Value, Vm};
 
     pub trait Import: Sized {
         /// `value` is not a reference.
-        fn import(vm: &Vm, value: Value) -> Result<Self>;
+        fn copy(allowance: &Allowance, value: Value) -> Result<Self>;
+
+        /// A copy with an allowance of its own.
+        #[inline(always)]
+        fn import(vm: &Vm, value: Value) -> Result<Self> {
+            Self::copy(&Allowance::new(vm), value)
+        }
     }
 
     pub trait Export {
@@ -65,7 +73,7 @@ macro_rules! imports {
     ($($type:ty: $wanted:expr => $accept:expr;)*) => {$(
         impl Import for $type {
             #[inline(always)]
-            fn import(_: &Vm, value: Value) -> Result<Self> {
+            fn copy(_: &Allowance, value: Value) -> Result<Self> {
                 let accept: fn(Value) -> Option<Self> = $accept;
                 accept(value).ok_or_else(|| mismatch($wanted, value))
             }
@@ -104,8 +112,24 @@ imports! {
     i64: "an integer" => Value::as_int;
     f64: "a number" => f64::accept;
     f32: "a number" => |value| f64::accept(value).map(|x| x as f32);
-    String: "a UTF-8 string" => |value| String::from_utf8(value.as_str()?.bytes().to_vec()).ok();
-    Bytes: "a string" => |value| Some(Bytes(value.as_str()?.bytes().to_vec()));
+}
+
+impl Import for Bytes {
+    #[inline]
+    fn copy(allowance: &Allowance, value: Value) -> Result<Self> {
+        let text = value.as_str().ok_or_else(|| mismatch("a string", value))?;
+        allowance.spend(text.len()).map(|()| Self(text.bytes().to_vec()))
+    }
+}
+
+impl Import for String {
+    #[inline]
+    fn copy(allowance: &Allowance, value: Value) -> Result<Self> {
+        let wrong = || mismatch("a UTF-8 string", value);
+        let text = value.as_str().ok_or_else(wrong)?;
+        allowance.spend(text.len())?;
+        Self::from_utf8(text.bytes().to_vec()).map_err(|_| wrong())
+    }
 }
 
 exports! {
@@ -133,7 +157,7 @@ impl<T: Export> Export for Option<T> {
 }
 
 impl<T: Any> Import for Rc<T> {
-    fn import(_: &Vm, value: Value) -> Result<Self> {
+    fn copy(_: &Allowance, value: Value) -> Result<Self> {
         let contents = value.as_object().and_then(|object| object.contents().downcast().ok());
         contents.ok_or_else(|| mismatch(&format!("a host object of type `{}`", type_name::<T>()), value))
     }
@@ -145,33 +169,40 @@ impl<T: Any> Export for Rc<T> {
     }
 }
 
-/// The name and value of each element.
+/// How many entries a map may make room for at once.
+pub(crate) const MAP_NODE: usize = 11;
+
+/// The name and value of each element. `least` is the room that `All` makes for its first.
 pub(crate) fn elements<K: Import, T: Import, All: FromIterator<(K, T)>>(
-    vm: &Vm,
+    allowance: &Allowance,
     value: Value,
+    least: usize,
 ) -> Result<All> {
     let array = value.as_array().ok_or_else(|| mismatch("an array", value))?;
-    array
-        .slots()
-        .map(|(index, held)| Ok((K::import(vm, array.name_of(index))?, T::import(vm, held.read()?)?)))
-        .collect()
+    allowance.work(array.len())?;
+    allowance.spend(array.count().next_multiple_of(least).saturating_mul(size_of::<(K, T)>()))?;
+    let element = |(index, held): (usize, Value)| {
+        allowance.work(size_of::<Value>())?;
+        Ok((K::copy(allowance, array.name_of(index))?, T::copy(allowance, held.read()?)?))
+    };
+    array.slots().map(element).collect()
 }
 
 impl<T: Import> Import for Vec<T> {
-    fn import(vm: &Vm, value: Value) -> Result<Self> {
-        elements::<(), T, (Vec<()>, Self)>(vm, value).map(|(_, items)| items)
+    fn copy(allowance: &Allowance, value: Value) -> Result<Self> {
+        elements::<(), T, (Vec<()>, Self)>(allowance, value, 4).map(|(_, items)| items)
     }
 }
 
 impl<T: Import, S: BuildHasher + Default, K: Import + Eq + Hash> Import for HashMap<K, T, S> {
-    fn import(vm: &Vm, value: Value) -> Result<Self> {
-        elements(vm, value)
+    fn copy(allowance: &Allowance, value: Value) -> Result<Self> {
+        elements(allowance, value, MAP_NODE)
     }
 }
 
 impl<K: Import + Ord, T: Import> Import for BTreeMap<K, T> {
-    fn import(vm: &Vm, value: Value) -> Result<Self> {
-        elements(vm, value)
+    fn copy(allowance: &Allowance, value: Value) -> Result<Self> {
+        elements(allowance, value, MAP_NODE)
     }
 }
 

@@ -28,6 +28,7 @@
 //! | `cli` | yes | the programs `zengl` and `zenglrun` |
 #![forbid(unsafe_code)]
 
+mod allowance;
 mod array;
 #[cfg(feature = "compiler")]
 mod compiler;

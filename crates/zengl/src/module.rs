@@ -6,8 +6,9 @@ use std::rc::Rc;
 
 use sealed::{Finish, IntoBody};
 use smallvec::SmallVec;
-use zengl_vm::{Body, Effects, Fault, ModuleFunction, fault};
+use zengl_vm::{Body, Effects, Fault, FaultKind, ModuleFunction, fault};
 
+use crate::allowance::Allowance;
 use crate::convert::for_each_arity;
 use crate::convert::sealed::{Export, Import};
 use crate::{Context, Error, Value, Vm, raw};
@@ -55,7 +56,8 @@ impl Module {
         function: impl Fn(&mut Context, &[Value]) -> R + 'static,
     ) -> Self {
         let body = move |vm: &mut raw::Vm, arguments: &[raw::Value]| {
-            let values = arguments.iter().map(|argument| Value::import(vm, argument.read()?));
+            let allowance = &Allowance::new(vm);
+            let values = arguments.iter().map(|argument| Value::copy(allowance, argument.read()?));
             let values: SmallVec<[Value; 8]> = values.collect::<raw::Result<_>>()?;
             function(&mut Vm(&mut *vm), &values).finish(vm)
         };
@@ -107,10 +109,13 @@ impl<T: Export, E: Into<Box<dyn std::error::Error>>> Finish for Result<T, E> {
 }
 
 #[inline(always)]
-fn argument<T: Import>(vm: &raw::Vm, value: raw::Value, position: &mut usize) -> raw::Result<T> {
+fn argument<T: Import>(allowance: &Allowance, value: raw::Value, position: &mut usize) -> raw::Result<T> {
     *position += 1;
     let position = *position;
-    T::import(vm, value.read()?).map_err(|why| fault!("argument {position}: {}", why.message()))
+    T::copy(allowance, value.read()?).map_err(|why| match why.kind() {
+        FaultKind::Error => fault!("argument {position}: {}", why.message()),
+        _ => why,
+    })
 }
 
 #[cold]
@@ -122,8 +127,8 @@ fn wrong_count(wanted: usize, given: usize) -> Fault {
 macro_rules! take_arguments {
     ($vm:ident, $arguments:ident, $arity:expr, $($name:ident)*) => {
         let &[$($name),*] = $arguments else { return Err(wrong_count($arity, $arguments.len())) };
-        let _position = &mut 0;
-        $(let $name = argument($vm, $name, _position)?;)*
+        let (_allowance, _position) = (&Allowance::new($vm), &mut 0);
+        $(let $name = argument(_allowance, $name, _position)?;)*
     };
 }
 

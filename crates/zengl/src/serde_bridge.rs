@@ -1,11 +1,15 @@
 //! Converts any type that serde knows.
 
+use std::cell::Cell;
+
 use serde::de::value::{Error as Mismatch, MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, Error, IntoDeserializer, Visitor};
 use serde::{Serialize, forward_to_deserialize_any};
 use zengl_vm::semantics::is_true;
-use zengl_vm::{View, fault};
+use zengl_vm::{Fault, Str, View, fault};
 
+use crate::allowance::Allowance;
+use crate::convert::MAP_NODE;
 use crate::convert::sealed::{Export, Import};
 use crate::raw;
 
@@ -26,19 +30,44 @@ impl<T: Serialize> Export for Serde<T> {
 }
 
 impl<T: DeserializeOwned> Import for Serde<T> {
-    fn import(_: &raw::Vm, value: raw::Value) -> raw::Result<Self> {
-        T::deserialize(Held { value: Some(value), depth: 0 }).map(Self).map_err(|error| fault!("{error}"))
+    fn copy(allowance: &Allowance, value: raw::Value) -> raw::Result<Self> {
+        let copying = Copying { allowance, stop: Cell::new(None) };
+        let copy = T::deserialize(Held { value: Some(value), depth: 0, copying: &copying });
+        match copying.stop.take() {
+            Some(stop) => Err(stop),
+            None => copy.map(Self).map_err(|error| fault!("{error}")),
+        }
     }
+}
+
+struct Copying<'a> {
+    allowance: &'a Allowance<'a>,
+    /// The limit that was reached, whose kind serde's error cannot carry.
+    stop: Cell<Option<Fault>>,
 }
 
 /// What a slot holds, if it is set.
 #[derive(Clone, Copy)]
-struct Held {
+struct Held<'a> {
     value: Option<raw::Value>,
     depth: usize,
+    copying: &'a Copying<'a>,
 }
 
-impl Held {
+impl Held<'_> {
+    /// Comes before this value becomes `count` of `T`, and perhaps a string.
+    fn spend<T>(self, count: usize) -> Result<(), Mismatch> {
+        let Copying { allowance, stop } = self.copying;
+        let value = self.value.and_then(|value| value.read().ok());
+        let text = value.and_then(raw::Value::as_str).map_or(0, Str::len);
+        let slots = value.and_then(raw::Value::as_array).map_or(0, zengl_vm::Array::len);
+        let spent = allowance.work(slots + size_of::<raw::Value>());
+        spent.and_then(|()| allowance.spend(text + count * size_of::<T>())).map_err(|fault| {
+            stop.set(Some(fault));
+            Mismatch::custom("a limit was reached")
+        })
+    }
+
     fn view(self) -> Result<Option<View>, Mismatch> {
         if self.depth > MAX_DEPTH {
             return Err(Mismatch::custom(format_args!("arrays are nested more than {MAX_DEPTH} deep")));
@@ -47,7 +76,7 @@ impl Held {
     }
 
     fn inner(self, value: Option<raw::Value>) -> Self {
-        Self { value, depth: self.depth + 1 }
+        Self { value, depth: self.depth + 1, ..self }
     }
 
     fn members(
@@ -59,7 +88,7 @@ impl Held {
     }
 }
 
-impl IntoDeserializer<'static, Mismatch> for Held {
+impl IntoDeserializer<'static, Mismatch> for Held<'_> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -67,10 +96,11 @@ impl IntoDeserializer<'static, Mismatch> for Held {
     }
 }
 
-impl Deserializer<'static> for Held {
+impl Deserializer<'static> for Held<'_> {
     type Error = Mismatch;
 
     fn deserialize_any<V: Visitor<'static>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        self.spend::<V::Value>(1)?;
         match self.view()? {
             None => visitor.visit_unit(),
             Some(View::Int(n)) => visitor.visit_i64(n),
@@ -79,7 +109,7 @@ impl Deserializer<'static> for Held {
                 Ok(text) => visitor.visit_str(text),
                 Err(_) => visitor.visit_bytes(text.bytes()),
             },
-            Some(View::Array(array)) if array.has_keys() => self.members(array).deserialize_any(visitor),
+            Some(View::Array(array)) if array.has_keys() => self.deserialize_map(visitor),
             Some(View::Array(array)) => {
                 SeqDeserializer::new((0..array.len()).map(|index| self.inner(array.slot(index))))
                     .deserialize_any(visitor)
@@ -89,16 +119,25 @@ impl Deserializer<'static> for Held {
     }
 
     fn deserialize_bool<V: Visitor<'static>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        self.spend::<V::Value>(1)?;
         visitor.visit_bool(self.value.map_or(Ok(false), is_true).map_err(Mismatch::custom)?)
     }
 
     fn deserialize_option<V: Visitor<'static>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-        if self.value.is_some() { visitor.visit_some(self) } else { visitor.visit_none() }
+        if self.value.is_some() {
+            visitor.visit_some(self)
+        } else {
+            self.spend::<V::Value>(1).and_then(|()| visitor.visit_none())
+        }
     }
 
     fn deserialize_map<V: Visitor<'static>>(self, visitor: V) -> Result<V::Value, Mismatch> {
         match self.view()? {
-            Some(View::Array(array)) => self.members(array).deserialize_any(visitor),
+            Some(View::Array(array)) => {
+                // What the entries become is not known here; a key and a value take about this.
+                self.spend::<[String; 2]>(if array.is_empty() { 1 } else { MAP_NODE })?;
+                self.members(array).deserialize_any(visitor)
+            }
             _ => self.deserialize_any(visitor),
         }
     }
@@ -111,7 +150,10 @@ impl Deserializer<'static> for Held {
         visitor: V,
     ) -> Result<V::Value, Mismatch> {
         match self.view()? {
-            Some(View::Array(array)) if array.is_empty() => self.deserialize_map(visitor),
+            Some(View::Array(array)) if array.is_empty() || array.has_keys() => {
+                self.spend::<V::Value>(1)?;
+                self.members(array).deserialize_any(visitor)
+            }
             _ => self.deserialize_any(visitor),
         }
     }
@@ -130,6 +172,7 @@ impl Deserializer<'static> for Held {
         _: &[&str],
         visitor: V,
     ) -> Result<V::Value, Mismatch> {
+        self.spend::<V::Value>(1)?;
         match self.view()? {
             Some(View::Str(name)) => {
                 visitor.visit_enum(String::from_utf8_lossy(name.bytes()).into_deserializer())
@@ -140,6 +183,7 @@ impl Deserializer<'static> for Held {
     }
 
     fn deserialize_ignored_any<V: Visitor<'static>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        Self { value: None, ..self }.spend::<()>(0)?;
         visitor.visit_unit()
     }
 

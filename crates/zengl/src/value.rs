@@ -6,8 +6,9 @@ use std::rc::Rc;
 
 use zengl_vm::{Root, View, fault};
 
+use crate::allowance::Allowance;
 use crate::convert::sealed::{Export, Import};
-use crate::{Array, raw};
+use crate::{Array, Bytes, raw};
 
 /// Any value. Numbers and strings are copies; the rest are shared with the script, and kept alive.
 #[derive(Clone, Debug)]
@@ -39,6 +40,11 @@ impl Handle {
         Self(Rc::new(vm.root(value)))
     }
 
+    pub fn counted(allowance: &Allowance, value: raw::Value) -> raw::Result<Self> {
+        let size = 2 * size_of::<usize>() + size_of::<Root>() + size_of::<raw::Value>();
+        allowance.spend(size).map(|()| Self::new(allowance.vm, value))
+    }
+
     pub fn get(&self, vm: &raw::Vm) -> raw::Result<raw::Value> {
         self.0.get(vm).ok_or_else(|| fault!("this value belongs to another VM"))
     }
@@ -52,15 +58,15 @@ impl fmt::Debug for Handle {
 
 impl Import for Value {
     #[inline]
-    fn import(vm: &raw::Vm, value: raw::Value) -> raw::Result<Self> {
+    fn copy(allowance: &Allowance, value: raw::Value) -> raw::Result<Self> {
         Ok(match value.view() {
             View::Int(n) => Self::Int(n),
             View::Float(x) => Self::Float(x),
-            View::Str(text) => Self::String(text.bytes().to_vec()),
-            View::Array(_) => Self::Array(Array::import(vm, value)?),
-            View::Pointer(_) => Self::Pointer(Pointer(Handle::new(vm, value))),
+            View::Str(_) => Self::String(Bytes::copy(allowance, value)?.0),
+            View::Array(_) => Self::Array(Array::copy(allowance, value)?),
+            View::Pointer(_) => Self::Pointer(Pointer(Handle::counted(allowance, value)?)),
             View::Object(object) => Self::Object(object.contents()),
-            View::Reference(_) => return Self::import(vm, value.read()?),
+            View::Reference(_) => return Self::copy(allowance, value.read()?),
         })
     }
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use zengl_bytecode::{FunctionId, Verified};
 use zengl_modules::Invocation;
+use zengl_vm::FaultKind;
 
 use crate::{Arguments, Error, FromScript, Interrupter, IntoScript, Limits, Module, Program, Result, raw};
 
@@ -103,7 +104,12 @@ impl<Holder: DerefMut<Target = raw::Vm>> Vm<Holder> {
 
     #[inline]
     fn call_by_id<T: FromScript>(&mut self, id: FunctionId, arguments: impl Arguments) -> Result<T> {
-        let result = arguments.with_values(&mut self.0, |vm, arguments| vm.call(id, arguments))?;
+        let result = arguments.with_values(&mut self.0, |vm, arguments| vm.call(id, arguments));
+        // A run flushes the script's files as it ends. After a call that fails, the host may never make another.
+        let result = result.map_err(|fault| match zengl_modules::flush_files(&mut self.0) {
+            Err(failure) if fault.kind() == FaultKind::Error => failure.after(fault),
+            _ => fault,
+        })?;
         Ok(T::import(&self.0, result)?)
     }
 

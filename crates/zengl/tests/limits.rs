@@ -49,3 +49,59 @@ fn a_native_function_keeps_the_depth_limit_when_a_host_calls_it() {
     assert!((0..3000).all(|_| vm.call::<i64>("down", (50,)).is_ok_and(|depth| depth == 50)));
     assert_eq!(vm.call::<i64>("down", (51,)).unwrap_err().kind(), ErrorKind::Limit);
 }
+
+type Doubled<T> = Vec<Vec<T>>;
+type Eightfold<T> = Doubled<Doubled<Doubled<Doubled<T>>>>;
+
+#[test]
+fn a_copy_for_the_host_keeps_the_limits() {
+    let script = "use builtin, list, string; a = 1; for(i = 0; i < 8; i++) a = listFill(100, a); endfor
+        texts = listFill(1000, strRepeat('a', 100000)); few = listFill(1000, 7);";
+    let vm = started(script, Limits { max_memory: Some(1 << 20), ..Limits::default() }).unwrap();
+    assert_eq!(vm.global::<Vec<i64>>("few").unwrap(), [7; 1000]);
+    for error in [
+        vm.global::<Eightfold<i64>>("a").unwrap_err(),
+        vm.global::<Vec<String>>("texts").unwrap_err(),
+        vm.global::<Vec<zengl::Value>>("texts").unwrap_err(),
+    ] {
+        assert!(error.kind() == ErrorKind::Limit && error.message().contains("memory limit"), "{error}");
+    }
+    let mut vm = started(script, Limits::default()).unwrap();
+    vm.set_limits(Limits { timeout: Some(Duration::from_millis(50)), ..Limits::default() });
+    assert!(vm.global::<Eightfold<()>>("a").unwrap_err().message().contains("time limit"));
+}
+
+#[test]
+fn a_script_cannot_catch_the_limit_on_a_host_functions_arguments() {
+    let script =
+        "use builtin, list, string, host; tryCall('take', &r, listFill(999, strRepeat('a', 99999)));";
+    let mut vm = Vm::new(&Compiler::new().compile("test.zl", script).unwrap()).unwrap();
+    vm.add_module(&zengl::Module::new("host").function("take", |texts: Vec<String>| texts.len()));
+    vm.set_limits(Limits { max_memory: Some(1 << 20), ..Limits::default() });
+    assert_eq!(vm.run().unwrap_err().kind(), ErrorKind::Limit);
+}
+
+#[test]
+#[cfg(feature = "serde")]
+fn a_copy_through_serde_keeps_the_limits() {
+    let halves = "use builtin; a = array('x'); for(i = 0; i < 60; i++) a = array(a, a); endfor";
+    for (limits, words) in [
+        (Limits { max_memory: Some(1 << 20), ..Limits::default() }, "memory limit"),
+        (Limits { timeout: Some(Duration::from_millis(50)), ..Limits::default() }, "time limit"),
+    ] {
+        let mut vm = started(halves, Limits::default()).unwrap();
+        vm.set_limits(limits);
+        let error = vm.global::<zengl::Serde<serde_json::Value>>("a").unwrap_err();
+        assert!(error.kind() == ErrorKind::Limit && error.message().contains(words), "{error}");
+    }
+}
+
+#[test]
+fn a_call_that_is_stopped_flushes_its_files() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let script = "use stdio; fun spin(path) fprintf(fopen(path, 'w'), 'kept'); while(1) endwhile endfun";
+    let limits = Limits { timeout: Some(Duration::from_millis(500)), sandbox: false, ..Limits::default() };
+    let mut vm = started(script, limits).unwrap();
+    assert_eq!(vm.call::<()>("spin", (log.path().to_str(),)).unwrap_err().kind(), ErrorKind::Limit);
+    assert_eq!(std::fs::read(&log).unwrap(), b"kept");
+}
