@@ -83,6 +83,12 @@ pub trait Files {
     fn identity(&self, path: &Path) -> PathBuf {
         path.canonicalize().unwrap_or_else(|_| path.to_owned())
     }
+
+    /// Where the relative includes of the file at `path` start: beside the file itself, not beside a link to it.
+    fn folder_of(&self, path: &Path) -> PathBuf {
+        let real = path.is_symlink().then(|| self.identity(path));
+        real.as_deref().unwrap_or(path).parent().map(Path::to_owned).unwrap_or_default()
+    }
 }
 
 /// The file system.

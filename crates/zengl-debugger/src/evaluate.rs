@@ -6,11 +6,13 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
+use std::io;
+use std::path::Path;
 use std::sync::Arc;
 
 use zengl_bytecode::{FunctionId, Variable, Verified, verify};
 use zengl_compiler::symbols::Meaning;
-use zengl_compiler::{Content, Disk, Event, NodeKind, Severity, compile};
+use zengl_compiler::{Content, Event, Files, NodeKind, Severity, compile};
 use zengl_vm::{Result, Value, Vm, fault};
 
 use crate::Script;
@@ -86,8 +88,20 @@ fn declarations(script: &Script, function: &str) -> String {
     text
 }
 
+/// The files that the script was compiled from. The disk may have changed since, or be closed by the sandbox.
+struct Included<'a>(&'a Script);
+
+impl Files for Included<'_> {
+    fn read(&self, path: &Path) -> io::Result<Content> {
+        let file = self.0.analysis.syntax.sources.files().iter().find(|file| file.path == path);
+        file.map(|file| Content::Text(file.text.clone()))
+            .ok_or_else(|| io::Error::other("an expression cannot include files"))
+    }
+}
+
 fn compile_source(script: &Script, source: &str) -> Result<Arc<Verified>> {
-    let compiled = compile(&script.source(0).path, Content::Text(source.to_owned()), &script.options, &Disk);
+    let compiled =
+        compile(&script.source(0).path, Content::Text(source.to_owned()), &script.options, &Included(script));
     let Some(program) = compiled.program else {
         let first = compiled.diagnostics.as_slice().iter().find(|found| found.severity == Severity::Error);
         return Err(fault!("{}", first.map_or("this is not an expression", |error| &error.message)));

@@ -106,6 +106,10 @@ impl Files for Includes {
         self.0(&self.identity(path)).map(Content::Text)
     }
 
+    fn folder_of(&self, path: &Path) -> PathBuf {
+        path.parent().map(Path::to_owned).unwrap_or_default()
+    }
+
     /// The host's files need not be on a disk, so `.` and `..` are resolved in the text alone.
     fn identity(&self, path: &Path) -> PathBuf {
         path.components().fold(PathBuf::new(), |mut whole, part| {

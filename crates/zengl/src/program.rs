@@ -41,7 +41,7 @@ impl Program {
     }
 
     pub(crate) fn verified(program: zengl_bytecode::Program, path: &Path) -> Result<Self> {
-        let folder = path.parent().map(Path::to_owned).unwrap_or_default();
+        let folder = zengl_modules::Invocation::folder_of(path);
         Ok(Self { code: Arc::new(verify(program).map_err(load_error)?), folder, warnings: String::new() })
     }
 }

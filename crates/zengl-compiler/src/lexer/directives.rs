@@ -1,7 +1,5 @@
 //! `def` and `inc`, which act on the tokens before they are parsed.
 
-use std::path::Path;
-
 use zengl_bytecode::{BinaryOperator, Constant};
 
 use super::scanner::Scanner;
@@ -156,7 +154,7 @@ impl Lexer<'_> {
         let Some(Constant::String(bytes)) = token.kind.is_literal().then(|| self.tokens.value(token)) else {
             return Some(Diagnostic::error(token.span, "expected a path").help("write `inc 'PATH';`"));
         };
-        let folder = self.sources.files()[from].path.parent().unwrap_or(Path::new(""));
+        let folder = files.folder_of(&self.sources.files()[from].path);
         let path = folder.join(&*String::from_utf8_lossy(bytes));
         let file = match self.by_path.get(&path) {
             Some(&file) => file,

@@ -1,11 +1,14 @@
-//! Conversations over pipes, full disks and Ctrl-C. A test that waits for something that never comes fails
+//! Conversations over pipes, full disks and signals. A test that waits for something that never comes fails
 //! at the script's time limit.
 #![cfg(target_os = "linux")]
 
 use std::io::{Read, Write};
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
 use crate::scratch::{Ran, Scratch, ZENGL};
+
+const SIGNALS: [i32; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
 
 struct Conversation(Child);
 
@@ -13,6 +16,14 @@ impl Conversation {
     fn start(timeout: &str, script: &str) -> Self {
         let mut command = Command::new(ZENGL);
         command.args(["--timeout", timeout, "-e", &format!("use builtin, stdio; {script}")]);
+        // A shell's `&` and `nohup` leave signals ignored, and zengl respects that.
+        // SAFETY: `signal` is safe between fork and exec.
+        unsafe {
+            command.pre_exec(|| {
+                SIGNALS.iter().for_each(|&signal| _ = libc::signal(signal, libc::SIG_DFL));
+                Ok(())
+            })
+        };
         Self(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap())
     }
 
@@ -53,13 +64,14 @@ fn the_time_limit_ends_a_wait() {
 }
 
 #[test]
-fn ctrl_c_stops_and_flushes() {
-    for wait in [
+fn a_signal_stops_and_flushes() {
+    let waits = [
         "while(1) endwhile",
         "read();",
         "bltSleep(99);",
         "fun spin() while(1) endwhile endfun tryCall('spin', &r);",
-    ] {
+    ];
+    for (signal, wait) in SIGNALS.into_iter().flat_map(|signal| waits.map(|wait| (signal, wait))) {
         // The signal may arrive at any time after the first line, so nothing follows that but the wait.
         let scratch = Scratch::with(&[]);
         let log = scratch.path("log");
@@ -70,10 +82,21 @@ fn ctrl_c_stops_and_flushes() {
         let mut talk = Conversation::start("60", &script);
         talk.hear("ready\n");
         // SAFETY: the process is our own child, which has not been waited for.
-        unsafe { libc::kill(talk.0.id() as i32, libc::SIGINT) };
-        talk.end().fails(130, "interrupted");
+        unsafe { libc::kill(talk.0.id() as i32, signal) };
+        talk.end().fails(128 + signal, "interrupted");
         assert_eq!(scratch.read("log"), b"kept");
     }
+}
+
+#[test]
+fn the_time_limit_ends_a_write_that_nobody_reads() {
+    let scratch = Scratch::with(&[]);
+    let log = scratch.path("log");
+    let script = format!("fprintf(fopen('{}', 'w'), 'kept'); while(1) print 'more'; endwhile", log.display());
+    let mut talk = Conversation::start("1", &script);
+    talk.0.wait().unwrap();
+    talk.end().fails(1, "time limit of 1 s\n");
+    assert_eq!(scratch.read("log"), b"kept");
 }
 
 #[test]

@@ -23,7 +23,7 @@ pub fn report(fault: &Fault, folder: &Path, source: SourceText) -> Failure {
     }
     match fault.kind() {
         FaultKind::Exit(status) => Failure::Status(status),
-        FaultKind::Interrupted => Failure::Status(super::stopping::INTERRUPTED),
+        FaultKind::Interrupted => Failure::Status(super::stopping::status()),
         _ => Failure::REPORTED,
     }
 }

@@ -1,10 +1,10 @@
 //! What both programs need. Nothing here may use the compiler, which `zenglrun` does not hold.
 
-#[cfg(target_os = "linux")]
-mod allocator;
 pub mod compiled;
+pub mod confinement;
 pub mod failure;
 pub mod fault;
+pub mod overwrite;
 pub mod profile_flags;
 pub mod run_flags;
 pub mod runner;

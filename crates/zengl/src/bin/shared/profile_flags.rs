@@ -1,12 +1,13 @@
 //! `--profile` and `--flamegraph`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use zengl_debugger::Profiler;
 use zengl_vm::Vm;
 
 use super::failure::{Failure, Outcome};
+use super::overwrite;
 
 #[derive(Args, Debug, Default)]
 #[command(next_help_heading = "Running")]
@@ -20,18 +21,13 @@ pub struct ProfileFlags {
 }
 
 impl ProfileFlags {
-    /// Calls `run`, and reports on it however it ends.
-    pub fn around(&self, vm: &mut Vm, run: impl FnOnce(&mut Vm) -> Outcome) -> Outcome {
+    /// Calls `run`, and reports on it however it ends. `inputs` are the files that the program came from.
+    pub fn around(&self, vm: &mut Vm, inputs: &[PathBuf], run: impl FnOnce(&mut Vm) -> Outcome) -> Outcome {
         if !self.profile && self.flamegraph.is_none() {
             return run(vm);
         }
-        let is_drawing =
-            |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));
-        if let Some(path) = &self.flamegraph
-            && path.canonicalize().is_ok_and(|file| file.is_file() && !is_drawing(&file))
-        {
-            let message = format!("`{}` is not an .svg file, and will not be overwritten", path.display());
-            return Err(Failure::with_help(message, "name another file with --flamegraph"));
+        if let Some(path) = &self.flamegraph {
+            overwrite::check(path, "--flamegraph", inputs.iter().map(PathBuf::as_path))?;
         }
         let profiler = Profiler::start(vm)
             .map_err(|error| Failure::new(format!("cannot start the profiler: {error}")))?;
@@ -39,10 +35,8 @@ impl ProfileFlags {
         let profile = profiler.finish(vm.program().clone());
         _ = vm.write_error(profile.report().as_bytes());
         if let Some(path) = &self.flamegraph {
-            profile
-                .flame_graph()
-                .and_then(|svg| zengl_modules::replace_file(path, &svg))
-                .map_err(|error| Failure::file("write", path, &error))?;
+            let drawing = profile.flame_graph().map_err(|error| Failure::file("write", path, &error))?;
+            overwrite::replace(path, &drawing)?;
         }
         outcome
     }

@@ -10,6 +10,8 @@ use zengl_bytecode::{Program, Verified, verify};
 use zengl_modules::Invocation;
 use zengl_vm::{Limits, Vm};
 
+use super::compiled::folder_of;
+use super::confinement::Confinement;
 use super::failure::{Failure, Outcome};
 use super::fault::{self, SourceText};
 use super::profile_flags::ProfileFlags;
@@ -35,7 +37,7 @@ pub struct RunFlags {
     /// Stop with an error when calls nest deeper than this [default: 2000000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     max_depth: Option<u32>,
-    /// Allow no files, folders or environment; the standard streams remain
+    /// Allow no files, folders or environment, and includes only from the script's folder and below
     #[arg(long)]
     sandbox: bool,
     /// Show each instruction as it runs, with the registers and the stack, on standard error
@@ -63,8 +65,8 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl RunFlags {
-    /// A VM with the standard modules, for a program in `folder`.
-    pub fn vm(&self, folder: &Path, arguments: &[OsString]) -> Box<Vm> {
+    /// A VM with the standard modules, for the program in `file`.
+    pub fn vm(&self, file: &Path, arguments: &[OsString]) -> Box<Vm> {
         let mut vm = Vm::new();
         vm.set_limits(Limits {
             timeout: self.timeout,
@@ -80,8 +82,13 @@ impl RunFlags {
         self.install_jit(&mut vm);
         zengl_modules::install(&mut vm);
         let arguments = arguments.iter().map(|argument| argument.as_encoded_bytes().to_vec()).collect();
-        zengl_modules::set_invocation(&mut vm, Invocation { arguments, folder: folder.to_owned() });
+        zengl_modules::set_invocation(&mut vm, Invocation { arguments, folder: Invocation::folder_of(file) });
         vm
+    }
+
+    /// What keeps the sources of `script` to its folder, in the sandbox.
+    pub fn confinement(&self, script: &Path) -> Option<Confinement> {
+        self.sandbox.then(|| Confinement::around(script))
     }
 
     #[cfg(feature = "jit")]
@@ -102,19 +109,23 @@ impl RunFlags {
     pub fn run(
         &self,
         program: Program,
-        folder: &Path,
+        file: &Path,
         arguments: &[OsString],
         source: SourceText,
         profile: &ProfileFlags,
     ) -> Outcome {
+        let folder = folder_of(file);
+        let inputs: Vec<_> =
+            program.files.iter().map(|name| folder.join(name)).chain([file.to_owned()]).collect();
         let program = verified(program)?;
         // Exiting frees the heap faster than the VM would.
-        let vm = Box::leak(self.vm(folder, arguments));
+        let vm = Box::leak(self.vm(file, arguments));
         stopping::on_ctrl_c(vm.interrupter());
+        let _orderly = stopping::on_termination(vm.interrupter());
         if let Some(timeout) = self.timeout {
             stopping::at_the_latest(timeout);
         }
-        profile.around(vm, |vm| {
+        profile.around(vm, &inputs, |vm| {
             vm.load(program).and_then(|()| vm.run()).map_err(|fault| fault::report(&fault, folder, source))
         })
     }

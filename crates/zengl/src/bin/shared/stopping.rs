@@ -1,6 +1,7 @@
-//! Stops a run from outside: at Ctrl-C, and when it overruns its time limit where the VM cannot look.
+//! Stops a run from outside: at Ctrl-C, SIGTERM and SIGHUP, and when it overruns its time limit where the VM cannot look.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::time::Duration;
 
 use zengl_vm::Interrupter;
@@ -8,12 +9,25 @@ use zengl_vm::Interrupter;
 use super::failure::Failure;
 
 /// The status of a program that Ctrl-C has stopped, as shells report it.
-pub const INTERRUPTED: u8 = 130;
+const INTERRUPTED: u8 = 130;
 
 /// How long the VM has to stop by itself, with its output flushed and its place reported.
 const GRACE: Duration = Duration::from_secs(1);
 
 static RUNNING: OnceLock<Interrupter> = OnceLock::new();
+
+/// The number of the signal that has asked the process to end, or 0.
+static TERMINATED_BY: AtomicU8 = AtomicU8::new(0);
+
+/// The status that SIGTERM or SIGHUP has earned, as shells report it.
+pub fn termination_status() -> Option<u8> {
+    Some(TERMINATED_BY.load(Relaxed)).filter(|&signal| signal != 0).map(|signal| 128 + signal)
+}
+
+/// The status of an interrupted run.
+pub fn status() -> u8 {
+    termination_status().unwrap_or(INTERRUPTED)
+}
 
 fn interrupt() {
     if let Some(running) = RUNNING.get() {
@@ -30,23 +44,62 @@ pub fn on_ctrl_c(interrupter: Interrupter) {
         extern "C" fn handler(_: libc::c_int) {
             interrupt();
         }
-        // SAFETY: zeros are a valid `sigaction`, and the handler only touches atomics.
-        unsafe {
-            let [mut action, mut earlier]: [libc::sigaction; 2] = std::mem::zeroed();
-            (action.sa_sigaction, action.sa_flags) = (handler as *const () as usize, libc::SA_RESETHAND);
-            // A shell has its background jobs ignore the signal.
-            if libc::sigaction(libc::SIGINT, &action, &mut earlier) == 0
-                && earlier.sa_sigaction == libc::SIG_IGN
-            {
-                libc::sigaction(libc::SIGINT, &earlier, std::ptr::null_mut());
-            }
-        }
+        handle(libc::SIGINT, handler, libc::SA_RESETHAND);
     }
     #[cfg(not(unix))]
     let _ = ctrlc::set_handler(interrupt);
 }
 
-/// Ends the process if it outlives `timeout` in one long step, such as opening a pipe that nobody writes to.
+/// Has SIGTERM and SIGHUP act as before, when it is dropped.
+pub struct Orderly(#[cfg(unix)] [(libc::c_int, libc::sigaction); 2]);
+
+/// Makes SIGTERM and SIGHUP stop the script in order, while the result lives.
+pub fn on_termination(interrupter: Interrupter) -> Orderly {
+    _ = RUNNING.set(interrupter);
+    #[cfg(unix)]
+    {
+        /// These signals often come in pairs, so what kills a run that cannot stop is a clock, not the second.
+        const SECONDS_TO_STOP: u32 = 5;
+        extern "C" fn handler(signal: libc::c_int) {
+            if TERMINATED_BY.compare_exchange(0, signal as u8, Relaxed, Relaxed).is_ok() {
+                // SAFETY: a handler may call this.
+                unsafe { libc::alarm(SECONDS_TO_STOP) };
+            }
+            interrupt();
+        }
+        Orderly([libc::SIGTERM, libc::SIGHUP].map(|signal| (signal, handle(signal, handler, 0))))
+    }
+    #[cfg(not(unix))]
+    Orderly()
+}
+
+#[cfg(unix)]
+impl Drop for Orderly {
+    fn drop(&mut self) {
+        for (signal, earlier) in &self.0 {
+            // SAFETY: the system gave this action.
+            unsafe { libc::sigaction(*signal, earlier, std::ptr::null_mut()) };
+        }
+    }
+}
+
+/// Gives the earlier action. A signal that is ignored, as under `nohup` or a shell's `&`, stays so.
+#[cfg(unix)]
+fn handle(signal: libc::c_int, handler: extern "C" fn(libc::c_int), flags: libc::c_int) -> libc::sigaction {
+    // SAFETY: zeros are a valid `sigaction`, and the handlers do only what handlers may.
+    unsafe {
+        let [mut action, mut earlier]: [libc::sigaction; 2] = std::mem::zeroed();
+        (action.sa_sigaction, action.sa_flags) = (handler as usize, flags);
+        if libc::sigaction(signal, std::ptr::null(), &mut earlier) == 0
+            && earlier.sa_sigaction != libc::SIG_IGN
+        {
+            libc::sigaction(signal, &action, std::ptr::null_mut());
+        }
+        earlier
+    }
+}
+
+/// Ends the process if it outlives `timeout` in one long step, such as a search for a huge pattern.
 pub fn at_the_latest(timeout: Duration) {
     _ = std::thread::Builder::new().spawn(move || {
         std::thread::sleep(timeout.saturating_add(GRACE));

@@ -14,7 +14,8 @@ use crate::shared::compiled::folder_of;
 use crate::shared::failure::{Failure, Outcome};
 use crate::shared::fault;
 use crate::shared::run_flags::{RunFlags, verified};
-use crate::source::SourceFlags;
+use crate::shared::stopping;
+use crate::source::{Includes, SourceFlags};
 
 #[derive(Args, Debug)]
 pub struct Debug {
@@ -37,14 +38,15 @@ pub struct Setting {
 impl Debug {
     pub fn execute(self) -> Outcome {
         let (Setting { source, flags }, path) = (self.setting, Path::new(&self.command[0]));
-        let analysis = source.analyze(path)?;
+        let analysis = source.analyze_to_run(path, &flags)?;
         let code = assemble(&analysis)?;
-        let mut vm = flags.vm(folder_of(path), &self.command[1..]);
+        let mut vm = flags.vm(path, &self.command[1..]);
         terminal::attach(
             &mut vm,
             Script::new(analysis, source.options(), code.clone()),
             !io::stdin().is_terminal(),
         );
+        let _orderly = stopping::on_termination(vm.interrupter());
         // The debugger has shown the source line already.
         vm.load(code)
             .and_then(|()| vm.run())
@@ -58,14 +60,12 @@ impl Setting {
         dap::serve(&|path, arguments| {
             let content =
                 Disk.read(path).map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
-            let analysis = analyze(path, content, &self.source.options(), &Disk);
+            let analysis =
+                analyze(path, content, &self.source.options(), &Includes(self.flags.confinement(path)));
             let code = assemble(&analysis)
                 .map_err(|_| analysis.syntax.diagnostics.render(&analysis.syntax.sources, false))?;
             let arguments: Vec<OsString> = arguments.into_iter().map(OsString::from).collect();
-            Ok((
-                Script::new(analysis, self.source.options(), code),
-                self.flags.vm(folder_of(path), &arguments),
-            ))
+            Ok((Script::new(analysis, self.source.options(), code), self.flags.vm(path, &arguments)))
         });
         Ok(())
     }

@@ -15,6 +15,7 @@ use crate::shared::compiled::folder_of;
 use crate::shared::failure::{Failure, Outcome};
 use crate::shared::fault;
 use crate::shared::run_flags::{RunFlags, verified};
+use crate::shared::stopping;
 use crate::source::{self, SourceFlags, text_by_name};
 
 #[derive(Args, Debug)]
@@ -40,13 +41,13 @@ pub struct Explore {
 impl Explore {
     pub fn execute(self) -> Outcome {
         let destination = output::destination(self.output.as_deref(), &self.file, "html")?;
-        let analysis = self.source.analyze(&self.file)?;
+        let analysis = self.source.analyze_to_run(&self.file, &self.flags)?;
         let (program, origins) = analysis.assemble_with_origins().ok_or(Failure::REPORTED)?;
         let (program, sources, folder) =
             (verified(program)?, &analysis.syntax.sources, folder_of(&self.file));
         let text = text_by_name(sources, program.program().files.clone());
         let report = |fault| fault::report(&fault, folder, &text);
-        let mut vm = self.flags.vm(folder, &self.arguments);
+        let mut vm = self.flags.vm(&self.file, &self.arguments);
         let lowered = vm.load(program.clone()).and_then(|()| lowered_code(&mut vm)).map_err(report)?;
 
         // A run that fails still has a profile worth seeing, so the page is written either way.
@@ -54,6 +55,8 @@ impl Explore {
         let mut outcome = Ok(());
         if self.profile {
             vm.set_observer(Box::new(Counter(counts.clone())));
+            stopping::on_ctrl_c(vm.interrupter());
+            let _orderly = stopping::on_termination(vm.interrupter());
             outcome = vm.run().map_err(report);
         }
         let counts = counts.borrow();

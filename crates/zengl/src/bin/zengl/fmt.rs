@@ -7,6 +7,7 @@ use zengl_compiler::{decode, parse_unexpanded};
 
 use crate::output;
 use crate::shared::failure::{Failure, Outcome};
+use crate::shared::overwrite;
 use crate::source::{self, SourceFlags};
 
 #[derive(Args, Debug)]
@@ -44,7 +45,7 @@ impl Fmt {
                 (true, _) => {
                     output::print(|out| writeln!(out, "{}", name.display())).and(Err(Failure::REPORTED))
                 }
-                (false, false) => output::replace(path, &bytes),
+                (false, false) => overwrite::replace(path, &bytes),
             }
         })
     }

@@ -1,11 +1,10 @@
-//! Where results go: standard output, or a file that is never left half written.
+//! Where results go: standard output, or a file.
 
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use zengl_compiler::{Disk, Files};
-
 use crate::shared::failure::{Failure, Outcome};
+use crate::shared::overwrite;
 use crate::usage_error;
 
 /// Writes to standard output.
@@ -30,16 +29,6 @@ pub fn write_result<'a>(path: &Path, bytes: &[u8], inputs: impl IntoIterator<Ite
     if path == Path::new("-") {
         return print(|out| out.write_all(bytes));
     }
-    let target = Disk.identity(path);
-    let is_script = target.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zl"));
-    if target.is_file() && (is_script || inputs.into_iter().any(|input| Disk.identity(input) == target)) {
-        let message = format!("`{}` is a source file, and will not be overwritten", path.display());
-        return Err(Failure::with_help(message, "name another file with -o"));
-    }
-    replace(path, bytes)
-}
-
-/// Writes through a temporary file and a rename. A link is followed, and permissions are kept.
-pub fn replace(path: &Path, bytes: &[u8]) -> Outcome {
-    zengl_modules::replace_file(path, bytes).map_err(|error| Failure::file("write", path, &error))
+    overwrite::check(path, "-o", inputs)?;
+    overwrite::replace(path, bytes)
 }

@@ -8,7 +8,6 @@ use clap::{Args, CommandFactory};
 use zengl_compiler::{Analysis, Content, did_you_mean};
 
 use crate::repl::Repl;
-use crate::shared::compiled::folder_of;
 use crate::shared::failure::{Failure, Outcome, tell};
 use crate::shared::profile_flags::ProfileFlags;
 use crate::shared::run_flags::RunFlags;
@@ -34,16 +33,19 @@ pub struct Run {
 impl Run {
     pub fn execute(self) -> Outcome {
         let (analysis, arguments) = match (self.code, &self.command[..]) {
-            (Some(code), arguments) => {
-                (self.source.analyze_content(Path::new("<code>"), Content::Text(code)), arguments)
+            (Some(code), arguments) => (
+                self.source.analyze_content(Path::new("<code>"), Content::Text(code), &self.flags),
+                arguments,
+            ),
+            (None, [path, arguments @ ..]) => {
+                (self.source.analyze_to_run(Path::new(path), &self.flags)?, arguments)
             }
-            (None, [path, arguments @ ..]) => (self.source.analyze(Path::new(path))?, arguments),
             (None, []) => return Err(usage_error("name a script, or pass code with -e")),
         };
         let program = analysis.assemble().ok_or(Failure::REPORTED)?;
         let sources = into_sources(analysis);
         let text = text_by_name(&sources, program.files.clone());
-        self.flags.run(program, folder_of(&sources.files()[0].path), arguments, &text, &self.profile)
+        self.flags.run(program, &sources.files()[0].path, arguments, &text, &self.profile)
     }
 
     pub fn without_subcommand(self) -> Outcome {

@@ -12,7 +12,9 @@ use zengl_compiler::{
 use zengl_editor::{FunctionManual, Library};
 use zengl_modules::MODULES;
 
+use crate::shared::confinement::Confinement;
 use crate::shared::failure::{Failure, Outcome, has_colour, tell};
+use crate::shared::run_flags::RunFlags;
 
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Reading source")]
@@ -61,14 +63,31 @@ impl SourceFlags {
 
     /// Reads and analyses a script, and reports its errors and warnings.
     pub fn analyze(&self, path: &Path) -> Outcome<Analysis> {
-        let (name, content) = read_script(path)?;
-        Ok(self.analyze_content(&name, content))
+        self.analyze_to_run(path, &RunFlags::default())
     }
 
-    pub fn analyze_content(&self, name: &Path, content: Content) -> Analysis {
-        let analysis = analyze(name, content, &self.options(), &Disk);
+    /// The same, for a script that is to run under `flags`.
+    pub fn analyze_to_run(&self, path: &Path, flags: &RunFlags) -> Outcome<Analysis> {
+        let (name, content) = read_script(path)?;
+        Ok(self.analyze_content(&name, content, flags))
+    }
+
+    pub fn analyze_content(&self, name: &Path, content: Content, flags: &RunFlags) -> Analysis {
+        let analysis = analyze(name, content, &self.options(), &Includes(flags.confinement(name)));
         report(&analysis.syntax);
         analysis
+    }
+}
+
+/// The disk, or the part of it that the sandbox allows.
+pub struct Includes(pub Option<Confinement>);
+
+impl Files for Includes {
+    fn read(&self, path: &Path) -> io::Result<Content> {
+        match &self.0 {
+            Some(confinement) => Disk.read(&confinement.resolve(path)?),
+            None => Disk.read(path),
+        }
     }
 }
 

@@ -41,7 +41,7 @@ fn run_bundled(executable: &Path, bytes: &[u8]) -> Outcome {
     let program = zengl_bytecode::file::decode(bytes).map_err(damaged)?;
     let arguments: Vec<OsString> = env::args_os().skip(1).collect();
     let Runner { flags, profile, .. } = Runner::parse_from(["zenglrun", "bundled"]);
-    flags.run(program, compiled::folder_of(executable), &arguments, &|_| None, &profile)
+    flags.run(program, executable, &arguments, &|_| None, &profile)
 }
 
 fn run(Runner { command, flags, profile }: &Runner) -> Outcome {
@@ -49,7 +49,12 @@ fn run(Runner { command, flags, profile }: &Runner) -> Outcome {
     let folder = compiled::folder_of(path);
     let source = |name: &str| {
         let source = folder.join(name);
+        // A program names its own sources.
+        let source = match flags.confinement(path) {
+            Some(confinement) => confinement.resolve(&source).ok()?,
+            None => source,
+        };
         compiled::is_current(&source, path).then(|| fs::read_to_string(source).ok())?
     };
-    flags.run(compiled::read(path)?, folder, &command[1..], &source, profile)
+    flags.run(compiled::read(path)?, path, &command[1..], &source, profile)
 }

@@ -14,7 +14,7 @@ use session::Session;
 use crate::output;
 use crate::shared::failure::{Failure, Outcome};
 use crate::shared::run_flags::RunFlags;
-use crate::source::SourceFlags;
+use crate::source::{Includes, SourceFlags};
 
 const HELP: &str = "\
 Type statements, or an expression to see its value; the last `;` is optional. `_` holds the last value.
@@ -35,7 +35,8 @@ pub struct Repl {
 
 impl Repl {
     pub fn execute(self) -> Outcome {
-        let mut session = Session::new(self.flags.vm(Path::new(""), &[]), self.source.options());
+        let includes = Includes(self.flags.confinement(Path::new("")));
+        let mut session = Session::new(self.flags.vm(Path::new(""), &[]), self.source.options(), includes);
         let mut lines = Lines::open(&mut session)?;
         let mut pending = Pending::default();
         loop {

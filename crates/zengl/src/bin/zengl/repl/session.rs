@@ -9,16 +9,17 @@ use zengl_bytecode::listing::{VariableNames, instruction_text};
 use zengl_bytecode::{Address, Instruction, Program, Variable};
 use zengl_compiler::symbols::Meaning;
 use zengl_compiler::{
-    Analysis, Content, Disk, Files, KEYWORDS, NodeKind, Options, Severity, TokenKind, Tree, analyze,
+    Analysis, Content, Files, KEYWORDS, NodeKind, Options, Severity, TokenKind, Tree, analyze,
 };
 use zengl_vm::{Fault, FaultKind, Vm};
 
 use super::definitions::Definitions;
 use super::show::show;
-use crate::shared::failure::{Outcome, has_colour, tell};
+use crate::shared::failure::{Failure, Outcome, has_colour, tell};
 use crate::shared::fault;
 use crate::shared::run_flags::verified;
-use crate::source::text_by_name;
+use crate::shared::stopping;
+use crate::source::{Includes, text_by_name};
 
 const EARLIER: &str = "<earlier input>";
 const INPUT: &str = "<input>";
@@ -31,6 +32,7 @@ const PROCEDURES: [&str; 4] = ["printf", "unset", "bltPrintArray", "free"];
 pub struct Session {
     pub vm: Box<Vm>,
     pub options: Options,
+    includes: Includes,
     definitions: Definitions,
     /// Where the last input's code is in the loaded program.
     last_code: Range<Address>,
@@ -40,6 +42,7 @@ pub struct Session {
 struct Inputs<'a> {
     earlier: &'a str,
     input: &'a str,
+    disk: &'a Includes,
 }
 
 impl Files for Inputs<'_> {
@@ -47,20 +50,25 @@ impl Files for Inputs<'_> {
         match path.to_str() {
             Some(EARLIER) => Ok(Content::Text(self.earlier.to_owned())),
             Some(INPUT) => Ok(Content::Text(self.input.to_owned())),
-            _ => Disk.read(path),
+            _ => self.disk.read(path),
         }
     }
 }
 
 impl Session {
-    pub fn new(vm: Box<Vm>, options: Options) -> Self {
-        Self { vm, options, definitions: Definitions::default(), last_code: 0..0 }
+    pub fn new(vm: Box<Vm>, options: Options, includes: Includes) -> Self {
+        Self { vm, options, includes, definitions: Definitions::default(), last_code: 0..0 }
     }
 
     /// The analysis, and the offset at which the new input starts.
     fn analyze(&self, earlier: &str, input: &str) -> (Analysis, u32) {
         let main = Content::Text(format!("inc '{EARLIER}'; inc '{INPUT}';"));
-        let analysis = analyze(Path::new("<prompt>"), main, &self.options, &Inputs { earlier, input });
+        let analysis = analyze(
+            Path::new("<prompt>"),
+            main,
+            &self.options,
+            &Inputs { earlier, input, disk: &self.includes },
+        );
         let start = analysis.syntax.sources.files().get(INPUT_FILE).map_or(0, |file| file.start);
         (analysis, start)
     }
@@ -83,11 +91,16 @@ impl Session {
 
         let source = text_by_name(&syntax.sources, program.files.clone());
         let vm = &mut *self.vm;
+        let orderly = stopping::on_termination(vm.interrupter());
         let outcome = vm.load(verified(program)?).and_then(|()| vm.run()).and_then(|()| match result {
             _ if vm.has_exited() => Err(Fault::exit(0)),
             Some(global) => show(vm, vm.global(global)?),
             None => Ok(()),
         });
+        drop(orderly);
+        if let Some(status) = stopping::termination_status() {
+            return Err(Failure::Status(status));
+        }
         let Err(fault) = outcome else { return Ok(()) };
         let failure = fault::report(&fault, Path::new(""), &source);
         if matches!(fault.kind(), FaultKind::Exit(_) | FaultKind::OutputClosed) {
