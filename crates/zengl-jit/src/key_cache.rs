@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use zengl_vm::native::{helpers, layout};
+use zengl_vm::native::layout;
 use zengl_vm::{Array, Str};
 
 const _: () = assert!(layout::MAX_KEYS <= i8::MAX as usize);
@@ -25,7 +25,7 @@ impl KeyCache {
 
     /// The slot of the key, or -1, for an array that the cache does not know.
     pub extern "C" fn find_and_remember(&self, array: Array, key: Str) -> i64 {
-        let slot = helpers::find_key(array, key);
+        let slot = array.find(key).map_or(-1, |slot| slot as i64);
         if let Some(layout) = array.shared_layout() {
             self.0[(layout >> Self::ALIGNMENT_BITS) % Self::ENTRIES]
                 .set((layout as i64) << Self::SLOT_BITS | slot & 0xFF);

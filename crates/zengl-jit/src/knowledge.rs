@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 use zengl_bytecode::FunctionId;
-use zengl_vm::code::{Code, Home, Liveness, Op, OpIndex, Reg, TagSet, VarKind};
+use zengl_vm::code::{Code, Home, Op, OpIndex, Reg, TagSet, VarKind};
 use zengl_vm::{Effects, Tag, Value, Vm};
 
 use crate::ir::Memory;
@@ -22,7 +22,6 @@ const MAX_REACHED_OPS: usize = 20_000;
 pub(crate) struct Knowledge {
     /// Whether code that has never run is left to the interpreter until it does.
     pub skips_unseen_code: bool,
-    liveness: HashMap<FunctionId, Rc<Liveness>>,
     footprints: HashMap<FunctionId, Rc<Footprint>>,
     /// The kinds that each variable has had when native code loaded it. Globals are the top level's.
     homes: HashMap<(FunctionId, Reg), TagSet>,
@@ -93,32 +92,12 @@ impl Footprint {
 }
 
 impl Knowledge {
-    pub fn liveness(&mut self, code: &Code) -> Rc<Liveness> {
-        let analyse =
-            || Liveness::new(&code.ops, &code.switches, code.variables, code.id == FunctionId::TOP_LEVEL);
-        self.liveness.entry(code.id).or_insert_with(|| Rc::new(analyse())).clone()
-    }
-
     pub fn footprint(&mut self, vm: &mut Vm, function: FunctionId) -> Rc<Footprint> {
         let anything = Footprint { globals: None, memory: Memory::ALL };
         self.footprints
             .entry(function)
             .or_insert_with(|| Rc::new(Footprint::of(vm, function).unwrap_or(anything)))
             .clone()
-    }
-
-    /// The registers, globals aside, that `ops` mention and that hold a value when they start.
-    pub fn inputs(&mut self, code: &Code, ops: Range<OpIndex>) -> BTreeSet<Reg> {
-        let liveness = self.liveness(code);
-        let first = if code.id == FunctionId::TOP_LEVEL { code.variables } else { 0 };
-        let mentioned = code.ops[ops.start as usize..ops.end as usize]
-            .iter()
-            .flat_map(|op| op.reads().chain(op.writes()));
-        mentioned
-            .filter(|&at| {
-                at >= first && liveness.is_live(ops.start, at) && !liveness.is_untracked_temporary(at)
-            })
-            .collect()
     }
 
     pub fn kind_name(&mut self, vm: &mut Vm, kind: Tag) -> Option<Value> {
@@ -146,12 +125,27 @@ impl Knowledge {
         *self.homes.entry((function, register)).or_default() |= TagSet::of(kind);
     }
 
+    pub fn global_kinds(&self, global: u32) -> TagSet {
+        self.home_kinds(FunctionId::TOP_LEVEL, global)
+    }
+
     pub fn home_kinds(&self, function: FunctionId, register: Reg) -> TagSet {
         self.homes.get(&(function, register)).copied().unwrap_or(TagSet::ANY)
     }
 }
 
-/// Arguments on their way to native code are in no frame, so nothing may be collected.
+/// A limit is no reason for a compilation to fail.
 fn lasting_string(vm: &mut Vm, bytes: &[u8]) -> Option<Value> {
     vm.restoring(|vm| vm.lasting_string(bytes)).ok()
+}
+
+/// The registers, globals aside, that `ops` mention and that hold a value when they start.
+pub(crate) fn inputs(code: &Code, ops: Range<OpIndex>) -> BTreeSet<Reg> {
+    let liveness = &code.liveness;
+    let first = if code.id == FunctionId::TOP_LEVEL { code.variables } else { 0 };
+    let mentioned =
+        code.ops[ops.start as usize..ops.end as usize].iter().flat_map(|op| op.reads().chain(op.writes()));
+    mentioned
+        .filter(|&at| at >= first && liveness.is_live(ops.start, at) && !liveness.is_untracked_temporary(at))
+        .collect()
 }

@@ -15,6 +15,7 @@ mod passes;
 mod runtime;
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 
 use backend::{Backend, Departure};
@@ -23,7 +24,7 @@ use foldhash::HashMap;
 use ir::Graph;
 use knowledge::Knowledge;
 pub use log::{Log, describe_program};
-use runtime::{CodeSlot, Entries, Owner, Unit};
+use runtime::{CodeSlot, Entries, NativeCode, Owner, Stacks, Unit};
 use zengl_bytecode::FunctionId;
 use zengl_vm::Vm;
 use zengl_vm::code::Code;
@@ -57,7 +58,9 @@ struct Jit {
     knowledge: RefCell<Knowledge>,
     entries: Entries,
     in_frame: RefCell<HashMap<(FunctionId, Region), Rc<CodeSlot>>>,
-    units: RefCell<Vec<Rc<Unit>>>,
+    /// By the address of their code.
+    units: RefCell<BTreeMap<usize, Rc<Unit>>>,
+    stacks: Stacks,
 }
 
 impl Jit {
@@ -73,6 +76,7 @@ impl Jit {
             entries: Entries::new(this.clone()),
             in_frame: RefCell::default(),
             units: RefCell::default(),
+            stacks: Stacks::default(),
         })
     }
 
@@ -81,7 +85,7 @@ impl Jit {
         self.vm.set(vm);
         let started = std::time::Instant::now();
         let (code, region) = subject.region();
-        let unit = self.optimized_graph(vm, subject, slot).and_then(|graph| {
+        let unit = self.backend().and_then(|_| self.optimized_graph(vm, subject, slot)).and_then(|graph| {
             // Each compilation of a large graph must be earned anew.
             let is_unearned = graph.size() > MAX_CHEAP_SIZE
                 && self.eagerness == Eagerness::WhenHot
@@ -97,12 +101,24 @@ impl Jit {
         match unit {
             Ok(Some(unit)) => {
                 self.log_compilation(vm, subject, &unit, started.elapsed());
-                self.units.borrow_mut().push(unit.clone());
+                self.units.borrow_mut().insert(unit.code() as usize, unit.clone());
                 slot.fill(unit);
             }
             Ok(None) => {}
             Err(why) => self.refuse(vm, code, region, &why),
         }
+    }
+
+    fn backend(&self) -> Result<&RefCell<Backend>, String> {
+        let make = || {
+            let backend = Backend::new(runtime::call_uncompiled as *const () as usize)?;
+            // SAFETY: the trampoline passes on the arguments and the result of that function.
+            let code =
+                unsafe { std::mem::transmute::<*const u8, NativeCode>(backend.to_uncompiled.as_ptr()) };
+            self.entries.to_uncompiled.set(code);
+            Ok(RefCell::new(backend))
+        };
+        self.backend.get_or_init(make).as_ref().map_err(Clone::clone)
     }
 
     fn optimized_graph(&self, vm: &mut Vm, subject: Subject, slot: &CodeSlot) -> Result<Graph, String> {
@@ -124,8 +140,7 @@ impl Jit {
         let unit = Rc::new(Unit::new(self.this.clone(), code.id, region, owner, graph));
         let departure =
             Departure { buffer: unit.buffer.as_ptr() as usize, function, unit: Rc::as_ptr(&unit) as usize };
-        let backend = self.backend.get_or_init(|| Backend::new().map(RefCell::new)).as_ref()?;
-        _ = unit.pages.set(backend.borrow_mut().compile(graph, departure, vm.beacon())?);
+        _ = unit.compiled.set(self.backend()?.borrow_mut().compile(graph, departure, vm.beacon())?);
         Ok(unit)
     }
 

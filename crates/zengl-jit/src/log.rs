@@ -79,7 +79,8 @@ impl Jit {
             } else {
                 String::new()
             };
-            let (size, time) = (unit.pages.get().map_or(0, |pages| pages.len()), time.as_secs_f64() * 1e3);
+            let (size, time) =
+                (unit.compiled.get().map_or(0, |compiled| compiled.pages.len()), time.as_secs_f64() * 1e3);
             format!("compiled {}{kinds}: {size} bytes in {time:.1} ms", name(vm, code, region))
         });
     }

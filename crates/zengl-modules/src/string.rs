@@ -29,8 +29,8 @@ module_functions! {
     /// print strSub('script', 1, 3); // cri
     /// print strSub('script', -2);   // pt
     /// ```
-    "strSub" [Reads, Substring] => fn sub(vm, s: &[u8], start: i64, n: Option<usize>) -> Result<Str> {
-        vm.new_string(&s[part(s.len(), start, n)])
+    "strSub" [Reads, Substring] => fn sub(vm, s: Str, start: i64, n: Option<usize>) -> Result<Str> {
+        s.slice(vm, part(s.len(), start, n))
     }
 
     /// The offset of the first `part` at `start` or later, or -1.

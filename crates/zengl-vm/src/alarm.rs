@@ -1,43 +1,60 @@
 //! Ends a run that passes its time limit.
 //!
-//! One thread serves a whole series of short calls: it sleeps until the deadline that it last saw, looks again,
-//! and ends when it finds none.
+//! One thread serves all VMs. It sleeps until the earliest deadline that it knows of, and looks again. A series of
+//! short calls therefore only moves its own deadline, and does not wake the thread.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread::{self, JoinHandle};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::{Interrupter, Result, fault};
 
+static TIMER: Mutex<Timer> = Mutex::new(Timer { watched: Vec::new(), is_running: false });
+static NEW_DEADLINE: Condvar = Condvar::new();
+
+struct Timer {
+    watched: Vec<Alarm>,
+    is_running: bool,
+}
+
+#[derive(Clone)]
 pub(crate) struct Alarm {
-    /// It never changes, so no deadline is earlier than the one that the thread is waiting for.
-    pub timeout: Duration,
     interrupter: Interrupter,
     clock: Arc<Mutex<Clock>>,
-    thread: Option<JoinHandle<()>>,
 }
 
 #[derive(Default)]
 struct Clock {
     deadline: Option<Instant>,
-    is_watched: bool,
+    /// When the thread will next look at it, if it is among those watched.
+    next_look: Option<Instant>,
 }
 
 impl Alarm {
-    pub fn new(timeout: Duration, interrupter: Interrupter) -> Self {
-        Self { timeout, interrupter, clock: Arc::default(), thread: None }
+    pub fn new(interrupter: Interrupter) -> Self {
+        Self { interrupter, clock: Arc::default() }
     }
 
-    pub fn set(&mut self) -> Result<()> {
-        let mut clock = lock(&self.clock);
-        if !clock.is_watched {
-            let (shared, interrupter) = (self.clock.clone(), self.interrupter.clone());
-            let started = thread::Builder::new().spawn(move || watch(&shared, &interrupter));
-            self.thread =
-                Some(started.map_err(|error| fault!("cannot start the timer for the time limit: {error}"))?);
+    pub fn set(&self, timeout: Duration) -> Result<()> {
+        if cfg!(target_family = "wasm") {
+            return Err(fault!("a time limit needs threads, which this platform does not have"));
         }
-        self.interrupter.set_time_is_up(false);
-        *clock = Clock { deadline: Instant::now().checked_add(self.timeout), is_watched: true };
+        let Some(deadline) = Instant::now().checked_add(timeout) else { return Ok(()) };
+        let mut clock = lock(&self.clock);
+        clock.deadline = Some(deadline);
+        if clock.next_look.is_some_and(|look| look <= deadline) {
+            return Ok(());
+        }
+        drop(clock);
+        let mut timer = lock(&TIMER);
+        if !timer.is_running {
+            let started = std::thread::Builder::new().stack_size(1 << 16).spawn(watch);
+            started.map_err(|error| fault!("cannot start the timer for the time limit: {error}"))?;
+            timer.is_running = true;
+        }
+        if lock(&self.clock).next_look.replace(deadline).is_none() {
+            timer.watched.push(self.clone());
+        }
+        NEW_DEADLINE.notify_one();
         Ok(())
     }
 
@@ -46,32 +63,29 @@ impl Alarm {
         clock.deadline = None;
         self.interrupter.set_time_is_up(false);
     }
-}
 
-impl Drop for Alarm {
-    fn drop(&mut self) {
-        self.clear();
-        if let Some(watcher) = self.thread.take() {
-            watcher.thread().unpark();
-            _ = watcher.join();
+    /// Stops the run if its time is up. Gives the time to look again, if there is one.
+    fn look(&self, now: Instant) -> Option<Instant> {
+        let mut clock = lock(&self.clock);
+        if clock.deadline.take_if(|deadline| *deadline <= now).is_some() {
+            self.interrupter.set_time_is_up(true);
         }
+        clock.next_look = clock.deadline;
+        clock.next_look
     }
 }
 
-fn watch(shared: &Mutex<Clock>, interrupter: &Interrupter) {
-    let mut clock = lock(shared);
-    while let Some(deadline) = clock.deadline {
-        let Some(left) = deadline.checked_duration_since(Instant::now()) else {
-            interrupter.set_time_is_up(true);
-            break;
-        };
-        drop(clock);
-        thread::park_timeout(left);
-        clock = lock(shared);
+fn watch() {
+    let mut timer = lock(&TIMER);
+    loop {
+        let (now, mut looks) = (Instant::now(), Vec::new());
+        timer.watched.retain(|alarm| alarm.look(now).map(|look| looks.push(look)).is_some());
+        let Some(earliest) = looks.into_iter().min() else { break };
+        timer = NEW_DEADLINE.wait_timeout(timer, earliest - now).unwrap_or_else(PoisonError::into_inner).0;
     }
-    clock.is_watched = false;
+    timer.is_running = false;
 }
 
-fn lock(clock: &Mutex<Clock>) -> MutexGuard<'_, Clock> {
-    clock.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

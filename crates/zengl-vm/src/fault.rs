@@ -1,8 +1,10 @@
 //! Why a script stopped early.
 
+use std::any::Any;
 use std::fmt;
 use std::io;
-use std::sync::Arc;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use zengl_bytecode::{Address, FunctionId, Verified};
 
@@ -27,6 +29,8 @@ struct Details {
     calls: Vec<(FunctionId, Address)>,
     program: Option<Arc<Verified>>,
     earlier: Option<Fault>,
+    /// The lock only keeps a fault `Sync`.
+    panic: Option<Mutex<Box<dyn Any + Send>>>,
 }
 
 /// What sort of stop a [`Fault`] is.
@@ -78,6 +82,7 @@ impl Fault {
             calls: Vec::new(),
             program: None,
             earlier: None,
+            panic: None,
         }))
     }
 
@@ -91,6 +96,27 @@ impl Fault {
     /// Ends the program with `status`.
     pub fn exit(status: u8) -> Self {
         Self::new(FaultKind::Exit(status), format!("the script ended with status {status}"))
+    }
+
+    /// Turns a panic of `run` into a fault that no script can intercept. Native frames cannot be unwound, so a
+    /// panic leaves them, and all others alike, as a fault does.
+    #[inline(always)]
+    pub fn catch_panic<T>(run: impl FnOnce() -> Result<T>) -> Result<T> {
+        catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|payload| {
+            let mut fault = Self::new(FaultKind::Interrupted, "the host has panicked");
+            fault.0.panic = Some(Mutex::new(payload));
+            Err(fault)
+        })
+    }
+
+    /// Lets a caught panic go on, now that the VM is in order.
+    #[cold]
+    pub(crate) fn resume_panic(mut self) -> Self {
+        if let Some(payload) = self.0.panic.take() {
+            resume_unwind(payload.into_inner().unwrap_or_else(PoisonError::into_inner));
+        }
+        self.0.earlier = self.0.earlier.take().map(Self::resume_panic);
+        self
     }
 
     pub(crate) fn limit(message: String) -> Self {
@@ -145,7 +171,10 @@ impl Fault {
 
     /// Notes that the fault leaves a call.
     pub(crate) fn leave(&mut self, program: &Arc<Verified>, function: FunctionId, address: Address) {
-        if Arc::ptr_eq(self.0.program.get_or_insert_with(|| program.clone()), program) {
+        // A recursion may have used up all memory.
+        if Arc::ptr_eq(self.0.program.get_or_insert_with(|| program.clone()), program)
+            && self.0.calls.try_reserve(1).is_ok()
+        {
             self.0.calls.push((function, address));
         }
     }

@@ -18,7 +18,6 @@ pub mod native;
 mod read_buffer;
 mod run;
 pub mod semantics;
-mod stacks;
 mod stepper;
 mod streams;
 mod value;

@@ -32,6 +32,13 @@ impl Default for Limits {
     }
 }
 
+impl Limits {
+    /// Whether a collection that is due must not wait for the end of a loop's turn.
+    pub fn watches_memory(&self) -> bool {
+        self.max_memory.is_some() || self.stress_collector
+    }
+}
+
 /// Stops a VM from another thread, or from a signal handler.
 #[derive(Clone, Debug, Default)]
 pub struct Interrupter(pub(crate) Arc<Signals>);
@@ -94,13 +101,16 @@ impl Vm {
     /// Sets the bounds of later runs.
     pub fn set_limits(&mut self, limits: Limits) {
         self.heap.configure(limits.max_memory, limits.stress_collector);
+        let checks = |limits: &Limits| (limits.watches_memory(), limits.timeout.is_some());
+        if checks(&limits) != checks(&self.limits) && !self.frames.is_running() {
+            self.forget_native_code();
+        }
         self.limits = limits;
     }
 
     /// Starts the clock for a run.
     pub(crate) fn set_alarm(&mut self, timeout: Duration) -> Result<()> {
-        self.alarm.take_if(|alarm| alarm.timeout != timeout);
-        self.alarm.get_or_insert_with(|| Alarm::new(timeout, self.interrupter.clone())).set()
+        self.alarm.get_or_insert_with(|| Alarm::new(self.interrupter.clone())).set(timeout)
     }
 
     /// A handle that stops this VM.
@@ -141,12 +151,14 @@ impl Vm {
         self.nesting_fault(format_args!("the depth limit is {}", self.max_depth()))
     }
 
+    /// Under a memory limit, it is the limit that has filled the stack.
     #[cold]
-    pub(crate) fn full_stack_fault(&self) -> Fault {
-        self.nesting_fault(format_args!(
-            "the stack is full after {} of them",
-            self.max_depth().saturating_sub(self.frames.depth_left)
-        ))
+    pub(crate) fn stack_fault(&self) -> Fault {
+        let depth = self.max_depth().saturating_sub(self.frames.depth_left);
+        match self.limits.max_memory {
+            Some(_) => self.memory_limit_fault(),
+            None => self.nesting_fault(format_args!("the stack is full after {depth} of them")),
+        }
     }
 
     fn nesting_fault(&self, why: std::fmt::Arguments) -> Fault {

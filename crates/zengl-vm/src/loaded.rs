@@ -77,6 +77,10 @@ impl Loaded {
         unsafe { std::slice::from_raw_parts(self.globals(), self.top_level_frame.len()) }
     }
 
+    pub fn global_values(&self) -> &[Value] {
+        &self.top_level_frame()[..self.program.program().globals.len()]
+    }
+
     pub fn global(&self, global: u32) -> Value {
         self.top_level_frame()[global as usize]
     }
@@ -201,11 +205,7 @@ impl Vm {
 
     #[cold]
     fn lower_for_first_call<'a>(&mut self, function: FunctionId) -> Result<&'a Code> {
-        // The arguments of a call from outside are in no frame yet.
-        let outer = std::mem::replace(&mut self.may_collect, false);
-        let code = lower(self, function);
-        self.may_collect = outer;
-        let code = Box::new(code?);
+        let code = Box::new(lower(self, function)?);
         self.welcome(&code);
         self.loaded.functions[function.0 as usize] = Some(code);
         Ok(self.loaded.lowered(function).expect("it has just been lowered"))

@@ -2,8 +2,11 @@
 
 use zengl_bytecode::FunctionId;
 
-use crate::stacks::with_stacks;
-use crate::{Fault, FaultKind, Result, Tag, Value, Vm, fault};
+use crate::{Fault, FaultKind, Result, Value, Vm, fault};
+
+/// Without a [`Tier`](crate::native::Tier) to lend a stack, calls back from module functions nest on the
+/// thread's own, whose size is unknown.
+const MAX_ENTRIES_ON_THREAD_STACK: u32 = 100;
 
 impl Vm {
     /// Runs the top level of the loaded program, then the modules' finishers, and flushes the output.
@@ -12,16 +15,14 @@ impl Vm {
         if self.frames.is_running() {
             return Err(fault!("the program is running already"));
         }
-        self.start(&|vm| {
-            let mut outcome = vm.as_script(|vm| vm.enter(FunctionId::TOP_LEVEL, &[])).map(drop);
-            vm.has_exited = outcome.as_ref().is_err_and(|fault| matches!(fault.kind(), FaultKind::Exit(_)));
-            while !vm.registry.finishers.is_empty() {
-                let finisher = vm.registry.finishers.remove(0);
-                outcome = finisher(vm, outcome.or_else(succeed_on_zero));
-            }
-            outcome.or_else(succeed_on_zero).map(|()| Value::ZERO)
-        })
-        .map(drop)
+        self.begin_run()?;
+        let mut outcome = self.enter(FunctionId::TOP_LEVEL, &[]).map(drop);
+        self.has_exited = outcome.as_ref().is_err_and(|fault| matches!(fault.kind(), FaultKind::Exit(_)));
+        while !self.registry.finishers.is_empty() {
+            let finisher = self.registry.finishers.remove(0);
+            outcome = Fault::catch_panic(|| finisher(self, outcome.or_else(succeed_on_zero)));
+        }
+        self.end_run(outcome.or_else(succeed_on_zero))
     }
 
     /// Whether the latest run was ended by the script's asking for that.
@@ -37,48 +38,64 @@ impl Vm {
         if !(1..self.program().functions().len()).contains(&(function.0 as usize)) {
             return Err(fault!("there is no function number {}", function.0));
         }
-        let call = |vm: &mut Self| vm.as_script(|vm| vm.enter(function, arguments)?.read());
-        if self.frames.is_running() { call(self) } else { self.start(&call) }
+        if self.frames.is_running() {
+            return self.enter(function, arguments).map_err(Fault::resume_panic)?.read();
+        }
+        self.begin_run()?;
+        let result = self.enter(function, arguments);
+        self.end_run(result)?.read()
     }
 
+    /// Runs a function or the top level, with room on the machine stack. A panic comes back as a fault.
     #[inline]
     fn enter(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value> {
-        if self.stepper.is_enabled {
-            self.step_through(function, arguments)
-        } else {
-            // SAFETY: both callers are within `start`.
-            unsafe { self.interpret_call(function, arguments) }
-        }
-    }
-
-    #[inline]
-    pub(crate) fn as_script<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.frames.is_machine_stack_spent() {
-            return Err(self.full_stack_fault());
-        }
         self.poll()?;
-        let outer = std::mem::replace(&mut self.may_collect, true);
-        let result = run(self);
-        self.may_collect = outer;
-        result
+        let (outer, may_reenter) = (self.frames.checkpoint(), self.may_reenter);
+        self.frames.entries += 1;
+        // The result crosses stacks in two parts: copying it whole just after it is written would stall.
+        let (mut tag, mut bits) = (Value::FAILED.tag, 0);
+        let mut run = |vm: &mut Self| {
+            let result = Fault::catch_panic(|| match vm.stepper.is_enabled {
+                true => vm.step_through(function, arguments),
+                // SAFETY: a run has begun.
+                false => unsafe { vm.interpret_call(function, arguments) },
+            });
+            Value { tag, bits } = vm.to_native(result);
+        };
+        let has_run = match self.native.tier.clone() {
+            Some(tier) => tier.with_stack(self, &mut run),
+            None => (self.frames.entries <= MAX_ENTRIES_ON_THREAD_STACK).then(|| run(self)).is_some(),
+        };
+        self.frames.entries -= 1;
+        match self.take_fault() {
+            None if has_run => Ok(Value { tag, bits }),
+            None => Err(self.stack_fault()),
+            Some(fault) => {
+                self.frames.roll_back(outer);
+                (self.may_reenter, self.are_limits_suspended) = (may_reenter, false);
+                Err(fault)
+            }
+        }
     }
 
-    /// What surrounds each outermost entry: stacks, limits and the last flush.
     #[inline(always)]
-    fn start(&mut self, run: &impl Fn(&mut Self) -> Result<Value>) -> Result<Value> {
+    fn begin_run(&mut self) -> Result<()> {
         self.limits.timeout.map_or(Ok(()), |timeout| self.set_alarm(timeout))?;
-        // The result crosses stacks in two parts: copying it whole just after it is written would stall.
-        let (mut tag, mut bits) = (Tag::Failed, 0);
-        with_stacks(&mut |registers, machine_top| {
-            self.frames.begin(registers, machine_top, self.max_depth(), self.limits.max_memory);
-            self.prepare_native_code();
-            let running = Running(self);
-            let result = run(running.0);
-            Value { tag, bits } = running.0.to_native(result);
-        })?;
-        match self.take_fault() {
-            None => self.flush().map(|()| Value { tag, bits }),
-            Some(fault) => Err(self.after_fault(fault)),
+        self.frames.begin(self.max_depth(), self.limits.max_memory);
+        self.prepare_native_code();
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn end_run<T>(&mut self, outcome: Result<T>) -> Result<T> {
+        if let Some(alarm) = &self.alarm {
+            alarm.clear();
+        }
+        self.frames.end();
+        self.stepper.reset();
+        match outcome {
+            Ok(result) => self.flush().map(|()| result),
+            Err(fault) => Err(self.after_fault(fault)),
         }
     }
 
@@ -89,23 +106,8 @@ impl Vm {
         }
         match self.flush() {
             Err(unflushed) if matches!(fault.kind(), FaultKind::Exit(_)) => unflushed,
-            _ => fault,
+            _ => fault.resume_panic(),
         }
-    }
-}
-
-/// Leaves the VM usable however a run ends, even by a host function's panic.
-struct Running<'a>(&'a mut Vm);
-
-impl Drop for Running<'_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        if let Some(alarm) = &self.0.alarm {
-            alarm.clear();
-        }
-        self.0.frames.end();
-        self.0.stepper.reset();
-        (self.0.may_collect, self.0.may_reenter) = (false, true);
     }
 }
 

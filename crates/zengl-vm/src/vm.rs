@@ -23,16 +23,14 @@ pub struct Vm {
     pub(crate) registry: Registry,
     pub(crate) streams: Streams,
     pub(crate) limits: Limits,
-    /// For the time limit of the latest run that had one.
+    /// For the time limit, once a run has had one.
     pub(crate) alarm: Option<Alarm>,
     pub(crate) beacon: Option<Arc<Beacon>>,
     pub(crate) interrupter: Interrupter,
-    /// Whether script code is running, rather than the host or a module function.
-    pub(crate) may_collect: bool,
     /// False inside a module function that has promised not to reenter.
     pub(crate) may_reenter: bool,
     /// Whether limits wait, because values are on their way from native code to a frame.
-    pub(crate) is_restoring: bool,
+    pub(crate) are_limits_suspended: bool,
     pub(crate) has_exited: bool,
     /// Where texts are joined.
     pub(crate) scratch: Vec<u8>,
@@ -54,9 +52,8 @@ impl Vm {
             alarm: None,
             beacon: None,
             interrupter: Interrupter::default(),
-            may_collect: false,
             may_reenter: true,
-            is_restoring: false,
+            are_limits_suspended: false,
             has_exited: false,
             scratch: Vec::new(),
         })

@@ -50,7 +50,7 @@ impl Vm {
         zengl_modules::install(&mut vm);
         #[cfg(feature = "jit")]
         match jit {
-            Jit::Off => {}
+            Jit::Off => zengl_jit::install(&mut vm, zengl_jit::Eagerness::Never, None),
             Jit::Auto => zengl_jit::install(&mut vm, zengl_jit::Eagerness::WhenHot, None),
             Jit::Always => zengl_jit::install(&mut vm, zengl_jit::Eagerness::Always, None),
         }

@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, MemFlagsData, types};
 
-use super::translate::{Translator, signature};
+use super::translate::Translator;
 use crate::ir::{ExitId, SnapshotId, V};
 
 /// Where code goes when it takes an exit: it stores the snapshot's values, other than constants, in
@@ -60,15 +60,9 @@ impl Translator<'_> {
             self.builder.ins().jump(last, &[number.into()]);
         }
         self.continue_in(last);
-        let [function, unit] = [departure.function, departure.unit]
-            .map(|address| self.builder.ins().iconst(types::I64, address as i64));
+        let (unit, exit) = (self.word(departure.unit as i64), self.builder.ins().uextend(types::I64, exit));
         let depth_left = self.value(self.graph.depth_left());
-        let signature = self.builder.import_signature(signature(
-            self.isa,
-            [types::I64, types::I32, types::I64].into_iter(),
-            None,
-        ));
-        let call = self.builder.ins().call_indirect(signature, function, &[unit, exit, depth_left]);
+        let call = self.call_through_trampoline(departure.function, &[unit, exit, depth_left]);
         let results = self.builder.inst_results(call).to_vec();
         self.builder.ins().return_(&results);
     }

@@ -1,15 +1,13 @@
 //! Rewrites a graph's instructions as Cranelift's.
 
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
-use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, StackSlotData, StackSlotKind, types};
-use zengl_vm::Value;
-use zengl_vm::native::layout;
+use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
 
-use super::translate::{Translator, clif_type, signature};
-use crate::ir::{Address, Binary, Call, Callee, Condition, Inst, Type, Unary, V, Width};
+use super::translate::Translator;
+use crate::ir::{Address, Binary, Condition, Inst, Type, Unary, V, Width};
 
 /// Every address has been checked, though raw memory may be unaligned.
-const ACCESS: MemFlagsData = MemFlagsData::new().with_notrap();
+pub(super) const ACCESS: MemFlagsData = MemFlagsData::new().with_notrap();
 
 impl Translator<'_> {
     pub fn instruction(&mut self, inst: V) -> Option<clif::Value> {
@@ -187,49 +185,6 @@ impl Translator<'_> {
             Binary::FloatCompare(condition) => ins.fcmp(turned(codes(condition).1, wanted), a, b),
             _ => ins.fcmp(turned(FloatCC::OrderedNotEqual, wanted), a, b),
         }
-    }
-
-    pub fn call(&mut self, inst: V, call: &Call) -> clif::Value {
-        let mut arguments: Vec<clif::Value> =
-            call.arguments.iter().map(|&argument| self.value(argument)).collect();
-        let mut params: Vec<clif::Type> =
-            call.arguments.iter().map(|&argument| clif_type(self.graph.type_of(argument))).collect();
-        if let Some(values) = &call.values {
-            arguments.extend(self.pass_values(values));
-            params.extend([types::I64; 2]);
-        }
-        if let (Callee::Helper(_, address), None, true) = (call.callee, call.result, self.is_cold) {
-            let helper = self.word(address as i64);
-            let [tag, bits] = self.call_through_thunk(helper, &arguments);
-            self.call_bits.insert(inst, bits);
-            return tag;
-        }
-        let signature = self.builder.import_signature(signature(self.isa, params.into_iter(), call.result));
-        let target = match call.callee {
-            Callee::Helper(_, address) => self.word(address as i64),
-            Callee::At(address) => self.value(address),
-        };
-        let made = self.builder.ins().call_indirect(signature, target, &arguments);
-        let results = self.builder.inst_results(made).to_vec();
-        let [tag, bits] = results[..] else { return results[0] };
-        self.call_bits.insert(inst, bits);
-        self.builder.ins().uextend(types::I64, tag)
-    }
-
-    /// Puts values in the frame, where the collector sees them, and gives their address and count.
-    fn pass_values(&mut self, tags_and_bits: &[V]) -> [clif::Value; 2] {
-        let count = tags_and_bits.len() / 2;
-        let new = || StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3);
-        let slot = *self.scratch.get_or_insert_with(|| self.builder.create_sized_stack_slot(new()));
-        let size = &mut self.builder.func.sized_stack_slots[slot].size;
-        *size = (*size).max((count.max(1) * size_of::<Value>()) as u32);
-        let start = self.builder.ins().stack_addr(types::I64, slot, 0);
-        for (offset, pair) in (0..).step_by(size_of::<Value>()).zip(tags_and_bits.chunks(2)) {
-            let (tag, bits) = (self.value(pair[0]), self.value(pair[1]));
-            self.builder.ins().istore8(ACCESS, tag, start, offset + layout::VALUE_TAG);
-            self.builder.ins().store(ACCESS, bits, start, offset + layout::VALUE_BITS);
-        }
-        [start, self.builder.ins().iconst(types::I64, count as i64)]
     }
 }
 

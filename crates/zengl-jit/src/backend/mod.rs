@@ -2,6 +2,7 @@
 
 mod beacon;
 mod branches;
+mod calls;
 mod division;
 mod eager;
 mod exits;
@@ -17,35 +18,60 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
 pub(crate) use exits::Departure;
 use memmap2::{Mmap, MmapMut};
-use thunk::{Mailbox, Thunk};
+use thunk::{Glue, Mailbox, Thunks};
 use zengl_vm::Beacon;
 
 use crate::ir::Graph;
+use crate::runtime::{ExitFrame, StackMaps};
+
+pub(crate) struct Compiled {
+    pub pages: Mmap,
+    pub stack_maps: StackMaps,
+}
 
 pub(crate) struct Backend {
     isa: OwnedTargetIsa,
     context: Context,
     builder: FunctionBuilderContext,
     thunk: Mmap,
+    trampoline: Mmap,
+    /// What native code calls in place of a function that has none yet.
+    pub to_uncompiled: Mmap,
     mailbox: Box<Mailbox>,
 }
 
 impl Backend {
     /// Fails on a processor that Cranelift does not know.
-    pub fn new() -> Result<Self, String> {
+    pub fn new(call_uncompiled: usize) -> Result<Self, String> {
         let mut flags = settings::builder();
         let verify = if cfg!(debug_assertions) { "true" } else { "false" };
         // Cranelift's optimiser is off: ours knows more, and Cranelift's would sink what ours has hoisted.
-        for (name, value) in [("opt_level", "none"), ("enable_verifier", verify), ("unwind_info", "false")] {
+        let choices = [
+            ("opt_level", "none"),
+            ("enable_verifier", verify),
+            ("unwind_info", "false"),
+            ("preserve_frame_pointers", "true"),
+        ];
+        for (name, value) in choices {
             flags.set(name, value).map_err(|error| error.to_string())?;
         }
         let isa = cranelift_native::builder()?
             .finish(settings::Flags::new(flags))
             .map_err(|error| error.to_string())?;
         let (mut context, mut builder, mailbox) =
-            (Context::new(), FunctionBuilderContext::new(), Box::default());
-        thunk::define(&mailbox, &*isa, &mut context.func, &mut builder);
-        Ok(Self { thunk: emit(&mut context, &*isa)?, isa, context, builder, mailbox })
+            (Context::new(), FunctionBuilderContext::new(), Box::<Mailbox>::default());
+        let mut make = |glue| {
+            context.clear();
+            thunk::define(glue, &mailbox, &*isa, &mut context.func, &mut builder);
+            emit(&mut context, &*isa)
+        };
+        let (thunk, trampoline) = (make(Glue::Thunk)?, make(Glue::Trampoline(None))?);
+        let to_uncompiled = make(Glue::Trampoline(Some(call_uncompiled)))?;
+        Ok(Self { thunk, trampoline, to_uncompiled, isa, context, builder, mailbox })
+    }
+
+    pub fn innermost_exit(&self) -> *const ExitFrame {
+        self.mailbox.innermost_exit.get()
     }
 
     pub fn compile(
@@ -53,24 +79,32 @@ impl Backend {
         graph: &Graph,
         departure: Departure,
         beacon: Option<&Beacon>,
-    ) -> Result<Mmap, String> {
+    ) -> Result<Compiled, String> {
         self.context.clear();
-        let thunk = Thunk { code: self.thunk.as_ptr() as usize, mailbox: self.mailbox.as_ptr() as usize };
+        let thunks = Thunks {
+            thunk: self.thunk.as_ptr() as usize,
+            trampoline: self.trampoline.as_ptr() as usize,
+            mailbox: std::ptr::from_ref(&*self.mailbox) as usize,
+        };
         let sites = beacon.map(|beacon| SiteNumbers::add(beacon, graph));
         translate::translate(
             graph,
             departure,
-            thunk,
+            thunks,
             sites,
             &*self.isa,
             &mut self.context.func,
             &mut self.builder,
         );
         let pages = emit(&mut self.context, &*self.isa)?;
-        if let Some((sites, compiled)) = sites.zip(self.context.compiled_code()) {
+        let compiled = self.context.compiled_code().expect("it has just been compiled");
+        if let Some(sites) = sites {
             sites.map(compiled, pages.as_ptr() as usize);
         }
-        Ok(pages)
+        let maps = compiled.buffer.user_stack_maps().iter();
+        let stack_maps =
+            maps.map(|(at, _, map)| (*at, map.entries().map(|(_, offset)| offset).collect())).collect();
+        Ok(Compiled { pages, stack_maps })
     }
 }
 

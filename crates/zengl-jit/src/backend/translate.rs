@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::beacon::SiteNumbers;
 use super::eager::eager_values;
 use super::exits::Departure;
-use super::thunk::Thunk;
+use super::thunk::Thunks;
 use crate::ir::{BlockId, End, Graph, Inst, SnapshotId, Type, V};
 
 pub(super) struct Translator<'a> {
@@ -20,7 +20,9 @@ pub(super) struct Translator<'a> {
     pub call_bits: HashMap<V, clif::Value>,
     /// Where values are put for a helper.
     pub scratch: Option<clif::StackSlot>,
-    pub thunk: Thunk,
+    /// Where the handles are put that must survive a call.
+    pub roots: Option<clif::StackSlot>,
+    pub thunks: Thunks,
     pub sites: Option<SiteNumbers<'a>>,
     pub is_cold: bool,
     pub is_out_of_line: bool,
@@ -44,7 +46,7 @@ pub(super) fn clif_type(of: Type) -> clif::Type {
 pub(super) fn translate(
     graph: &Graph,
     departure: Departure,
-    thunk: Thunk,
+    thunks: Thunks,
     sites: Option<SiteNumbers>,
     isa: &dyn TargetIsa,
     function: &mut clif::Function,
@@ -60,7 +62,8 @@ pub(super) fn translate(
         values: vec![None; graph.insts.len()],
         call_bits: HashMap::default(),
         scratch: None,
-        thunk,
+        roots: None,
+        thunks,
         sites,
         is_cold: false,
         is_out_of_line: false,

@@ -5,7 +5,7 @@ use zengl_vm::code::TagSet;
 use zengl_vm::native::{helpers, layout};
 
 use super::Builder;
-use super::emit::{Otherwise, helper};
+use super::emit::Otherwise;
 use super::state::{Shape, Val, Virtual};
 use crate::ir::{Binary, Condition, Memory, V, Width};
 
@@ -48,7 +48,7 @@ impl Builder<'_> {
             },
             |this| {
                 let class = this.word(cell.class);
-                let address = this.call_vm(helper!(helpers::allocate), &[class], None, Memory::NONE);
+                let address = this.call_helper(helpers::ALLOCATE, [class], Memory::NONE);
                 this.unless_failed(address, TagSet::INT)
             },
         );
@@ -120,14 +120,10 @@ impl Builder<'_> {
             .iter()
             .map(|part| if let Val::Typed(Tag::Str, text) = part { Some(*text) } else { None })
             .collect();
-        let joined = match strings {
-            Some(strings) if strings.len() == 2 => {
-                self.call_vm(helper!(helpers::concat_two), &strings, None, Memory::NONE)
-            }
-            Some(strings) if strings.len() == 3 => {
-                self.call_vm(helper!(helpers::concat_three), &strings, None, Memory::NONE)
-            }
-            _ => self.call_vm(helper!(helpers::concat), &[], Some(parts), Memory::NONE),
+        let joined = match strings.as_deref() {
+            Some(&[a, b]) => self.call_helper(helpers::CONCAT_TWO, [a, b], Memory::NONE),
+            Some(&[a, b, c]) => self.call_helper(helpers::CONCAT_THREE, [a, b, c], Memory::NONE),
+            _ => self.call_with_values(helpers::CONCAT, [], parts, Memory::NONE),
         };
         self.unless_failed(joined, TagSet::STR)
     }

@@ -6,7 +6,6 @@ use zengl_vm::native::helpers;
 use zengl_vm::{Effects, Tag};
 
 use super::Builder;
-use super::emit::helper;
 use super::state::Val;
 use crate::ir::{Binary, Callee, Memory, V, Width};
 use crate::knowledge::Footprint;
@@ -86,6 +85,8 @@ impl Builder<'_> {
             words.push(self.bits_of(argument));
         }
         self.share_globals(&footprint);
+        self.safepoint(Some(self.frame().op), arguments);
+        let roots = self.roots_after_call();
         for (position, &word) in (0..).zip(words.iter().skip(ARGUMENT_REGISTERS)) {
             let overflow = self.word(self.entries.overflow_address());
             self.store(Memory::VOLATILE, Width::I64, overflow, position * 8, word);
@@ -99,6 +100,7 @@ impl Builder<'_> {
         self.state.calm_since = None;
         let result =
             self.call(target, &[&[address, depth_left], &words[..]].concat(), None, footprint.memory);
+        self.keep_alive(result, roots);
         let returns =
             callee.ops.iter().zip(&callee.feedback).filter(|(op, _)| matches!(op, Op::Return { .. }));
         let seen = returns.fold(self.seen().result, |all, (_, seen)| all | seen.get().operands[0]);
@@ -127,15 +129,21 @@ impl Builder<'_> {
         let inlined =
             function.intrinsic.and_then(|intrinsic| self.intrinsic(intrinsic, &arguments, capacity));
         let result = inlined.unwrap_or_else(|| {
-            if function.effects == Effects::Reenters {
+            let roots = (function.effects == Effects::Reenters).then(|| {
                 self.surrender(|_| true);
                 self.state.calm_since = None;
-            }
+                // An argument that is allocated now may be needed afterwards too.
+                arguments.iter().for_each(|&argument| _ = self.materialize(argument));
+                self.roots_after_call()
+            });
             let writes = if function.effects == Effects::Reads { Memory::NONE } else { Memory::ALL };
             let (address, depth_left) =
                 (self.word(std::ptr::from_ref(function) as usize), self.depth_below(0));
             let result =
-                self.call_vm(helper!(helpers::call_module), &[address, depth_left], Some(&arguments), writes);
+                self.call_with_values(helpers::CALL_MODULE, [address, depth_left], &arguments, writes);
+            if let Some(roots) = roots {
+                self.keep_alive(result, roots);
+            }
             self.expect_result(result, self.seen().result, TagSet::PLAIN)
         });
         self.set(to, result);

@@ -7,7 +7,6 @@ use zengl_vm::code::{OpIndex, Operand, SwitchTable, TagSet};
 use zengl_vm::native::{helpers, layout};
 use zengl_vm::{Tag, Value};
 
-use super::emit::helper;
 use super::state::{Edge, Key, State, Val};
 use super::{Builder, Subject};
 use crate::ir::{BlockId, Condition, End, Memory, V};
@@ -54,6 +53,9 @@ impl Builder<'_> {
             return self.give_up();
         }
         self.note_site();
+        if self.vm.limits().watches_memory() && !self.frame().is_partial {
+            self.safepoint(Some(index), &[]);
+        }
         match code.loop_at(index).map(|found| code.ops_of(Some(found))) {
             Some(ops) if self.should_unroll(ops.clone()) => self.frame_mut().unrolling.push(ops),
             Some(ops) => self.open_loop(ops),
@@ -162,7 +164,7 @@ impl Builder<'_> {
             });
         }
         let address = self.word(std::ptr::from_ref(table) as usize);
-        let target = self.call_vm(helper!(helpers::switch), &[address], Some(&[subject]), Memory::NONE);
+        let target = self.call_with_values(helpers::SWITCH, [address], &[subject], Memory::NONE);
         let target = self.unless_failed(target, TagSet::INT);
         self.bits_of(target)
     }
@@ -178,6 +180,7 @@ impl Builder<'_> {
         let value = self.operand(value);
         let value = self.materialize(value);
         self.state.globals().into_iter().for_each(|global| self.write_back(global));
+        self.safepoint(None, &[value]);
         let (tag, bits) = (self.tag_of(value), self.bits_of(value));
         self.end_block(End::Return(tag, bits));
     }
@@ -187,7 +190,7 @@ impl Builder<'_> {
         let (frame, depth) = (self.frame(), self.depth());
         state.bindings.retain(|&key, _| match key {
             Key::Register(at, register) if at == depth && op == RETURNED => register == RETURNED,
-            Key::Register(at, register) if at == depth => frame.liveness.is_live(op, register),
+            Key::Register(at, register) if at == depth => frame.code.liveness.is_live(op, register),
             _ => true,
         });
     }

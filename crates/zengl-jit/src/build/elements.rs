@@ -6,10 +6,10 @@ use zengl_vm::native::{helpers, layout};
 use zengl_vm::{Str, Tag, Value, Vm};
 
 use super::Builder;
-use super::emit::{Otherwise, helper};
+use super::emit::Otherwise;
 use super::slots::Slot;
 use super::state::{Key, Shape, Val};
-use crate::ir::{Address, Binary, Condition, Inst, Memory, Type, Unary, V, Width};
+use crate::ir::{Address, Binary, Callee, Condition, Inst, Memory, Type, Unary, V, Width};
 use crate::key_cache::KeyCache;
 
 /// An index of one kind.
@@ -37,7 +37,7 @@ impl Builder<'_> {
             };
             self.choose(is_array, Otherwise::AlmostNever, same, |this| {
                 let capacity = this.int(capacity.into());
-                let new = this.call_vm(helper!(helpers::container), &[capacity], Some(&[held]), Memory::NONE);
+                let new = this.call_with_values(helpers::CONTAINER, [capacity], &[held], Memory::NONE);
                 this.unless_failed(new, kinds)
             })
         };
@@ -137,7 +137,7 @@ impl Builder<'_> {
     fn find(&mut self, array: V, key: Val) -> V {
         let (constant, key) = (self.known(key), self.bits_of(key));
         let Some(cache) = constant.map(|key| self.knowledge.key_cache(key)) else {
-            return self.call_pure(helper!(helpers::find_key), &[array, key], Type::Int, Memory::KEYS);
+            return self.compute_with(helpers::FIND_KEY, [array, key], Memory::KEYS);
         };
         let (base, layout) = (self.word(cache), self.layout_of(array));
         let hash = self.binary_with(Binary::ShiftRight, layout, KeyCache::ALIGNMENT_BITS.into());
@@ -153,7 +153,7 @@ impl Builder<'_> {
         let is_known = self.test(known, Condition::Equal, layout);
         let remembered = |this: &mut Self| Val::Typed(Tag::Int, this.unary(Unary::Narrow(Width::I8), entry));
         let slot = self.choose(is_known, Otherwise::Seldom, remembered, |this| {
-            let look = helper!(KeyCache::find_and_remember);
+            let look = Callee::Helper("find_and_remember", KeyCache::find_and_remember as *const () as usize);
             Val::Typed(Tag::Int, this.call_pure(look, &[base, array, key], Type::Int, Memory::KEYS))
         });
         self.bits_of(slot)

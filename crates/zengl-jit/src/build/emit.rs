@@ -1,6 +1,7 @@
 //! Emits single instructions, and branches within one op.
 
 use zengl_vm::code::TagSet;
+use zengl_vm::native::helpers::{Fallible, Helper, Pure, Variadic};
 
 use super::Builder;
 use super::state::Val;
@@ -8,13 +9,11 @@ use crate::ir::{
     Address, Binary, BlockId, Call, Callee, Condition, End, Inst, Memory, Type, Unary, V, Width,
 };
 
-/// The [`Callee`] for a Rust function.
-macro_rules! helper {
-    ($($path:ident)::+) => {
-        $crate::ir::Callee::Helper([$(stringify!($path)),+].last().expect("a path has a name"), $($path)::+ as *const () as usize)
-    };
+impl<Form, const WORDS: usize> From<Helper<Form, WORDS>> for Callee {
+    fn from(helper: Helper<Form, WORDS>) -> Self {
+        Self::Helper(helper.name, helper.address as usize)
+    }
 }
-pub(super) use helper;
 
 /// How often a branch within an op takes its second arm.
 #[derive(Clone, Copy, PartialEq)]
@@ -131,10 +130,20 @@ impl Builder<'_> {
             result,
             pure_of: Some(reads),
             writes: Memory::NONE,
+            roots: None,
         })))
     }
 
-    /// Calls a function that gives a value, and may collect. The caller must check that it has not failed.
+    pub(super) fn compute_with<const N: usize>(
+        &mut self,
+        helper: Helper<Pure, N>,
+        words: [V; N],
+        reads: Memory,
+    ) -> V {
+        self.call_pure(helper.into(), &words, Type::Int, reads)
+    }
+
+    /// Calls a function that gives a value. The caller must check that it has not failed.
     pub(super) fn call(
         &mut self,
         callee: Callee,
@@ -146,7 +155,7 @@ impl Builder<'_> {
             let real: Vec<Val> = values.iter().map(|&value| self.materialize(value)).collect();
             real.into_iter().flat_map(|value| [self.tag_of(value), self.bits_of(value)]).collect()
         });
-        let (arguments, writes) = (arguments.to_vec(), writes | Memory::STORAGE);
+        let arguments = arguments.to_vec();
         let tag = self.emit(Inst::Call(Box::new(Call {
             callee,
             arguments,
@@ -154,20 +163,41 @@ impl Builder<'_> {
             result: None,
             pure_of: None,
             writes,
+            roots: None,
         })));
         Val::Tagged { kinds: TagSet::ANY, tag, bits: self.emit(Inst::Bits(tag)), apart: None }
     }
 
-    /// As [`Self::call`], for a helper whose first argument is the VM.
-    pub(super) fn call_vm(
+    pub(super) fn call_helper<const N: usize>(
         &mut self,
-        callee: Callee,
-        arguments: &[V],
-        values: Option<&[Val]>,
+        helper: Helper<Fallible, N>,
+        words: [V; N],
         writes: Memory,
     ) -> Val {
+        self.call_vm(helper.into(), &words, None, writes)
+    }
+
+    pub(super) fn call_with_values<const N: usize>(
+        &mut self,
+        helper: Helper<Variadic, N>,
+        words: [V; N],
+        values: &[Val],
+        writes: Memory,
+    ) -> Val {
+        self.call_vm(helper.into(), &words, Some(values), writes)
+    }
+
+    fn call_vm(&mut self, callee: Callee, words: &[V], values: Option<&[Val]>, writes: Memory) -> Val {
         let vm = self.word(std::ptr::from_ref(self.vm) as usize);
-        self.call(callee, &[&[vm], arguments].concat(), values, writes)
+        self.state.has_allocated = true;
+        self.call(callee, &[&[vm], words].concat(), values, writes)
+    }
+
+    /// Notes that the call which has given `result` may collect.
+    pub(super) fn keep_alive(&mut self, result: Val, roots: Vec<V>) {
+        let call = self.tag_of(result);
+        let Inst::Call(call) = &mut self.graph[call] else { unreachable!("a call is the tag of its result") };
+        call.roots = Some(roots);
     }
 
     pub(super) fn end_block(&mut self, end: End) {

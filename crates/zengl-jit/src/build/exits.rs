@@ -70,7 +70,7 @@ impl Builder<'_> {
         let op = self.frame().op;
         let is_used = self.frame().code.ops[op as usize]
             .result()
-            .is_some_and(|to| self.frame().liveness.is_live(op + 1, to));
+            .is_some_and(|to| self.frame().code.liveness.is_live(op + 1, to));
         if !is_used || seen.is_empty() || possible.within(seen) || !self.may_guess() {
             return self.unless_failed(result, possible);
         }
@@ -136,7 +136,8 @@ impl Builder<'_> {
                 }
                 (Key::Register(depth, register), Some(at))
                     if depth < self.depth()
-                        || (self.frame().liveness.is_live(at, register) && replaced != Some(register)) =>
+                        || (self.frame().code.liveness.is_live(at, register)
+                            && replaced != Some(register)) =>
                 {
                     let saved = saver.save(self, binding.value);
                     saver.snapshot.frames[depth as usize].registers.push((register, saved));

@@ -114,7 +114,7 @@ impl<'a> Builder<'a> {
 
     fn inline_up_to(&mut self, end: OpIndex, callee: &'a Code, arguments: &[Val], to: Reg) {
         let (caller, depth) = (self.frame(), self.depth());
-        let (liveness, after) = (caller.liveness.clone(), caller.op + 1);
+        let (liveness, after) = (&caller.code.liveness, caller.op + 1);
         let context = foldhash::fast::FixedState::default().hash_one((caller.context, caller.op));
         self.state.bindings.retain(|&key, _| match key {
             Key::Register(at, register) if at == depth => register != to && liveness.is_live(after, register),
@@ -122,6 +122,7 @@ impl<'a> Builder<'a> {
         });
         self.inlined_ops += end as usize;
         self.push_frame(callee, 0, context);
+        self.frame_mut().is_partial = (end as usize) < callee.ops.len();
         (0..).zip(arguments).for_each(|(parameter, &argument)| self.bind(self.key(parameter), argument));
         self.resume_point = None;
         self.walk(0..end);

@@ -5,24 +5,17 @@ use zengl_vm::native::layout;
 use zengl_vm::{Intrinsic, Tag};
 
 use super::Builder;
-use super::emit::{Otherwise, helper};
+use super::emit::Otherwise;
 use super::state::{Shape, Val};
-use crate::ir::{Binary, Condition, Memory, Type, Unary, V, Width};
+use crate::ir::{Binary, Callee, Condition, Memory, Type, Unary, V, Width};
 
-macro_rules! float_functions {
-    ($($name:ident($($x:ident),*) = $method:ident;)*) => {$(
-        extern "C" fn $name($($x: f64),*) -> f64 {
+macro_rules! float_function {
+    ($method:ident($($x:ident),*)) => {{
+        extern "C" fn run($($x: f64),*) -> f64 {
             f64::$method($($x),*)
         }
-    )*};
-}
-
-float_functions! {
-    sine(x) = sin;
-    cosine(x) = cos;
-    exponential(x) = exp;
-    logarithm(x) = ln;
-    power(x, y) = powf;
+        Callee::Helper(stringify!($method), run as *const () as usize)
+    }};
 }
 
 impl Builder<'_> {
@@ -90,11 +83,11 @@ impl Builder<'_> {
         let floats: Vec<V> = numbers.iter().map(|&number| self.float_of(number)).collect();
         let mut call = |function| self.call_pure(function, &floats, Type::Float, Memory::NONE);
         let result = match (intrinsic, numbers) {
-            (Intrinsic::Sin, [_]) => call(helper!(sine)),
-            (Intrinsic::Cos, [_]) => call(helper!(cosine)),
-            (Intrinsic::Exp, [_]) => call(helper!(exponential)),
-            (Intrinsic::Log, [_]) => call(helper!(logarithm)),
-            (Intrinsic::Pow, [_, _]) => call(helper!(power)),
+            (Intrinsic::Sin, [_]) => call(float_function!(sin(x))),
+            (Intrinsic::Cos, [_]) => call(float_function!(cos(x))),
+            (Intrinsic::Exp, [_]) => call(float_function!(exp(x))),
+            (Intrinsic::Log, [_]) => call(float_function!(ln(x))),
+            (Intrinsic::Pow, [_, _]) => call(float_function!(powf(x, y))),
             (Intrinsic::Sqrt, [_]) => self.unary(Unary::Sqrt, floats[0]),
             (Intrinsic::ToFloat, [_]) => floats[0],
             (Intrinsic::Abs, &[Val::Typed(Tag::Float, x)]) => self.unary(Unary::Abs, x),

@@ -6,9 +6,9 @@ use zengl_vm::code::{Events, OpIndex, Operand, Reg, TagSet};
 use zengl_vm::native::helpers;
 
 use super::Builder;
-use super::emit::{Otherwise, helper};
+use super::emit::Otherwise;
 use super::state::Val;
-use crate::ir::{Binary, Condition, Memory, Type, V};
+use crate::ir::{Binary, Condition, Memory, V};
 
 impl Builder<'_> {
     pub(super) fn start_iteration(&mut self, state: Reg, subject: Operand) {
@@ -43,7 +43,7 @@ impl Builder<'_> {
             };
         // Compiled code never looks at the position after the last element, but a listing may.
         let ends_there =
-            !self.frame().liveness.is_live(if when { self.frame().op + 1 } else { target }, state + 1);
+            !self.frame().code.liveness.is_live(if when { self.frame().op + 1 } else { target }, state + 1);
         let next = if ends_there { next } else { self.select(is_more, next, current) };
         self.set(state + 1, Val::Typed(Tag::Int, next));
         self.jump_if(is_more, when, target);
@@ -64,7 +64,7 @@ impl Builder<'_> {
 
     /// The key of a slot, or else its index.
     pub(super) fn name_of_slot(&mut self, array: V, index: V) -> Val {
-        let key = self.call_pure(helper!(helpers::key_at), &[array, index], Type::Int, Memory::KEYS);
+        let key = self.compute_with(helpers::KEY_AT, [array, index], Memory::KEYS);
         let has_key = self.test_with(key, Condition::NotEqual, 0);
         let named = |this: &mut Self| Val::Typed(Tag::Str, this.checked_here(key));
         self.choose(has_key, Otherwise::Often, named, |_| Val::Typed(Tag::Int, index))

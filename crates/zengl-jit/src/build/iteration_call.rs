@@ -5,7 +5,7 @@ use zengl_vm::code::{Events, TagSet};
 use zengl_vm::native::helpers;
 
 use super::Builder;
-use super::emit::{Otherwise, helper};
+use super::emit::Otherwise;
 use super::state::Val;
 use crate::ir::{Binary, Condition, Memory, V};
 
@@ -71,7 +71,7 @@ impl Builder<'_> {
             this.integer(0)
         };
         self.choose(is_same, how_often, replace, |this| {
-            let outcome = this.call_vm(helper!(helpers::put), &[array, index, tag, bits], None, Memory::ALL);
+            let outcome = this.call_helper(helpers::PUT, [array, index, tag, bits], Memory::ALL);
             this.unless_failed(outcome, TagSet::PLAIN);
             this.integer(0)
         });

@@ -87,6 +87,7 @@ impl Builder<'_> {
             }
         }
 
+        self.safepoint(Some(ops.start), &[]);
         let snapshot = self.resume_here();
         let before = self.block.expect("a loop is entered");
         let (mut params, mut arguments) = (Vec::new(), Vec::new());
@@ -187,6 +188,7 @@ impl Builder<'_> {
                 self.assumptions.have_changed = true;
             }
         }
+        self.safepoint(Some(target), &[]);
         self.jump_to(header, arguments);
     }
 

@@ -56,8 +56,9 @@ impl Builder<'_> {
             .state
             .calm_since
             .filter(|&since| edges.iter().all(|edge| edge.state.calm_since == Some(since)));
+        let has_allocated = edges.iter().any(|edge| edge.state.has_allocated);
         (self.block, self.state, self.resume_point) =
-            (Some(join), State { bindings, virtuals, calm_since }, None);
+            (Some(join), State { bindings, virtuals, calm_since, has_allocated }, None);
     }
 
     /// Builds at the end of a waiting path.

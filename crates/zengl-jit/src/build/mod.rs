@@ -25,6 +25,7 @@ mod loops;
 mod members;
 mod merge;
 mod ops;
+mod safepoints;
 mod slots;
 mod state;
 mod strings;
@@ -34,13 +35,12 @@ mod variables;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::rc::Rc;
 
 use loops::{Assumptions, OpenLoop};
 use state::{Edge, Key, State, Val};
 use zengl_bytecode::FunctionId;
 use zengl_vm::Vm;
-use zengl_vm::code::{Code, Feedback, Liveness, OpIndex, TagSet};
+use zengl_vm::code::{Code, Feedback, OpIndex, TagSet};
 use zengl_vm::native::Region;
 
 use crate::ir::{BlockId, Graph, SnapshotId, Type, V};
@@ -91,8 +91,9 @@ struct Builder<'a> {
 
 struct Frame<'a> {
     code: &'a Code,
-    liveness: Rc<Liveness>,
     op: OpIndex,
+    /// Whether only an early return is inlined, so that the arguments may be needed again.
+    is_partial: bool,
     /// Tells this inlined call from others, the same in every round.
     context: u64,
     /// The paths that wait at each later op, and at [`control::RETURNED`].
@@ -121,6 +122,7 @@ pub(crate) fn build(
     let mut assumptions = Assumptions::default();
     for _ in 0..MAX_ROUNDS {
         let mut graph = Graph::default();
+        graph.is_timed = vm.limits().timeout.is_some();
         let entry = graph.add_block();
         let params: Vec<V> = (0..2 + ARGUMENT_REGISTERS).map(|_| graph.add_param(entry, Type::Int)).collect();
         let mut builder = Builder {
@@ -184,11 +186,10 @@ impl<'a> Builder<'a> {
     }
 
     fn push_frame(&mut self, code: &'a Code, op: OpIndex, context: u64) {
-        let liveness = self.knowledge.liveness(code);
         self.frames.push(Frame {
             code,
-            liveness,
             op,
+            is_partial: false,
             context,
             pending: BTreeMap::new(),
             postponed: BTreeMap::new(),

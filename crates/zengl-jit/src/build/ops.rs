@@ -4,7 +4,6 @@ use zengl_vm::code::{Op, Operand, TagSet};
 use zengl_vm::native::helpers;
 
 use super::Builder;
-use super::emit::helper;
 use super::state::{Shape, Val};
 use crate::ir::{Memory, Unary};
 
@@ -105,14 +104,14 @@ impl Builder<'_> {
         let mut all = [self.integer(0); 3];
         all[..operands.len()].copy_from_slice(operands);
         let op = self.word(std::ptr::from_ref(&self.frame().code.ops[self.frame().op as usize]) as usize);
-        self.call_vm(helper!(helpers::evaluate), &[op], Some(&all), writes)
+        self.call_with_values(helpers::EVALUATE, [op], &all, writes)
     }
 
     /// A text that is only printed is never joined.
     fn print(&mut self, value: Val) -> Val {
         let text = self.state.virtual_of(value).filter(|object| object.shape == Shape::Text);
         let parts = text.map_or(vec![value], |text| text.parts.clone());
-        let outcome = self.call_vm(helper!(helpers::print), &[], Some(&parts), Memory::NONE);
+        let outcome = self.call_with_values(helpers::PRINT, [], &parts, Memory::NONE);
         self.unless_failed(outcome, TagSet::INT)
     }
 }

@@ -5,7 +5,7 @@ use zengl_vm::code::{Events, TagSet};
 use zengl_vm::native::{helpers, layout};
 
 use super::Builder;
-use super::emit::{Otherwise, helper};
+use super::emit::Otherwise;
 use super::state::{Shape, Val};
 use crate::ir::{Address, Binary, Condition, Inst, Memory, V, Width};
 
@@ -272,8 +272,11 @@ impl Builder<'_> {
         let slowly = |this: &mut Self| {
             let is_beyond = this.test(len, Condition::LessEqual, index);
             this.guard(is_beyond);
-            let writes = Memory::SIZE | Memory::UNIFORM | Memory::TAGS;
-            let outcome = this.call_vm(helper!(helpers::put), &[array, index, tag, bits], None, writes);
+            let writes = Memory::SIZE | Memory::UNIFORM | Memory::TAGS | Memory::STORAGE;
+            // An array that grows leaves less garbage than it keeps, so this needs no safepoint.
+            let has_allocated = this.state.has_allocated || this.vm.limits().watches_memory();
+            let outcome = this.call_helper(helpers::PUT, [array, index, tag, bits], writes);
+            this.state.has_allocated = has_allocated;
             this.unless_failed(outcome, TagSet::PLAIN);
             value
         };

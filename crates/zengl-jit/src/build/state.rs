@@ -68,6 +68,8 @@ pub(super) struct State {
     pub virtuals: BTreeMap<u32, Virtual>,
     /// The header for turns without calls that this path has come from, if it has made no call and entered no loop.
     pub calm_since: Option<BlockId>,
+    /// Whether the path may have allocated since its last safepoint.
+    pub has_allocated: bool,
 }
 
 /// A path on its way to a later op: an open block, and the state at its end.

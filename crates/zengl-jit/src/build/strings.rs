@@ -5,9 +5,9 @@ use zengl_vm::native::{helpers, layout};
 use zengl_vm::{Str, Tag, Value};
 
 use super::Builder;
-use super::emit::{Otherwise, helper};
+use super::emit::Otherwise;
 use super::state::Val;
-use crate::ir::{Address, Binary, Condition, Inst, Memory, Type, Unary, V, Width};
+use crate::ir::{Address, Binary, Condition, Inst, Memory, Unary, V, Width};
 
 impl Builder<'_> {
     pub(super) fn string_length(&mut self, string: V) -> V {
@@ -23,8 +23,7 @@ impl Builder<'_> {
 
     fn checked_byte(&mut self, string: V, offset: V, guard: V) -> V {
         // Every string has a word here, so both addresses can be worked out without a branch.
-        let (len, buffer) = (self.string_length(string), self.string_word(string, 0));
-        let far = self.binary_with(Binary::Add, buffer, layout::BUFFER_BYTES.into());
+        let (len, far) = (self.string_length(string), self.string_word(string, 0));
         let near = self.binary_with(Binary::Add, string, layout::STRING_CONTENT.into());
         let is_inline = self.test_with(len, Condition::LessEqual, layout::INLINE_STRING as i64);
         let bytes = self.select(is_inline, near, far);
@@ -92,7 +91,7 @@ impl Builder<'_> {
         self.guard(is_usual);
         let is_cut_short = self.test(rest, Condition::Less, wanted);
         let count = self.select(is_cut_short, rest, wanted);
-        let part = self.call_vm(helper!(helpers::substring), &[string, start, count], None, Memory::NONE);
+        let part = self.call_helper(helpers::SUBSTRING, [string, start, count], Memory::NONE);
         self.unless_failed(part, TagSet::STR)
     }
 
@@ -153,7 +152,7 @@ impl Builder<'_> {
             )
         };
         let difference = self.choose(is_short, Otherwise::Seldom, by_words, |this| {
-            let same = this.call_pure(helper!(helpers::equal_strings), &[a, b], Type::Int, Memory::NONE);
+            let same = this.compute_with(helpers::EQUAL_STRINGS, [a, b], Memory::NONE);
             Val::Typed(Tag::Int, this.binary_with(Binary::Xor, same, 1))
         });
         self.bits_of(difference)
@@ -177,10 +176,7 @@ impl Builder<'_> {
             Val::Typed(Tag::Int, this.binary(Binary::Sub, x, y))
         };
         let order = self.choose(are_tiny, Otherwise::Seldom, by_rank, |this| {
-            Val::Typed(
-                Tag::Int,
-                this.call_pure(helper!(helpers::compare_strings), &[a, b], Type::Int, Memory::NONE),
-            )
+            Val::Typed(Tag::Int, this.compute_with(helpers::COMPARE_STRINGS, [a, b], Memory::NONE))
         });
         self.bits_of(order)
     }

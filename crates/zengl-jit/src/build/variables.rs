@@ -3,6 +3,7 @@
 //! A global is loaded when it is first used and then kept like a local. It is written back before a call
 //! that may look at it, and when native code is left.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use zengl_bytecode::FunctionId;
@@ -14,6 +15,7 @@ use super::Builder;
 use super::emit::Otherwise;
 use super::state::{Binding, Key, Shape, Val};
 use crate::ir::{Blame, Condition, Memory, V, Width};
+use crate::knowledge::inputs;
 
 impl Builder<'_> {
     pub(super) fn operand(&mut self, operand: Operand) -> Val {
@@ -61,14 +63,21 @@ impl Builder<'_> {
 
     /// Loads the registers of the interpreter's frame that `ops` need.
     pub(super) fn load_frame(&mut self, frame: V, ops: Range<OpIndex>) {
-        let code = self.frame().code;
-        for register in self.knowledge.inputs(code, ops) {
-            self.load_home(
-                self.key(register),
-                frame,
-                (register as usize * size_of::<Value>()) as i32,
-                (code.id, register),
-            );
+        let (code, offset) =
+            (self.frame().code, |register: Reg| (register as usize * size_of::<Value>()) as i32);
+        let inputs = inputs(code, ops.clone());
+        for &register in &inputs {
+            self.load_home(self.key(register), frame, offset(register), (code.id, register));
+        }
+        // An object that a register is about to let go of must not stay alive in the frame.
+        let ops = &code.ops[ops.start as usize..ops.end as usize];
+        let written = ops.iter().flat_map(|op| op.writes().chain(op.variable().and_then(Home::register)));
+        for register in &written.collect::<BTreeSet<Reg>>() & &inputs {
+            let value = self.operand(Operand::Reg(register));
+            if !(self.kinds(value) & TagSet::HANDLES).is_empty() {
+                self.bind(self.key(register), value);
+                self.wipe(frame, offset(register));
+            }
         }
     }
 

@@ -97,7 +97,7 @@ impl Printer<'_> {
                 format!("store {} = {}", self.address(address), self.value(value))
             }
             Inst::Call(call) => match call.callee {
-                Callee::Helper(name, _) => format!("call {name}({operands})"),
+                Callee::Helper(name, _) => format!("call {}({operands})", name.to_lowercase()),
                 Callee::At(_) => format!("call native({operands})"),
             },
             Inst::Bits(_) => format!("bits of {operands}"),

@@ -125,6 +125,8 @@ pub(crate) struct Call {
     /// Set if the result depends on nothing but this and the arguments, and the call does nothing else.
     pub pure_of: Option<Memory>,
     pub writes: Memory,
+    /// Set if it may collect: the addresses of the objects that must survive, or 0.
+    pub roots: Option<Vec<V>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -148,7 +150,8 @@ impl Inst {
                 if let Callee::At(target) = &mut call.callee {
                     visit(target);
                 }
-                call.arguments.iter_mut().chain(call.values.iter_mut().flatten()).for_each(visit);
+                let lists = call.values.iter_mut().chain(&mut call.roots).flatten();
+                call.arguments.iter_mut().chain(lists).for_each(visit);
             }
         }
     }

@@ -16,8 +16,7 @@ impl Memory {
     pub const TAGS: Self = Self(1 << 16);
     /// An array's length, capacity and count of holes.
     pub const SIZE: Self = Self(1 << 17);
-    /// The address of an array's slots. A collection counts as changing it: that address alone would not
-    /// keep the array's elements alive, so it is never kept across one.
+    /// The address of an array's slots.
     pub const STORAGE: Self = Self(1 << 18);
     pub const UNIFORM: Self = Self(1 << 19);
     pub const KEYS: Self = Self(1 << 20);

@@ -60,6 +60,8 @@ pub(crate) struct Graph {
     pub exits: Vec<Exit>,
     pub snapshots: Vec<Snapshot>,
     pub sites: sites::Sites,
+    /// Whether the script has a time limit.
+    pub is_timed: bool,
     /// Constants stand in no block, and each stands once.
     constants: HashMap<(Type, u64), V>,
 }

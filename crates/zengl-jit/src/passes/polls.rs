@@ -1,11 +1,9 @@
 //! Drops the look at the request to stop from loops that must end soon.
 //!
-//! Such a loop is short, and each turn moves a counter by a fixed step and checks it against an array's length
-//! or a small constant, so it cannot take more turns than an array has slots. Where that check leads to a cold
-//! block, the array grows there or the store fails. Helpers that cold blocks call look at the request
+//! Such a loop is short, and each turn moves a counter by a fixed step and checks it against a small constant or an
+//! array's length. One pass over a huge array is soon enough for Ctrl-C, but not for a time limit. Where the check
+//! leads to a cold block, the array grows there or the store fails. Helpers that cold blocks call look at the request
 //! themselves, and a loop inside is looked at before it starts.
-
-use zengl_vm::MAX_SLOTS;
 
 use super::counters::{counter_in, small_constant};
 use super::flow::Flow;
@@ -13,6 +11,8 @@ use crate::ir::{Binary, BlockId, Condition, End, Exit, ExitKind, Graph, Inst, Lo
 
 /// A longer body could make that many turns take seconds.
 const MAX_BODY: usize = 48;
+/// The most turns that a constant may allow: a millisecond's worth.
+const MAX_TURNS: u64 = 1 << 16;
 
 pub(super) fn remove_from_bounded_loops(graph: &mut Graph) {
     let flow = Flow::of(graph);
@@ -34,7 +34,7 @@ pub(super) fn remove_from_bounded_loops(graph: &mut Graph) {
         if let Some(position) = graph[found.header].body.iter().position(is_poll)
             && is_short
             && (is_bounded(graph, &flow, found, &blocks)
-                || guard_stride(graph, &flow, found, &blocks).is_some())
+                || (!graph.is_timed && guard_stride(graph, &flow, found, &blocks).is_some()))
         {
             let poll = graph[found.header].body.remove(position);
             inner.into_iter().for_each(|inner| poll_before(graph, poll, inner));
@@ -83,12 +83,12 @@ fn is_bounded(graph: &Graph, flow: &Flow, found: Loop, blocks: &[BlockId]) -> bo
         let counter = counter_in(value, graph, flow, found, &varying)?;
         Some((counter.start, small_constant(graph, counter.step)?))
     };
-    let is_small = |value: V| graph.known(value).is_some_and(|bits| bits < MAX_SLOTS as u64);
+    let is_small = |value: V| graph.known(value).is_some_and(|bits| bits <= MAX_TURNS);
     flow.always(found, blocks).flat_map(|block| conditions(graph, block, blocks)).any(|condition| match graph
         [condition]
     {
         _ if let Some(index) = checked_index(graph, condition) => {
-            start_and_step(index).is_some_and(|(_, step)| step != 0)
+            !graph.is_timed && start_and_step(index).is_some_and(|(_, step)| step != 0)
         }
         Inst::Binary(Binary::Compare(Condition::Less | Condition::LessEqual), counter, limit) => {
             is_small(limit)

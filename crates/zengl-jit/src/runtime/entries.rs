@@ -20,7 +20,7 @@ pub(crate) const MAX_PARAMETERS: usize = 32;
 const MAX_SPECIALIZATIONS: usize = 6;
 
 /// The entry, the calls that may still be nested, and the arguments.
-pub(super) type NativeCode = unsafe extern "C" fn(*const Entry, u64, u64, u64, u64, u64) -> Value;
+pub(crate) type NativeCode = unsafe extern "C" fn(*const Entry, u64, u64, u64, u64, u64) -> Value;
 
 #[repr(C)]
 pub(crate) struct Entry {
@@ -35,6 +35,8 @@ pub(crate) struct Entries {
     by_function: RefCell<Vec<Vec<Rc<Entry>>>>,
     /// A callee takes its words from here before it does anything else.
     overflow: Box<[Cell<u64>; 2 * MAX_PARAMETERS]>,
+    /// The code of an entry that has none of its own.
+    pub to_uncompiled: Cell<NativeCode>,
     jit: Weak<Jit>,
 }
 
@@ -43,6 +45,7 @@ impl Entries {
         Self {
             by_function: RefCell::default(),
             overflow: Box::new(std::array::from_fn(|_| Cell::new(0))),
+            to_uncompiled: Cell::new(super::call_uncompiled),
             jit,
         }
     }
@@ -68,7 +71,7 @@ impl Entries {
             kinds.fill(TagSet::ANY);
         }
         let found = entries.iter().position(|entry| entry.kinds == kinds).unwrap_or_else(|| {
-            let code = Cell::new(super::call_uncompiled as NativeCode);
+            let code = self.to_uncompiled.clone();
             entries.push(Rc::new(Entry {
                 code,
                 function,

@@ -2,40 +2,77 @@
 
 mod entries;
 mod restore;
+pub(crate) mod roots;
+mod stacks;
 mod unit;
 
 use std::cell::Cell;
+use std::ptr::NonNull;
 use std::rc::Rc;
 
-use entries::NativeCode;
-pub(crate) use entries::{ARGUMENT_REGISTERS, Entries, Entry, MAX_PARAMETERS};
+pub(crate) use entries::{ARGUMENT_REGISTERS, Entries, Entry, MAX_PARAMETERS, NativeCode};
+pub(crate) use roots::{ExitFrame, StackMaps};
+pub(crate) use stacks::Stacks;
+use stacks::User;
 pub(crate) use unit::{CodeSlot, Owner, Unit};
 use zengl_vm::code::{Code, TagSet};
 use zengl_vm::native::{Cursor, Outcome, Region, Tier};
-use zengl_vm::{Result, Value, Vm};
+use zengl_vm::{Fault, Result, Value, Vm};
 
 use crate::Jit;
 use crate::build::Subject;
 use crate::ir::ExitId;
+use crate::knowledge::inputs;
 
 // SAFETY: a cursor is used only within the call that it was given to, and only with its own function's code.
 unsafe impl Tier for Jit {
     fn call(&self, vm: &mut Vm, code: &Code, arguments: &[Value]) -> Outcome {
+        let run = |vm: &mut Vm| self.enter_function(vm, code, arguments);
+        self.stacks.with_room(vm, User::NativeCode, run).unwrap_or(Outcome::Declined)
+    }
+
+    fn run_in_frame(&self, vm: &mut Vm, code: &Code, region: Region, at: Cursor) -> Outcome {
+        let run = |vm: &mut Vm| self.enter_frame(vm, code, region, at);
+        self.stacks.with_room(vm, User::NativeCode, run).unwrap_or(Outcome::Declined)
+    }
+
+    fn with_stack(&self, vm: &mut Vm, run: &mut dyn FnMut(&mut Vm)) -> bool {
+        self.stacks.with_room(vm, User::Interpreter, run).is_some()
+    }
+
+    fn visit_roots(&self, visit: &mut dyn FnMut(NonNull<u8>)) {
+        if let Some(Ok(backend)) = self.backend.get() {
+            // SAFETY: the trampolines keep the list, and units are forgotten only between runs.
+            unsafe { roots::visit(backend.borrow().innermost_exit(), &self.units.borrow(), visit) };
+        }
+    }
+
+    fn forget(&self) {
+        self.entries.clear();
+        self.in_frame.take();
+        self.units.take();
+        self.knowledge.take();
+    }
+}
+
+impl Jit {
+    #[inline(always)]
+    fn enter_function(&self, vm: &mut Vm, code: &Code, arguments: &[Value]) -> Outcome {
         let Some(entry) =
             self.entries.compiled_for(code.id, arguments).or_else(|| self.compile_for(vm, code, arguments))
         else {
             return Outcome::Declined;
         };
-        // SAFETY: the entry was chosen for these arguments, and the VM has checked the stack.
+        // SAFETY: the entry was chosen for these arguments, and the stack has room.
         let result = unsafe { self.entries.call(entry, vm.depth_left(), arguments) };
         vm.take_fault().map_or(Outcome::Returned(result), Outcome::Raised)
     }
 
-    fn run_in_frame(&self, vm: &mut Vm, code: &Code, region: Region, at: Cursor) -> Outcome {
+    fn enter_frame(&self, vm: &mut Vm, code: &Code, region: Region, at: Cursor) -> Outcome {
         let slot = self.in_frame.borrow_mut().entry((code.id, region)).or_default().clone();
         if !slot.is_compiled() {
             let mut knowledge = self.knowledge.borrow_mut();
-            for register in knowledge.inputs(code, code.ops_of(region)) {
+            for register in inputs(code, code.ops_of(region)) {
                 // SAFETY: the register is live, so it holds a value.
                 knowledge.note_home(
                     code.id,
@@ -53,15 +90,6 @@ unsafe impl Tier for Jit {
         unit.leave(self, vm, ExitId(exit.bits() as u32), at)
     }
 
-    fn forget(&self) {
-        self.entries.clear();
-        self.in_frame.take();
-        self.units.take();
-        self.knowledge.take();
-    }
-}
-
-impl Jit {
     #[cold]
     fn compile_for(&self, vm: &mut Vm, code: &Code, arguments: &[Value]) -> Option<&Entry> {
         if arguments.len() > MAX_PARAMETERS {
@@ -96,7 +124,7 @@ impl Jit {
 }
 
 /// What native code calls while an entry has no code of its own.
-unsafe extern "C" fn call_uncompiled(
+pub(crate) unsafe extern "C" fn call_uncompiled(
     entry: *const Entry,
     depth_left: u64,
     a: u64,
@@ -108,9 +136,10 @@ unsafe extern "C" fn call_uncompiled(
     let (entry, jit) = unsafe { (&*entry, &*(*entry).jit.as_ptr()) };
     let (vm, arguments) = (jit.vm(), unsafe { jit.entries.receive(entry, [a, b, c, d]) });
     let arguments = &arguments[..entry.kinds.len()];
-    let result = vm.code(entry.function).and_then(|code| {
+    let result = Fault::catch_panic(|| {
+        let code = vm.code(entry.function)?;
         if code.is_native(None)
-            && vm.has_room_for_native_code()
+            && jit.stacks.has_room(User::NativeCode)
             && jit.compile_entry(vm, code, &jit.entries.for_kinds(code.id, &entry.kinds))
         {
             // SAFETY: these are the arguments that the entry has just been given.

@@ -6,7 +6,6 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
-use memmap2::Mmap;
 use zengl_bytecode::FunctionId;
 use zengl_vm::Vm;
 use zengl_vm::code::Feedback;
@@ -15,6 +14,7 @@ use zengl_vm::native::{Cursor, Outcome, Region};
 use super::restore::Recipe;
 use super::{Entry, NativeCode, Words};
 use crate::Jit;
+use crate::backend::Compiled;
 use crate::ir::{Blame, Exit, ExitId, ExitKind, Graph};
 
 /// After this many compilations a region waits to get hot again; after the second it is given up.
@@ -49,7 +49,7 @@ pub(crate) struct Unit {
     pub(super) function: FunctionId,
     region: Region,
     owner: Owner,
-    pub pages: OnceCell<Mmap>,
+    pub compiled: OnceCell<Compiled>,
     pub buffer: Words,
     exits: Vec<Exit>,
     recipes: Vec<Recipe>,
@@ -76,7 +76,7 @@ impl Unit {
             function,
             region,
             owner,
-            pages: OnceCell::new(),
+            compiled: OnceCell::new(),
             buffer: vec![Cell::new(0); most_values].into(),
             exits: graph.exits.clone(),
             recipes: graph.snapshots.iter().map(recipe).collect(),
@@ -85,8 +85,8 @@ impl Unit {
         }
     }
 
-    pub(super) fn code(&self) -> NativeCode {
-        let pages = self.pages.get().expect("a unit is used only once it is compiled");
+    pub fn code(&self) -> NativeCode {
+        let Compiled { pages, .. } = self.compiled.get().expect("a unit is used only once it is compiled");
         // SAFETY: the back end has put a function of this signature at the start of the pages.
         unsafe { std::mem::transmute(pages.as_ptr()) }
     }
@@ -155,7 +155,7 @@ impl Unit {
         let failures = match &self.owner {
             Owner::Frame(slot) => slot.upgrade().map(|slot| slot.empty()),
             Owner::Entry(entry) => entry.upgrade().map(|entry| {
-                entry.code.set(super::call_uncompiled);
+                entry.code.set(jit.entries.to_uncompiled.get());
                 entry.slot.empty()
             }),
         };

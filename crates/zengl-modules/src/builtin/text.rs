@@ -65,7 +65,8 @@ module_functions! {
                 trim_with(vm, s.bytes(), mode, |one| listed.contains(&packed(one)))
             }
         }?;
-        if kept.len() == s.len() { Ok(s) } else { vm.new_string(kept) }
+        let start = kept.as_ptr() as usize - s.bytes().as_ptr() as usize;
+        if kept.len() == s.len() { Ok(s) } else { s.slice(vm, start..start + kept.len()) }
     }
 
     /// `s` with its ASCII letters in lower case.

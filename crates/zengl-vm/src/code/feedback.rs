@@ -125,6 +125,8 @@ impl TagSet {
     pub const POINTER: Self = Self::of(Tag::Pointer);
     pub const REFERENCE: Self = Self::of(Tag::Reference);
     pub const NUMBER: Self = Self(Self::INT.0 | Self::FLOAT.0);
+    /// What the collector must know of.
+    pub const HANDLES: Self = Self(Self::ANY.0 & !Self::NUMBER.0 & !Self::of(Tag::Vacant).0);
     /// What has a text.
     pub const TEXT: Self = Self(Self::NUMBER.0 | Self::STR.0);
     /// What reading a place can give.

@@ -1,10 +1,9 @@
-//! Which registers hold a value that will still be read.
+//! Which registers hold a value that will still be read. The collector and the JIT both go by this.
 
 use super::{Op, OpIndex, Reg, SwitchTable};
 
-/// Registers beyond these are taken to be always live, which keeps the analysis linear.
-const TEMPORARIES: u32 = 32;
-const VARIABLES: u32 = u128::BITS - TEMPORARIES;
+/// So many registers are tracked, and the rest taken to be always live, which keeps the analysis linear.
+const TRACKED: u32 = u128::BITS;
 /// Each pass settles one more level of loops.
 const MAX_PASSES: usize = 16;
 
@@ -12,17 +11,33 @@ const MAX_PASSES: usize = 16;
 pub struct Liveness {
     before: Vec<u128>,
     variables: u32,
-    /// Globals are always live.
     tracked_variables: u32,
+    tracked_temporaries: u32,
+    is_exact: bool,
 }
 
 impl Liveness {
     /// Analyses code whose first `variables` registers are variables, and globals if it `is_top_level`.
-    pub fn new(ops: &[Op], switches: &[SwitchTable], variables: u32, is_top_level: bool) -> Self {
-        let tracked_variables = if is_top_level { 0 } else { VARIABLES };
-        let mut liveness = Self { before: vec![0; ops.len() + 1], variables, tracked_variables };
+    pub(crate) fn new(
+        ops: &[Op],
+        switches: &[SwitchTable],
+        variables: u32,
+        registers: u32,
+        is_top_level: bool,
+    ) -> Self {
+        // Globals are always live.
+        let (locals, temporaries) = (if is_top_level { 0 } else { variables }, registers - variables);
+        let tracked_temporaries = temporaries.min(TRACKED - locals.min(TRACKED / 2));
+        let mut liveness = Self {
+            before: vec![0; ops.len() + 1],
+            variables,
+            tracked_variables: locals.min(TRACKED - tracked_temporaries),
+            tracked_temporaries,
+            is_exact: tracked_temporaries == temporaries,
+        };
         if (0..MAX_PASSES).all(|_| liveness.pass(ops, switches)) {
             liveness.before.fill(u128::MAX);
+            liveness.is_exact = false;
         }
         liveness
     }
@@ -49,14 +64,20 @@ impl Liveness {
 
     fn bit(&self, register: Reg) -> Option<u128> {
         match register.checked_sub(self.variables) {
-            Some(temporary) => (temporary < TEMPORARIES).then(|| 1 << temporary),
-            None => (register < self.tracked_variables).then(|| 1 << (TEMPORARIES + register)),
+            Some(temporary) => (temporary < self.tracked_temporaries).then(|| 1 << temporary),
+            None => (register < self.tracked_variables).then(|| 1 << (self.tracked_temporaries + register)),
         }
     }
 
     /// Whether `register` is a temporary that counts as live without being known to hold a value.
     pub fn is_untracked_temporary(&self, register: Reg) -> bool {
-        register >= self.variables + TEMPORARIES
+        register >= self.variables + self.tracked_temporaries
+    }
+
+    /// Whether every temporary that counts as live holds a value. If not, the frame is cleared when it is opened
+    /// and no callee's frame overlaps it, so that the collector finds no stray bits.
+    pub(crate) fn is_exact(&self) -> bool {
+        self.is_exact
     }
 
     /// Whether the value that `register` has before `op` may be read.

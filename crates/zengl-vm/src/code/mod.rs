@@ -35,6 +35,8 @@ pub struct Code {
     pub switches: Vec<SwitchTable>,
     /// In order of their first ops. `None` if hand-written jumps make loops that do not nest.
     pub loops: Option<Vec<Loop>>,
+    /// The registers that are live at each op.
+    pub liveness: Liveness,
     /// The number of parameters.
     pub parameters: u32,
     /// The number of registers that are variables.

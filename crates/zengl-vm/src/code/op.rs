@@ -266,7 +266,8 @@ impl SwitchTable {
 }
 
 impl Home {
-    fn register(self) -> Option<Reg> {
+    /// The register, if it is one.
+    pub fn register(self) -> Option<Reg> {
         match self {
             Self::Reg(register) => Some(register),
             Self::Global(_) => None,

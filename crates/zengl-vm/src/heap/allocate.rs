@@ -1,17 +1,16 @@
-//! Allocation, and the decision to collect.
+//! Allocation, and the limit on memory.
 //!
-//! While script code runs, any allocation may collect. Inside a module function none does, so such a
-//! function may keep handles wherever it likes; the collection that it has earned follows its return.
+//! Allocating never collects. It only makes a collection due, which then runs at the next
+//! [safepoint](super::collect), so the VM and its modules may keep handles wherever they like in between.
 
 use std::ptr::NonNull;
 
 use super::class::MAX_CELL;
-use super::mark::Marker;
 use super::{Class, Kind};
 use crate::{Fault, MAX_BYTES, Result, Vm, fault};
 
 impl Vm {
-    /// A cell, which the caller must fill before it allocates again.
+    /// A cell, which the caller must fill before anything can reach it.
     #[inline(always)]
     pub(crate) fn allocate(&mut self, class: Class) -> Result<NonNull<u8>> {
         if self.heap.runs[class.index()].next >= self.heap.runs[class.index()].end {
@@ -38,10 +37,10 @@ impl Vm {
         if size > MAX_CELL {
             self.prepare_for(size)?;
             let bytes = self.heap.large.allocate(size, zeroed).ok_or_else(|| out_of_memory(size))?;
-            self.heap.allocated += size;
+            self.heap.count_large(size);
             return Ok(bytes);
         }
-        let bytes = self.allocate(Class::of(Kind::Raw, size.max(1)))?;
+        let bytes = self.allocate(Class::raw(size))?;
         if zeroed {
             // SAFETY: the cell has at least this size.
             unsafe { bytes.write_bytes(0, size) };
@@ -63,7 +62,7 @@ impl Vm {
         self.prepare_for(new_size - size)?;
         let bytes =
             unsafe { self.heap.large.extend(bytes, new_size) }.ok_or_else(|| out_of_memory(new_size))?;
-        self.heap.allocated += new_size - size;
+        self.heap.count_large(new_size - size);
         Ok(bytes)
     }
 
@@ -75,48 +74,18 @@ impl Vm {
     }
 
     fn prepare_for(&mut self, size: usize) -> Result<()> {
-        if self.is_restoring {
+        if self.are_limits_suspended {
             return Ok(());
         }
         self.poll()?;
-        if self.may_collect && self.heap.allocated + size > self.heap.budget {
-            self.collect();
-            if self.heap.live + size > self.heap.limit {
-                // A fast path that fails is tried again the general way, which must fail too.
-                self.heap.allocated = self.heap.budget + 1;
-                return Err(self.memory_limit_fault());
-            }
-        }
         self.check_memory(size)
     }
 
-    /// Collects if that is due. Script code calls this where all its values are on the stacks.
-    #[inline(always)]
-    pub(crate) fn collect_if_due(&mut self) -> Result<()> {
-        #[cold]
-        fn collect(vm: &mut Vm) -> Result<()> {
-            vm.collect();
-            if vm.heap.live > vm.heap.limit { Err(vm.memory_limit_fault()) } else { Ok(()) }
-        }
-        if self.heap.is_collection_due() { collect(self) } else { Ok(()) }
-    }
-
-    fn collect(&mut self) {
-        self.heap.close_runs();
-        self.heap.large.begin_collection();
-        let mut marker = Marker::new(&self.heap);
-        self.heap.layouts.keys().for_each(|key| marker.value(key.into()));
-        let stack_bytes = self.mark_roots(&mut marker);
-        let untraced = marker.finish();
-        self.heap.sweep();
-        self.heap.set_budget((self.heap.live + stack_bytes).saturating_sub(untraced - untraced / 8));
-    }
-
-    /// Refuses `bytes` of working memory if they would pass the memory limit. A module function calls
-    /// this before it makes a buffer whose size the script chooses.
+    /// Refuses `bytes` of working memory if they would pass the memory limit.
     pub fn check_memory(&self, bytes: usize) -> Result<()> {
-        // What the last collection kept may be garbage by now, so only the next one can count it.
-        if self.heap.allocated.saturating_add(bytes) > self.heap.limit {
+        // Much of what is in use may be garbage, which only the next collection can tell.
+        let limit = self.heap.limit;
+        if bytes > limit || self.heap.in_use().saturating_add(bytes) > limit.saturating_mul(2) {
             return Err(self.memory_limit_fault());
         }
         Ok(())
@@ -139,6 +108,14 @@ impl Vm {
 
     pub(crate) fn memory_limit_fault(&self) -> Fault {
         Fault::limit(format!("the script needs more than its memory limit of {} MiB", self.heap.limit >> 20))
+    }
+}
+
+impl Class {
+    /// The class of the cell that holds `size` raw bytes.
+    #[inline(always)]
+    pub(super) fn raw(size: usize) -> Self {
+        Self::of(Kind::Raw, size.max(1))
     }
 }
 

@@ -1,9 +1,12 @@
-//! A block: 64 KiB of equal cells, aligned to its size so that a cell's address leads to its header.
+//! A block: 64 KiB of cells of one kind, aligned to its size so that a cell's address leads to its header.
+//!
+//! Objects share a block with others of their size. Raw bytes of all sizes share one, because they come in too
+//! many sizes for a few survivors of each to keep a block to themselves.
 
 use std::ops::Range;
 use std::ptr::NonNull;
 
-use super::class::{CACHE_LINE, Class, GRANULE};
+use super::class::{CACHE_LINE, Class, GRANULE, Kind};
 
 pub(super) const BLOCK_SIZE: usize = 1 << 16;
 const WORDS: usize = BLOCK_SIZE / GRANULE / 64;
@@ -12,32 +15,45 @@ const HEADER_SIZE: usize = size_of::<Header>().next_multiple_of(CACHE_LINE);
 type Bitmap = [u64; WORDS];
 
 struct Header {
-    /// The first granule of each cell that the running collection has reached.
+    /// The cells that the running collection has reached: the first granule of an object, and all of raw bytes.
     marked: Bitmap,
     /// The same of the last collection. Allocation fills the gaps between these, in order of address.
     survivors: Bitmap,
-    /// Every cell below this address holds an object.
+    /// Allocation has passed every cell below this address.
     frontier: usize,
     /// The addresses of the first cell and of the end of the last.
     first: usize,
     end: usize,
-    /// `None` while the block is free.
-    class: Option<Class>,
+    kind: Kind,
+    /// The bytes that one mark stands for.
+    unit: usize,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Block(NonNull<Header>);
 
 impl Block {
     /// # Safety
-    /// `address` is the start of a block's worth of the heap's memory that holds nothing.
-    pub unsafe fn format(address: usize) -> Self {
-        let header =
-            Header { marked: [0; WORDS], survivors: [0; WORDS], frontier: 0, first: 0, end: 0, class: None };
+    /// `start` is that of a block's worth of the heap's memory that holds nothing.
+    pub unsafe fn format(start: usize, class: Class) -> Self {
+        let room = BLOCK_SIZE - HEADER_SIZE;
+        // Each block shifts its cells differently, or the cells of all would share a few lines of the cache.
+        let shift = (start / BLOCK_SIZE * 7) % (room % class.size() / CACHE_LINE + 1) * CACHE_LINE;
+        let (first, unit) = (start + HEADER_SIZE + shift, class.of_block().size());
+        let end = first + (room - shift) / unit * unit;
+        let header = Header {
+            marked: [0; WORDS],
+            survivors: [0; WORDS],
+            frontier: first,
+            first,
+            end,
+            kind: class.kind,
+            unit,
+        };
         // SAFETY: by the caller's promise.
         unsafe {
-            (address as *mut Header).write(header);
-            Self::containing(address)
+            (start as *mut Header).write(header);
+            Self::containing(start)
         }
     }
 
@@ -54,62 +70,56 @@ impl Block {
         unsafe { &mut *self.0.as_ptr() }
     }
 
-    fn start(self) -> usize {
+    pub fn start(self) -> usize {
         self.0.as_ptr() as usize
     }
 
-    pub fn class(self) -> Option<Class> {
-        self.header().class
+    pub fn class(self) -> Class {
+        Class::of(self.header().kind, self.header().unit)
     }
 
-    pub fn assign(self, class: Class) {
-        let (room, header) = (BLOCK_SIZE - HEADER_SIZE, self.header());
-        // Each block shifts its cells differently, or the cells of all would share a few lines of the cache.
-        let shift = (self.start() / BLOCK_SIZE * 7) % (room % class.size() / CACHE_LINE + 1) * CACHE_LINE;
-        header.first = self.start() + HEADER_SIZE + shift;
-        header.end = header.first + room / class.size() * class.size();
-        (header.class, header.frontier) = (Some(class), header.first);
-    }
-
-    pub fn set_frontier(self, address: usize) {
-        self.header().frontier = address;
-    }
-
-    /// Takes the next stretch of free cells, or at most `most` bytes of it.
+    /// Takes the next stretch of free cells of `size` bytes, or at most `most` bytes of it.
     pub fn take_run(self, size: usize, most: usize) -> Option<Range<usize>> {
-        let end = self.header().end;
-        let mut start = self.header().frontier;
+        let Header { frontier: mut start, end, kind, unit, .. } = *self.header();
         while start < end {
-            let survivor = self.next_survivor(start).unwrap_or(end);
-            if survivor > start {
-                let run = start..survivor.min(start + most);
-                self.set_frontier(run.end);
+            let survivor = self.next_granule(start, true);
+            let run = start..start + (survivor - start).min(most) / size * size;
+            if !run.is_empty() {
+                self.header().frontier = run.end;
                 return Some(run);
             }
-            start += size;
+            start = if kind == Kind::Raw && survivor < end {
+                self.next_granule(survivor, false)
+            } else {
+                survivor + unit
+            };
         }
-        self.set_frontier(end);
+        self.header().frontier = end;
         None
     }
 
-    fn next_survivor(self, from: usize) -> Option<usize> {
-        let (mut word, bit) = position(from);
-        let survivors = &self.header().survivors;
-        let mut bits = survivors[word] & !(bit - 1);
+    /// The first granule at `from` or later that has survived, or that has not; or else the end.
+    fn next_granule(self, from: usize, has_survived: bool) -> usize {
+        let Header { survivors, end, .. } = &*self.header();
+        let ((mut word, bit), flip) = (position(from), if has_survived { 0 } else { u64::MAX });
+        let mut bits = (survivors[word] ^ flip) & !(bit - 1);
         while bits == 0 {
             word += 1;
-            bits = *survivors.get(word)?;
+            let Some(next) = survivors.get(word) else { return *end };
+            bits = next ^ flip;
         }
-        Some(self.start() + (word * 64 + bits.trailing_zeros() as usize) * GRANULE)
+        (self.start() + (word * 64 + bits.trailing_zeros() as usize) * GRANULE).min(*end)
     }
 
-    /// The cell around `address`, if it holds an object.
-    pub fn object_around(self, address: usize) -> Option<(usize, Class)> {
-        let class = self.class()?;
-        let from_first = address.checked_sub(self.header().first).filter(|_| address < self.header().end)?;
-        let cell = address - from_first % class.size();
-        let (word, bit) = position(cell);
-        (cell < self.header().frontier || self.header().survivors[word] & bit != 0).then_some((cell, class))
+    /// Marks every granule of a cell of raw bytes.
+    #[inline(always)]
+    pub fn mark_all(self, cell: usize, size: usize) {
+        let (mut granule, mut left) = (cell % BLOCK_SIZE / GRANULE, size / GRANULE);
+        while left > 0 {
+            let count = left.min(64 - granule % 64);
+            self.header().marked[granule / 64] |= u64::MAX >> (64 - count) << (granule % 64);
+            (granule, left) = (granule + count, left - count);
+        }
     }
 
     /// Marks a cell, and tells whether it was unmarked.
@@ -128,22 +138,23 @@ impl Block {
     }
 
     /// Ends a collection: unmarked cells become free. Gives the bytes in use and the bytes free.
-    pub fn sweep(self, class: Class) -> (usize, usize) {
+    pub fn sweep(self) -> (usize, usize) {
         let header = self.header();
         header.survivors = std::mem::replace(&mut header.marked, [0; WORDS]);
-        let used =
-            header.survivors.iter().map(|word| word.count_ones() as usize).sum::<usize>() * class.size();
-        header.class = Some(class).filter(|_| used > 0);
         header.frontier = header.first;
+        let used =
+            header.survivors.iter().map(|word| word.count_ones() as usize).sum::<usize>() * header.unit;
         (used, header.end - header.first - used)
     }
 
-    /// Overwrites the objects that the running collection has not marked, so that a use of one shows.
-    pub fn poison_unmarked(self, class: Class) {
-        for cell in (self.header().first..self.header().end).step_by(class.size()) {
-            if self.object_around(cell).is_some() && !self.is_marked(cell) {
+    /// Overwrites what the running collection has not marked, so that a use of it shows.
+    pub fn poison_unmarked(self) {
+        let Header { first, end, frontier, unit, .. } = *self.header();
+        for cell in (first..end).step_by(unit) {
+            let (word, bit) = position(cell);
+            if (cell < frontier || self.header().survivors[word] & bit != 0) && !self.is_marked(cell) {
                 // SAFETY: the cell is in this block, and nothing can reach it.
-                unsafe { (cell as *mut u8).write_bytes(0xDB, class.size()) };
+                unsafe { (cell as *mut u8).write_bytes(0xDB, unit) };
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::alloc::{Layout, alloc, dealloc};
 
-use super::block::{BLOCK_SIZE, Block};
+use super::block::BLOCK_SIZE;
 
 const FIRST_CHUNK: usize = 4 * BLOCK_SIZE;
 const LARGEST_CHUNK: usize = 32 << 20;
@@ -10,33 +10,26 @@ const HUGE_PAGE: usize = 2 << 20;
 
 #[derive(Default)]
 pub(super) struct Chunks {
-    /// In order of address.
     chunks: Vec<Chunk>,
-    newest: usize,
     total: usize,
-    pub free: Vec<Block>,
+    /// The addresses of the blocks that have been used and are empty. The last is taken first.
+    pub free: Vec<usize>,
+    /// The same, for those that take no memory until they are touched.
+    untouched: Vec<usize>,
 }
 
 struct Chunk {
     start: usize,
-    /// The blocks below this address are formatted.
-    cut: usize,
     layout: Layout,
 }
 
 impl Chunks {
-    /// An empty block, unless the system has no more memory.
-    pub fn take(&mut self) -> Option<Block> {
-        if let Some(block) = self.free.pop() {
-            return Some(block);
-        }
-        if self.chunks.get(self.newest).is_none_or(|chunk| chunk.cut == chunk.start + chunk.layout.size()) {
+    /// The address of an empty block, unless the system has no more memory.
+    pub fn take(&mut self) -> Option<usize> {
+        if self.free.is_empty() && self.untouched.is_empty() {
             self.add_chunk()?;
         }
-        let chunk = &mut self.chunks[self.newest];
-        chunk.cut += BLOCK_SIZE;
-        // SAFETY: this part of the chunk has not been handed out before.
-        Some(unsafe { Block::format(chunk.cut - BLOCK_SIZE) })
+        self.free.pop().or_else(|| self.untouched.pop())
     }
 
     fn add_chunk(&mut self) -> Option<()> {
@@ -49,22 +42,19 @@ impl Chunks {
         let start = Some(unsafe { alloc(layout) } as usize).filter(|&start| start != 0)?;
         prefer_huge_pages(start, layout.size());
         self.total += layout.size();
-        self.newest = self.chunks.partition_point(|chunk| chunk.start < start);
-        self.chunks.insert(self.newest, Chunk { start, cut: start, layout });
+        self.chunks.push(Chunk { start, layout });
+        self.untouched.extend((start..start + layout.size()).step_by(BLOCK_SIZE).rev());
         Some(())
     }
 
-    /// The block around an address that may be anything.
-    pub fn block_around(&self, address: usize) -> Option<Block> {
-        let chunk = self.chunks[..self.chunks.partition_point(|chunk| chunk.start <= address)].last()?;
-        // SAFETY: the address is in the formatted part of a chunk.
-        (address < chunk.cut).then(|| unsafe { Block::containing(address) })
-    }
-
-    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> {
-        // SAFETY: these are the formatted parts of the chunks.
-        let block = |address| unsafe { Block::containing(address) };
-        self.chunks.iter().flat_map(move |chunk| (chunk.start..chunk.cut).step_by(BLOCK_SIZE).map(block))
+    /// Gives the memory of the empty blocks back to the system.
+    pub fn release_free(&mut self) {
+        #[cfg(unix)]
+        for &start in &self.free {
+            // SAFETY: the block is ours, and is formatted before it is used again.
+            unsafe { libc::madvise(start as *mut libc::c_void, BLOCK_SIZE, libc::MADV_DONTNEED) };
+        }
+        self.untouched.append(&mut self.free);
     }
 }
 

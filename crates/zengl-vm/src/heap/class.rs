@@ -1,4 +1,4 @@
-//! Size classes. All cells of a block have one kind and one size, so objects need no header for either.
+//! Size classes. A block knows the kind and size of its objects, so they need no header for either.
 
 /// What a cell holds, which tells the collector how to trace it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,7 @@ pub(crate) const CACHE_LINE: usize = 64;
 
 /// A kind and a size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
 pub(crate) struct Class {
     pub kind: Kind,
     step: u8,
@@ -54,17 +55,9 @@ impl Class {
         Self { kind, step: step as u8 }
     }
 
-    pub fn from_index(index: usize) -> Self {
-        const KINDS: [Kind; 7] = [
-            Kind::Array,
-            Kind::Str,
-            Kind::Reference,
-            Kind::Pointer,
-            Kind::Allocation,
-            Kind::Object,
-            Kind::Raw,
-        ];
-        Self { kind: KINDS[index / SIZES], step: (index % SIZES) as u8 }
+    /// The class of the blocks that its cells come from.
+    pub const fn of_block(self) -> Self {
+        if matches!(self.kind, Kind::Raw) { Self { step: 0, ..self } } else { self }
     }
 
     #[inline(always)]
@@ -90,7 +83,6 @@ mod tests {
             let class = Class::of(Kind::Raw, bytes);
             assert!(class.size() >= bytes && class.size().is_multiple_of(GRANULE));
             assert!(class.step == 0 || Class { step: class.step - 1, ..class }.size() < bytes);
-            assert_eq!(Class::from_index(class.index()), class);
         }
     }
 }

@@ -5,7 +5,6 @@ use std::ptr::NonNull;
 
 #[derive(Default)]
 pub(super) struct LargeAllocations {
-    /// In order of address during a collection.
     all: Vec<NonNull<Header>>,
 }
 
@@ -74,20 +73,6 @@ impl LargeAllocations {
     /// `bytes` came from `allocate`, and is live.
     pub unsafe fn mark(bytes: NonNull<u8>) {
         header(unsafe { bytes.cast::<Header>().sub(1) }).is_marked = true;
-    }
-
-    pub fn begin_collection(&mut self) {
-        self.all.sort_unstable();
-    }
-
-    /// Marks the allocation around an address that may be anything.
-    pub fn mark_around(&self, address: usize) {
-        let after = self.all.partition_point(|allocation| allocation.as_ptr() as usize <= address);
-        if let Some(&allocation) = self.all[..after].last()
-            && address - allocation.as_ptr() as usize <= size_of::<Header>() + header(allocation).size
-        {
-            header(allocation).is_marked = true;
-        }
     }
 
     /// Frees what is not marked, and gives the bytes that remain.

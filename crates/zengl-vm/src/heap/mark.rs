@@ -5,14 +5,15 @@ use std::ptr::NonNull;
 use super::block::Block;
 use super::class::MAX_CELL;
 use super::large::LargeAllocations;
-use super::{Heap, Kind};
+use super::{Class, Kind};
 use crate::value::pointer::Allocation;
 use crate::value::reference::Place;
-use crate::value::string::Buffer;
+use crate::value::string::{Buffer, Part};
 use crate::{Array, Pointer, Reference, Str, Tag, Value, View};
 
-pub(crate) struct Marker<'a> {
-    heap: &'a Heap,
+#[derive(Default)]
+pub(super) struct Marker {
+    roots: usize,
     unscanned: Vec<Array>,
 }
 
@@ -20,27 +21,30 @@ pub(crate) struct Marker<'a> {
 #[inline(always)]
 fn mark<T>(cell: NonNull<T>) -> bool {
     let address = cell.as_ptr() as usize;
-    // SAFETY: every handle, and every raw allocation up to `MAX_CELL`, is a cell of a block.
+    // SAFETY: every handle is a cell of a block.
     unsafe { Block::containing(address) }.mark(address)
 }
 
 #[inline(always)]
 fn mark_raw(bytes: NonNull<u8>, size: usize) {
     if size <= MAX_CELL {
-        mark(bytes);
+        let address = bytes.as_ptr() as usize;
+        // SAFETY: raw allocations of this size are cells of a block.
+        unsafe { Block::containing(address) }.mark_all(address, Class::raw(size).size());
     } else {
         // SAFETY: raw allocations of this size are large ones, and the owner of this one is alive.
         unsafe { LargeAllocations::mark(bytes) };
     }
 }
 
-impl<'a> Marker<'a> {
-    pub(super) fn new(heap: &'a Heap) -> Self {
-        Self { heap, unscanned: Vec::new() }
+impl Marker {
+    pub fn root(&mut self, value: Value) {
+        self.roots += 1;
+        self.value(value);
     }
 
     #[inline(always)]
-    pub fn value(&mut self, value: Value) {
+    fn value(&mut self, value: Value) {
         match value.view() {
             View::Int(_) | View::Float(_) => {}
             View::Array(array) => self.array(array),
@@ -51,20 +55,19 @@ impl<'a> Marker<'a> {
         }
     }
 
-    /// Marks what `word` points into, if it is an address at all.
-    pub fn word(&mut self, word: usize) {
-        let Some(block) = self.heap.chunks.block_around(word) else {
-            return self.heap.large.mark_around(word);
-        };
-        let Some((cell, class)) = block.object_around(word) else { return };
-        let Some(cell) = NonNull::new(cell as *mut u8) else { return };
-        match class.kind {
+    /// As [`Self::root`], for a handle whose kind only its block knows.
+    ///
+    /// # Safety
+    /// `cell` is the address of a live object.
+    pub unsafe fn untagged_root(&mut self, cell: NonNull<u8>) {
+        self.roots += 1;
+        match unsafe { Block::containing(cell.as_ptr() as usize) }.class().kind {
             Kind::Array => self.array(Array(cell.cast())),
             Kind::Str => string(Str(cell.cast())),
             Kind::Reference => self.reference(Reference(cell.cast())),
             Kind::Pointer => pointer(Pointer(cell.cast())),
-            Kind::Allocation => allocation(cell.cast()),
-            Kind::Object | Kind::Raw => _ = mark(cell),
+            Kind::Object => _ = mark(cell),
+            Kind::Allocation | Kind::Raw => unreachable!("no value is one of these"),
         }
     }
 
@@ -84,8 +87,8 @@ impl<'a> Marker<'a> {
         }
     }
 
-    /// Gives the size of the lists of numbers that it has kept, which cost nothing to trace.
-    pub(super) fn finish(mut self) -> usize {
+    /// Gives the size of the roots, and that of the lists of numbers that it has kept, which cost nothing to trace.
+    pub fn finish(mut self) -> (usize, usize) {
         let mut untraced = 0;
         while let Some(array) = self.unscanned.pop() {
             let has_only_numbers = matches!(array.uniform_tag(), Some(Tag::Int | Tag::Float));
@@ -100,14 +103,14 @@ impl<'a> Marker<'a> {
                 (0..array.len()).for_each(|index| self.value(array.raw(index)));
             }
         }
-        untraced
+        (self.roots * size_of::<Value>(), untraced)
     }
 }
 
 #[inline(always)]
 fn string(text: Str) {
     if mark(text.0)
-        && let Some(buffer) = text.buffer()
+        && let Some(Part { buffer, .. }) = text.part()
     {
         // SAFETY: a live string's buffer is alive.
         mark_raw(buffer.cast(), size_of::<Buffer>() + unsafe { buffer.as_ref() }.capacity);

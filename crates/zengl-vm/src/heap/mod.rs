@@ -2,27 +2,28 @@
 //!
 //! Tracing, rather than counting, lets the interpreter and native code copy a handle like any number.
 //! Allocation bumps a cursor through the gaps that the last collection left, so a short-lived object
-//! costs a few instructions and is never visited again. The stacks are scanned conservatively (any word
-//! that points into an object keeps it), so native code needs no maps of its frames; objects are traced
-//! exactly, by their tags.
+//! costs a few instructions and is never visited again. The roots are exact: only values that the script can
+//! still use keep anything alive.
 
 mod allocate;
 mod block;
 mod chunks;
 mod class;
+mod collect;
 mod large;
-mod machine_stack;
 mod mark;
 mod roots;
 
+use std::any::Any;
 use std::ptr::NonNull;
-use std::rc::Weak;
+use std::rc::{Rc, Weak};
 
-use block::Block;
+use block::{BLOCK_SIZE, Block};
 pub(crate) use class::{Class, Kind};
 pub use roots::Root;
 pub(crate) use roots::RootTable;
 
+use crate::value::chain;
 use crate::value::keys::Layouts;
 use crate::{Array, Object};
 
@@ -33,6 +34,9 @@ const MIN_BUDGET: usize = 1 << 20;
 const MAX_BONUS: usize = 4 << 20;
 /// A run counts as allocated at once, so a long one would bring the collection forward.
 const MAX_RUN: usize = 16 << 10;
+
+/// The gaps that any heap may have: about one block for each class in use.
+const FREE_GAPS: usize = 4 << 20;
 
 /// The free cells that a class is allocating from. Native code bumps `next` too.
 #[derive(Clone, Copy, Default)]
@@ -46,6 +50,8 @@ pub(crate) struct Heap {
     pub runs: [Run; Class::COUNT],
     /// For each class, the blocks that may have free cells. The last is the one in use.
     open: Vec<Vec<Block>>,
+    /// All that hold anything.
+    blocks: Vec<Block>,
     chunks: chunks::Chunks,
     large: large::LargeAllocations,
     pub layouts: Layouts,
@@ -54,13 +60,17 @@ pub(crate) struct Heap {
     objects: Vec<Object>,
     /// The sizes of the buffers that modules hold.
     outside: Vec<Weak<usize>>,
-    /// Bytes that the last collection kept, and bytes handed out since.
+    /// What dead objects held. It is dropped only once the heap is in order, since a destructor may panic.
+    unreachable: Vec<Rc<dyn Any>>,
+    /// The bytes that the last collection kept, and the free bytes in the blocks that hold them.
     live: usize,
-    allocated: usize,
-    /// A collection is due when `allocated` passes this.
+    gaps: usize,
+    /// The bytes that may be allocated between that collection and the next.
     budget: usize,
+    /// What is left of the budget. A collection is due when this is negative, which native code tests too.
+    pub credit: i64,
     limit: usize,
-    /// Collect before every allocation.
+    /// Collect after every allocation.
     is_stressed: bool,
 }
 
@@ -69,15 +79,18 @@ impl Heap {
         Self {
             runs: [Run::default(); Class::COUNT],
             open: Vec::new(),
+            blocks: Vec::new(),
             chunks: Default::default(),
             large: Default::default(),
             layouts: Layouts::default(),
             keyed: Vec::new(),
             objects: Vec::new(),
             outside: Vec::new(),
+            unreachable: Vec::new(),
             live: 0,
-            allocated: 0,
+            gaps: 0,
             budget: MIN_BUDGET,
+            credit: MIN_BUDGET as i64,
             limit: usize::MAX,
             is_stressed: false,
         }
@@ -91,21 +104,45 @@ impl Heap {
     /// Allows as much again as a collection has `traced`, so that its work stays in proportion to that of allocating.
     fn set_budget(&mut self, traced: usize) {
         let headroom = self.limit.saturating_sub(self.live).max(self.limit / 16);
-        self.budget = if self.is_stressed {
+        let budget = if self.is_stressed {
             0
         } else {
             (traced + (2 * traced).min(MAX_BONUS)).max(MIN_BUDGET).min(headroom)
         };
+        self.credit += budget as i64 - self.budget as i64;
+        self.budget = budget;
     }
 
     #[inline(always)]
     pub fn is_collection_due(&self) -> bool {
-        self.allocated > self.budget
+        self.credit < 0
+    }
+
+    fn allocated(&self) -> usize {
+        (self.budget as i64 - self.credit) as usize
+    }
+
+    /// The bytes of all objects, among them the garbage since the last collection.
+    fn in_use(&self) -> usize {
+        self.live + self.allocated()
+    }
+
+    /// Gaps that nothing fits are memory too, so they count where they are out of proportion.
+    fn is_over_limit(&self) -> bool {
+        self.live + self.gaps.saturating_sub(self.limit / 2 + FREE_GAPS) > self.limit
+    }
+
+    /// Empty blocks cannot serve a large allocation, so under a limit they make way for it.
+    fn count_large(&mut self, bytes: usize) {
+        self.count_external(bytes);
+        if self.in_use() + self.gaps + self.chunks.free.len() * BLOCK_SIZE > self.limit {
+            self.chunks.release_free();
+        }
     }
 
     /// Counts memory that an object holds outside the heap.
     pub fn count_external(&mut self, bytes: usize) {
-        self.allocated += bytes;
+        self.credit -= bytes as i64;
     }
 
     /// Takes over the key table that `array` now owns.
@@ -134,12 +171,12 @@ impl Heap {
     pub unsafe fn release_raw(&mut self, bytes: NonNull<u8>, size: usize) {
         if size > class::MAX_CELL {
             unsafe { self.large.release(bytes) };
-            let recent = size.min(self.allocated);
-            self.allocated -= recent;
+            let recent = size.min(self.allocated());
+            self.credit += recent as i64;
             self.live = self.live.saturating_sub(size - recent);
         } else {
             // An array that grows step by step gives back each cell just after it was the last handed out.
-            let class = Class::of(Kind::Raw, size.max(1));
+            let class = Class::raw(size);
             let run = &mut self.runs[class.index()];
             if run.next == bytes.as_ptr() as usize + class.size() {
                 run.next -= class.size();
@@ -149,7 +186,7 @@ impl Heap {
 
     fn refill(&mut self, class: Class) -> Option<()> {
         self.open.resize_with(Class::COUNT, Vec::new);
-        let open = &mut self.open[class.index()];
+        let open = &mut self.open[class.of_block().index()];
         let most = if self.is_stressed { class.size() } else { MAX_RUN.next_multiple_of(class.size()) };
         let run = loop {
             match open.last() {
@@ -158,54 +195,51 @@ impl Heap {
                     None => _ = open.pop(),
                 },
                 None => {
-                    let block = self.chunks.take()?;
-                    block.assign(class);
+                    // SAFETY: the chunks hand out each empty block once.
+                    let block = unsafe { Block::format(self.chunks.take()?, class) };
+                    self.blocks.push(block);
                     open.push(block);
                 }
             }
         };
-        self.allocated += run.len();
+        self.count_external(run.len());
         self.runs[class.index()] = Run { next: run.start, end: run.end };
         Some(())
-    }
-
-    /// Gives back the unused part of each run, so that every cell below a frontier is an object.
-    fn close_runs(&mut self) {
-        for (run, open) in self.runs.iter_mut().zip(&mut self.open) {
-            if let Some(block) = open.last().filter(|_| run.next < run.end) {
-                block.set_frontier(run.next);
-            }
-            *run = Run::default();
-            open.clear();
-        }
     }
 
     fn sweep(&mut self) {
         // SAFETY: these lists hold cells that were alive until this collection.
         let is_marked = |cell: usize| unsafe { Block::containing(cell) }.is_marked(cell);
-        self.live = self.large.sweep() + self.drop_external(is_marked);
-        self.allocated = 0;
-        let mut empty = Vec::new();
-        for block in self.chunks.blocks().rev() {
-            if let Some(class) = block.class() {
-                if self.is_stressed {
-                    block.poison_unmarked(class);
-                }
-                let (used, free) = block.sweep(class);
-                self.live += used;
-                if used > 0 && free >= class.size() {
-                    self.open[class.index()].push(block);
-                }
+        (self.live, self.gaps) = (self.large.sweep() + self.drop_external(is_marked), 0);
+        self.credit = self.budget as i64;
+        self.runs.fill(Run::default());
+        self.open.iter_mut().for_each(Vec::clear);
+        // Low addresses are used first, which keeps a small heap in few pages.
+        self.blocks.sort_by(|a, b| b.cmp(a));
+        self.blocks.retain(|&block| {
+            if self.is_stressed {
+                block.poison_unmarked();
             }
-            if block.class().is_none() {
-                empty.push(block);
+            let (used, free) = block.sweep();
+            if used == 0 {
+                self.chunks.free.push(block.start());
+            } else if free > 0 {
+                self.open[block.class().index()].push(block);
+                self.gaps += free;
             }
-        }
-        self.chunks.free = empty;
+            self.live += used;
+            used > 0
+        });
+    }
+
+    /// One at a time, so that those after a panic wait for the next collection.
+    fn run_destructors(&mut self) {
+        while self.unreachable.pop().is_some() {}
     }
 
     /// Drops what dead objects own outside the heap, and gives the size of what the living own.
     fn drop_external(&mut self, is_alive: impl Fn(usize) -> bool) -> usize {
+        chain::forget_shortcuts();
         let mut bytes = 0;
         self.keyed.retain(|&array| {
             let keys = array.own_keys().expect("an array never gives up its own keys");
@@ -220,7 +254,7 @@ impl Heap {
         });
         for object in self.objects.extract_if(.., |object| !is_alive(object.0.as_ptr() as usize)) {
             // SAFETY: the object is dead, and has just left the list.
-            unsafe { object.0.drop_in_place() };
+            self.unreachable.push(unsafe { object.0.read() });
         }
         self.outside.retain(|size| size.upgrade().inspect(|size| bytes += **size).is_some());
         bytes

@@ -1,10 +1,8 @@
-//! Where the collector starts: the stacks, the globals, the constants, and what hosts hold.
+//! The values that hosts and modules keep while script code runs.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::machine_stack;
-use super::mark::Marker;
 use crate::{Value, Vm};
 
 /// Keeps a value alive while script code runs, until it is dropped or its VM is.
@@ -29,6 +27,12 @@ impl Root {
     }
 }
 
+impl RootTable {
+    pub(super) fn for_each(&self, visit: impl FnMut(Value)) {
+        self.0.borrow().values.iter().copied().for_each(visit);
+    }
+}
+
 impl Drop for Root {
     fn drop(&mut self) {
         let mut slots = self.table.borrow_mut();
@@ -47,23 +51,5 @@ impl Vm {
             None => slots.values.push(value),
         }
         Root { table: self.roots.0.clone(), index }
-    }
-
-    /// Marks the roots, and gives the size of the stacks among them.
-    pub(super) fn mark_roots(&self, marker: &mut Marker) -> usize {
-        self.roots.0.borrow().values.iter().for_each(|&value| marker.value(value));
-        self.loaded.lasting.iter().for_each(|&value| marker.value(value));
-        self.stepper.values().for_each(|value| marker.value(value));
-        // A register that is not in use may hold a handle that has long been collected.
-        let mut register_bytes = 0;
-        for registers in [self.loaded.top_level_frame(), self.frames.in_use()] {
-            for register in registers {
-                let mut bits = register.bits;
-                machine_stack::declare_defined(&mut bits);
-                marker.word(bits as usize);
-            }
-            register_bytes += size_of_val(registers);
-        }
-        register_bytes + machine_stack::scan(self.frames.machine_top, |word| marker.word(word))
     }
 }

@@ -2,8 +2,6 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use zengl_bytecode::FunctionId;
-
 use super::thread::Cursor;
 use crate::{Position, Vm};
 
@@ -12,19 +10,15 @@ impl Vm {
     #[inline(always)]
     pub(super) fn show_on_beacon(&self, at: Cursor, callers: usize) {
         #[cold]
-        fn show(vm: &Vm, position: &Position, mut at: Cursor, callers: usize) {
+        fn show(vm: &Vm, position: &Position, at: Cursor, callers: usize) {
             position.depth_left.store(vm.frames.depth_left, Relaxed);
-            for out in 0..=callers.min(Position::CALLERS - 1) as u32 {
+            for (out, at) in (0..=callers.min(Position::CALLERS - 1) as u32).zip(at.calls()) {
                 let (code, index) = at.place(vm);
                 let address = code.origins[index as usize];
                 position.caller(vm.frames.depth_left.wrapping_add(out)).store(address, Relaxed);
                 if out == 0 {
                     position.site.store(address, Relaxed);
                 }
-                if code.id == FunctionId::TOP_LEVEL || at.caller().is_outside() {
-                    return;
-                }
-                at = at.caller();
             }
         }
         if let Some(beacon) = self.beacon() {

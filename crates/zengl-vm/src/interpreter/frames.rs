@@ -1,4 +1,4 @@
-//! Calls and returns on the register stack.
+//! Calls and returns.
 //!
 //! A callee's frame starts at its arguments, among the caller's own registers. The register just below
 //! it holds a [`Link`] back to the call. The top level's frame is the globals, so its calls copy their
@@ -8,86 +8,88 @@ use std::ptr::null_mut;
 
 use zengl_bytecode::FunctionId;
 
+use super::safepoint::Pause;
+use super::stack::Stack;
 use super::thread::{Cursor, Handler, Instr, load};
 use crate::code::{Code, Op};
-use crate::stacks::{MACHINE_STACK_SIZE, REGISTER_STACK_SIZE, stack_pointer};
 use crate::{Fault, Result, Value, Vm};
-
-/// What module functions, the collector and the JIT's compiler may use below the last script frame.
-const MACHINE_STACK_MARGIN: usize = 8 << 20;
 
 #[repr(C)]
 pub(crate) struct Frames {
     /// The calls that may still be nested.
     pub depth_left: u32,
     pub(super) fuel: u32,
-    /// Frames end below this.
-    pub(super) end: *mut Value,
-    /// Above every register in use, whenever the collector or a module function may run.
+    pub stack: Stack,
+    /// Above every register in use, whenever native code or a module function may call back.
     top: *mut Value,
     /// Null between runs.
     bottom: *mut Value,
-    pub machine_top: usize,
-    /// The machine stack may grow down to this.
-    pub machine_floor: usize,
-    /// Whether it is the memory limit that has set `end`.
-    is_cramped: bool,
+    /// Where the interpreter waits, whenever the collector may run; and where its outer loops do.
+    pub(super) pause: Option<Pause>,
+    pub(super) outer_pauses: Vec<Option<Pause>>,
+    /// The calls from the host and from module functions that are active.
+    pub entries: u32,
     /// Why the interpreter's loop, or native code, is stopping.
     pub fault: Option<Fault>,
+}
+
+/// What must be put back when frames are left without returning.
+#[derive(Clone, Copy)]
+pub(crate) struct Checkpoint {
+    depth_left: u32,
+    top: *mut Value,
+    segments: usize,
+    pause: Option<Pause>,
+    outer_pauses: usize,
 }
 
 #[derive(Clone, Copy)]
 #[repr(C)]
 struct Link {
     call: *mut Instr,
-    /// Where the collector looks for a value's bits. No object is at such an address.
     frame: *mut Value,
 }
 
-/// The caller of every frame that is entered from outside the interpreter: a call whose result goes to
-/// its first register, and then a stop.
-static OUTSIDE: [Instr; 2] = {
-    const STOP: Handler = |_, _, _| Cursor::STOP;
-    [Instr { handler: STOP, fields: [0; 3], function: FunctionId::TOP_LEVEL, constant: 0 }; 2]
-};
+/// A call whose result goes to its first register, and then `handler`.
+const fn stand_in(handler: Handler) -> [Instr; 2] {
+    [Instr { handler, fields: [0; 3], function: FunctionId::TOP_LEVEL, constant: 0 }; 2]
+}
+
+/// The caller of every frame that is entered from outside the interpreter.
+static OUTSIDE: [Instr; 2] = stand_in(|_, _, _| Cursor::STOP);
+
+/// The caller of the first frame in a segment of the stack. It hands the result on to the real one.
+static BRIDGE: [Instr; 2] = stand_in(|at, vm, fuel| {
+    vm.frames.fuel = fuel;
+    vm.frames.stack.return_to(vm.frames.stack.in_use - 1);
+    at.link().take_result(at.get(0))
+});
 
 impl Frames {
     pub fn new() -> Self {
         Self {
             depth_left: 0,
             fuel: 1,
-            end: null_mut(),
+            stack: Stack::new(),
             top: null_mut(),
             bottom: null_mut(),
-            machine_top: 0,
-            machine_floor: 0,
-            is_cramped: false,
+            pause: None,
+            outer_pauses: Vec::new(),
+            entries: 0,
             fault: None,
         }
     }
 
     #[inline]
-    pub fn begin(
-        &mut self,
-        bottom: *mut Value,
-        machine_top: usize,
-        max_depth: u32,
-        max_memory: Option<usize>,
-    ) {
-        let allowed = max_memory.unwrap_or(usize::MAX);
-        (self.bottom, self.top, self.end) =
-            (bottom, bottom, bottom.wrapping_byte_add(REGISTER_STACK_SIZE.min(allowed)));
-        self.is_cramped = allowed < REGISTER_STACK_SIZE;
-        let lowest = machine_top - MACHINE_STACK_SIZE + MACHINE_STACK_MARGIN;
-        // Rounded, so that the limit which native code reads seldom has to change.
-        self.machine_floor =
-            lowest.max((stack_pointer() & !0xFFFF).saturating_sub((allowed / 2).max(1 << 20)));
-        (self.machine_top, self.depth_left) = (machine_top, max_depth);
+    pub fn begin(&mut self, max_depth: u32, max_memory: Option<usize>) {
+        self.bottom = self.stack.begin(max_memory);
+        (self.top, self.depth_left) = (self.bottom, max_depth);
     }
 
     #[inline]
     pub fn end(&mut self) {
-        (self.bottom, self.top) = (null_mut(), null_mut());
+        self.bottom = null_mut();
+        self.stack.end();
     }
 
     #[inline]
@@ -95,20 +97,25 @@ impl Frames {
         !self.bottom.is_null()
     }
 
-    #[inline]
-    pub fn is_machine_stack_spent(&self) -> bool {
-        stack_pointer() < self.machine_floor
+    #[inline(always)]
+    pub fn checkpoint(&self) -> Checkpoint {
+        let Self { depth_left, top, pause, .. } = *self;
+        Checkpoint {
+            depth_left,
+            top,
+            segments: self.stack.in_use,
+            pause,
+            outer_pauses: self.outer_pauses.len(),
+        }
     }
 
-    /// Whether native code may be entered. It stops higher than the interpreter, which then takes over.
-    #[inline]
-    pub fn has_room_for_native_code(&self) -> bool {
-        stack_pointer() > self.native_floor() + (1 << 14)
-    }
-
-    #[inline]
-    pub fn native_floor(&self) -> usize {
-        self.machine_floor + (1 << 18)
+    #[inline(always)]
+    pub fn roll_back(&mut self, to: Checkpoint) {
+        (self.depth_left, self.top, self.pause) = (to.depth_left, to.top, to.pause);
+        self.outer_pauses.truncate(to.outer_pauses);
+        if self.stack.in_use != to.segments {
+            self.stack.return_to(to.segments);
+        }
     }
 
     /// The frame of a call that the top level makes.
@@ -117,22 +124,19 @@ impl Frames {
         self.bottom.wrapping_add(1)
     }
 
-    pub fn could_hold(&self, registers: usize) -> bool {
-        self.bottom.wrapping_add(registers) <= self.end
-    }
-
-    pub fn in_use(&self) -> &[Value] {
-        // SAFETY: the collector runs only during a run, and looks only at the bits of these.
-        unsafe { std::slice::from_raw_parts(self.bottom, self.top.offset_from_unsigned(self.bottom)) }
-    }
-
-    /// Notes that `at`, in `code`, is the innermost frame.
+    /// Readies the frames for a call back, or a collection, while the one of `at` is the innermost.
     #[inline(always)]
-    pub(super) fn mark_top(&mut self, at: Cursor, code: &Code) {
-        self.top = match code.id {
-            FunctionId::TOP_LEVEL => self.bottom,
-            _ => at.frame.wrapping_add(code.registers as usize),
-        };
+    pub(super) fn suspend(&mut self, at: Cursor, code: &Code, pause: Pause) {
+        (self.top, self.pause) = (self.above(at, code), Some(pause));
+    }
+
+    #[inline(always)]
+    fn above(&self, at: Cursor, code: &Code) -> *mut Value {
+        if code.id == FunctionId::TOP_LEVEL {
+            self.bottom
+        } else {
+            at.frame.wrapping_add(code.registers as usize)
+        }
     }
 }
 
@@ -140,39 +144,53 @@ impl Cursor {
     /// Links a frame to this call, and gives the start of `callee` in it.
     #[inline(always)]
     pub(super) fn enter(self, callee: &Code, frame: *mut Value) -> Self {
-        // SAFETY: callers have checked that the frame, and the register below it, are on the stack.
-        unsafe { frame.sub(1).cast::<Link>().write(Link { call: self.instr, frame: self.frame }) };
-        Self { instr: callee.thread.start.get(), frame }
+        self.link_from(Self { instr: callee.thread.start.get(), frame })
     }
 
-    /// The call that this frame, which is not the top level's, returns to.
     #[inline(always)]
-    pub(super) fn caller(self) -> Self {
+    fn link_from(self, callee: Self) -> Self {
+        // SAFETY: callers have checked that the frame, and the register below it, are on the stack.
+        unsafe { callee.frame.sub(1).cast::<Link>().write(Link { call: self.instr, frame: self.frame }) };
+        callee
+    }
+
+    /// What this frame, which is not the top level's, returns to.
+    #[inline(always)]
+    pub(super) fn link(self) -> Self {
         // SAFETY: `enter` wrote it.
         let Link { call, frame } = unsafe { self.frame.sub(1).cast::<Link>().read() };
         Self { instr: call, frame }
     }
 
-    pub(super) fn is_outside(self) -> bool {
-        std::ptr::eq(self.instr, OUTSIDE.as_ptr())
+    /// This place and the calls that lead to it, out to the nearest entry from outside.
+    pub(super) fn calls(self) -> impl Iterator<Item = Self> {
+        let is_bridge = |at: &Self| std::ptr::eq(at.instr, BRIDGE.as_ptr());
+        // `OUTSIDE` counts as the top level's.
+        let has_caller = move |at: &Self| is_bridge(at) || at.instr().function != FunctionId::TOP_LEVEL;
+        std::iter::successors(Some(self), move |at| has_caller(at).then(|| at.link()))
+            .filter(move |at| !is_bridge(at) && !std::ptr::eq(at.instr, OUTSIDE.as_ptr()))
     }
 
     /// Returns `result` from this frame.
     #[inline(always)]
     pub(super) fn leave(self, vm: &mut Vm, result: Value) -> Self {
-        let call = self.caller();
-        call.set_at(call.instr().fields[0], result);
+        let next = self.link().take_result(result);
         vm.frames.depth_left += 1;
-        call.next()
+        next
+    }
+
+    #[inline(always)]
+    fn take_result(self, result: Value) -> Self {
+        self.set_at(self.instr().fields[0], result);
+        self.next()
+    }
+
+    pub(super) fn clear(self, registers: std::ops::Range<u32>) {
+        registers.for_each(|register| self.set(register, Value::ZERO));
     }
 }
 
 impl Vm {
-    #[cold]
-    pub(crate) fn stack_fault(&self) -> Fault {
-        if self.frames.is_cramped { self.memory_limit_fault() } else { self.full_stack_fault() }
-    }
-
     /// Opens a frame for the call at `at`, and gives the start of the callee in it.
     pub fn descend(&mut self, at: Cursor) -> Result<Cursor> {
         let (code, index) = at.place(self);
@@ -180,9 +198,9 @@ impl Vm {
             unreachable!("only a call has a callee")
         };
         let callee = self.code(function)?;
-        let frame = match code.id {
-            FunctionId::TOP_LEVEL => self.frames.first_frame(),
-            _ => at.frame.wrapping_add(first as usize),
+        let frame = match code.id != FunctionId::TOP_LEVEL && code.liveness.is_exact() {
+            true => at.frame.wrapping_add(first as usize),
+            false => self.frames.above(at, code).wrapping_add(1),
         };
         self.open_frame(at, callee, frame, at.arguments(first, count))
     }
@@ -197,18 +215,23 @@ impl Vm {
         self.open_frame(outside, callee, self.frames.top.wrapping_add(1), arguments)
     }
 
+    /// Every frame ends below the end of its segment, so the register above it can always take a result.
     #[inline]
     fn open_frame(
         &mut self,
-        call: Cursor,
+        mut call: Cursor,
         callee: &Code,
-        frame: *mut Value,
+        mut frame: *mut Value,
         arguments: &[Value],
     ) -> Result<Cursor> {
-        if frame.wrapping_add(callee.registers as usize) > self.frames.end {
-            return Err(self.stack_fault());
+        let depth_left = self.frames.depth_left.checked_sub(1).ok_or_else(|| self.depth_fault())?;
+        if frame.wrapping_add(callee.registers as usize) >= self.frames.stack.end {
+            let base =
+                self.frames.stack.extend(callee.registers as usize + 3).ok_or_else(|| self.stack_fault())?;
+            call = call.link_from(Cursor { instr: BRIDGE.as_ptr().cast_mut(), frame: base.wrapping_add(1) });
+            frame = base.wrapping_add(2);
         }
-        self.frames.depth_left = self.frames.depth_left.checked_sub(1).ok_or_else(|| self.depth_fault())?;
+        self.frames.depth_left = depth_left;
         let (given, count) = (arguments.as_ptr(), arguments.len());
         let start = call.enter(callee, frame);
         for parameter in 0..callee.parameters {
@@ -219,6 +242,9 @@ impl Vm {
                 if at < count { unsafe { load(given.add(at)) } } else { callee.missing_argument(parameter) },
             );
         }
+        if !callee.liveness.is_exact() {
+            start.clear(callee.parameters..callee.registers);
+        }
         Ok(start)
     }
 
@@ -228,23 +254,20 @@ impl Vm {
     /// The VM is running, and `run` succeeds only once it has opened a frame and that has returned.
     #[inline]
     pub unsafe fn with_frames(&mut self, run: impl FnOnce(&mut Self) -> Result<()>) -> Result<Value> {
-        let (top, depth_left) = (self.frames.top, self.frames.depth_left);
-        let outcome = run(self);
-        (self.frames.top, self.frames.depth_left) = (top, depth_left);
+        let outer = self.frames.checkpoint();
+        self.frames.outer_pauses.push(self.frames.pause.take());
+        let outcome = Fault::catch_panic(|| run(self));
+        self.frames.roll_back(outer);
         // SAFETY: the outermost frame has returned, and `OUTSIDE` takes its result here.
-        outcome.map(|()| unsafe { load(top) })
+        outcome.map(|()| unsafe { load(outer.top) })
     }
 
     /// Adds the calls from `at` out to the nearest entry from outside to the backtrace of `fault`.
     #[cold]
-    pub fn unwind(&mut self, mut at: Cursor, mut fault: Fault) -> Fault {
-        while !at.is_outside() {
+    pub fn unwind(&mut self, at: Cursor, mut fault: Fault) -> Fault {
+        for at in at.calls() {
             let (code, index) = at.place(self);
             fault.leave(&self.loaded.program, code.id, code.origins[index as usize]);
-            if code.id == FunctionId::TOP_LEVEL {
-                break;
-            }
-            at = at.caller();
         }
         fault
     }

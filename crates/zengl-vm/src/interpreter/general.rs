@@ -2,11 +2,12 @@
 
 use zengl_bytecode::FunctionId;
 
+use super::safepoint::Pause;
 use super::thread::Cursor;
 use super::tiering::refuel;
-use crate::code::{Code, Home, Op, Operand, VarKind};
+use crate::code::{Code, Home, Op, Operand, Reg, VarKind};
 use crate::semantics::{path, variable};
-use crate::{Fault, Intrinsic, Result, Tag, Value, Vm};
+use crate::{Effects, Fault, Intrinsic, ModuleFunction, Result, Tag, Value, Vm};
 
 /// Returns to the interpreter's loop, so that it needs no tail call of its own.
 #[inline(never)]
@@ -31,7 +32,6 @@ impl Vm {
     fn run_op<const WATCHED: bool>(&mut self, at: Cursor) -> Cursor {
         let (code, index) = at.place(self);
         let op = code.ops[index as usize];
-        self.frames.mark_top(at, code);
         self.show_on_beacon(at, 2);
         let operands = op.operands().map(|operand| match operand? {
             Operand::Reg(register) => Some(at.get(register)),
@@ -50,8 +50,11 @@ impl Vm {
                 if let Some(seen) = seen {
                     self.observe_after(code, index, seen, result, jumped);
                 }
-                if !jumped || matches!(op, Op::Return { .. } | Op::End) {
+                if matches!(op, Op::Return { .. } | Op::End) {
                     return next;
+                }
+                if !jumped || self.heap.is_collection_due() {
+                    return self.safepoint(next);
                 }
                 self.frames.fuel -= 1;
                 if self.frames.fuel == 0 { refuel(next, self) } else { next }
@@ -80,14 +83,14 @@ impl Vm {
             Op::End if code.id == FunctionId::TOP_LEVEL => return Ok(Cursor::STOP),
             Op::End => return Err(Fault::exit(0)),
             Op::Enter { first, count } => {
-                (first..first + count).for_each(|local| at.set(local, Value::ZERO));
+                at.clear(first..first + count);
                 return Ok(at.next());
             }
             Op::CallModule { name, first, count, capacity, .. } => match self.import(name)? {
                 function if function.intrinsic == Some(Intrinsic::NewArray) && count == 0 => {
                     self.new_array(capacity.into())?.into()
                 }
-                function => self.call_from_script(function, at.arguments(first, count))?,
+                function => self.call_from_frame(at, function, first, count)?,
             },
             _ => {
                 if let Some((container, capacity)) = op.container().filter(|_| !path::is_container(a)) {
@@ -125,6 +128,20 @@ impl Vm {
         }
         *result = Some(value);
         Ok(at.next())
+    }
+
+    #[inline(always)]
+    pub(super) fn call_from_frame(
+        &mut self,
+        at: Cursor,
+        function: &ModuleFunction,
+        first: Reg,
+        count: u32,
+    ) -> Result<Value> {
+        if function.effects == Effects::Reenters {
+            self.frames.suspend(at, at.place(self).0, Pause::InCall(at));
+        }
+        self.call_from_script(function, at.arguments(first, count))
     }
 
     fn put_home(&mut self, at: Cursor, home: Home, held: Value) {

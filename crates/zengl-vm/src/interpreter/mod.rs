@@ -10,13 +10,16 @@ mod evaluate;
 mod frames;
 mod general;
 mod observe;
+mod safepoint;
 mod select;
+mod stack;
 mod steps;
 mod thread;
 mod tiering;
 
 pub(crate) use frames::Frames;
 pub(crate) use select::choose_handler;
+pub use stack::has_memory_to_spare;
 pub use thread::Cursor;
 pub(crate) use thread::Thread;
 use zengl_bytecode::FunctionId;
@@ -35,12 +38,15 @@ impl Vm {
     /// The VM is running.
     #[inline]
     pub unsafe fn interpret_call(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value> {
-        if function == FunctionId::TOP_LEVEL {
-            let start =
-                Cursor { instr: self.code(function)?.thread.start.get(), frame: self.loaded.globals() };
-            return self.interpret(start).map(|()| Value::ZERO);
-        }
         let code = self.code(function)?;
+        if function == FunctionId::TOP_LEVEL {
+            let start = Cursor { instr: code.thread.start.get(), frame: self.loaded.globals() };
+            start.clear(code.variables..code.registers);
+            let outer = self.frames.checkpoint();
+            let outcome = self.interpret(start);
+            self.frames.roll_back(outer);
+            return outcome.map(|()| Value::ZERO);
+        }
         match self.call_natively(code, arguments) {
             Outcome::Returned(result) => Ok(result),
             Outcome::Raised(fault) => Err(fault),
@@ -55,8 +61,7 @@ impl Vm {
             && arguments.len() == code.parameters as usize
             && !self.heap.is_collection_due()
             && self.beacon.is_none()
-            && self.frames.depth_left > 0
-            && self.frames.has_room_for_native_code();
+            && self.frames.depth_left > 0;
         let Some(tier) = self.native.tier.clone().filter(|_| is_ready) else { return Outcome::Declined };
         self.at_depth(self.frames.depth_left - 1, |vm| tier.call(vm, code, arguments))
     }
@@ -65,9 +70,8 @@ impl Vm {
         let run = |vm: &mut Self| {
             // SAFETY: the cursor stays in here.
             let start = unsafe { vm.descend_from_outside(code, arguments) }?;
-            vm.frames.mark_top(start, code);
-            vm.collect_if_due()?;
             vm.add_heat(code, None, OUTSIDE_CALL_HEAT);
+            let start = vm.safepoint(start);
             vm.interpret(start)
         };
         // SAFETY: `interpret_call` is called within a run, and `run` goes on until its frame returns.

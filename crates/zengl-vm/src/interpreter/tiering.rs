@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use zengl_bytecode::FunctionId;
 
+use super::safepoint::Pause;
 use super::thread::Cursor;
 use crate::code::Op;
 use crate::native::Outcome;
@@ -34,7 +35,7 @@ pub(super) fn refuel(at: Cursor, vm: &mut Vm) -> Cursor {
     }
     vm.add_heat(code, code.loop_around(index), vm.native.fuel * (1 + run / OPS_PER_JUMP) as i32);
     match vm.poll() {
-        Ok(()) => at,
+        Ok(()) => vm.safepoint(at),
         Err(fault) => vm.fail(at, fault),
     }
 }
@@ -43,22 +44,20 @@ pub(super) fn refuel(at: Cursor, vm: &mut Vm) -> Cursor {
 pub(super) unsafe fn enter_native(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor {
     let (code, index) = at.place(vm);
     vm.frames.fuel = fuel;
-    vm.frames.mark_top(at, code);
     vm.show_on_beacon(at, Position::CALLERS);
-    let Some(tier) = vm.native.tier.clone().filter(|_| vm.frames.has_room_for_native_code()) else {
-        return vm.execute(at);
-    };
-    let outcome = match index {
-        0 if code.id != FunctionId::TOP_LEVEL => tier.call(vm, code, at.arguments(0, code.parameters)),
-        _ => tier.run_in_frame(vm, code, code.loop_at(index), at),
+    let Some(tier) = vm.native.tier.clone() else { return vm.execute(at) };
+    let outcome = if index == 0 && code.id != FunctionId::TOP_LEVEL {
+        // Native code takes the arguments over, so the copies in this frame keep nothing alive.
+        vm.frames.suspend(at, code, Pause::InCall(at.link()));
+        tier.call(vm, code, at.arguments(0, code.parameters))
+    } else {
+        vm.frames.suspend(at, code, Pause::Before(at));
+        tier.run_in_frame(vm, code, code.loop_at(index), at)
     };
     match outcome {
         Outcome::Declined => vm.execute(at),
         Outcome::Returned(result) => at.leave(vm, result),
-        Outcome::Raised(fault) => {
-            let call = at.caller();
-            vm.fail(call, fault)
-        }
+        Outcome::Raised(fault) => vm.fail(at.link(), fault),
         Outcome::Left(next) => {
             vm.add_exit_heat(code, index);
             next

@@ -23,7 +23,7 @@ use zengl_bytecode::{
     Address, BinaryOperator, ConstantId, FunctionId, Instruction as I, Register, Shape, Source, Verified,
 };
 
-use crate::code::{Code, Feedback, Op, OpIndex, Operand, SwitchTable};
+use crate::code::{Code, Feedback, Liveness, Op, OpIndex, Operand, SwitchTable};
 use crate::interpreter::Thread;
 use crate::{Result, Value, Vm, fault, semantics};
 
@@ -83,7 +83,8 @@ pub(crate) fn lower(vm: &mut Vm, function: FunctionId) -> Result<Code> {
     lowering.resolve_labels();
 
     let Lowering { machine: Machine { mut ops, origins, registers, .. }, switches, vm, .. } = lowering;
-    variables::clear_locals(&mut ops, &switches, declared);
+    let liveness = Liveness::new(&ops, &switches, variables, registers, function == FunctionId::TOP_LEVEL);
+    variables::clear_locals(&mut ops, &liveness, declared);
     capacity::guess(&mut ops);
     Ok(Code {
         id: function,
@@ -93,6 +94,7 @@ pub(crate) fn lower(vm: &mut Vm, function: FunctionId) -> Result<Code> {
         ops,
         origins,
         switches,
+        liveness,
         parameters: declared.parameters,
         variables,
         registers,

@@ -4,7 +4,7 @@ use zengl_bytecode::{Function, FunctionId, Instruction as I, Source, Step, Varia
 
 use super::Lowering;
 use super::machine::AX;
-use crate::code::{Home, Liveness, Op, Operand, Reg, SwitchTable, Var, VarKind};
+use crate::code::{Home, Liveness, Op, Operand, Reg, Var, VarKind};
 use crate::{Result, Value};
 
 impl Var {
@@ -153,12 +153,8 @@ impl Lowering<'_> {
 }
 
 /// Makes the first op zero the locals that may be read before they are written.
-pub(super) fn clear_locals(ops: &mut [Op], switches: &[SwitchTable], declared: &Function) {
-    if declared.locals == 0 {
-        return;
-    }
+pub(super) fn clear_locals(ops: &mut [Op], liveness: &Liveness, declared: &Function) {
     let variables = declared.parameters + declared.locals;
-    let liveness = Liveness::new(ops, switches, variables, false);
     let mut unwritten = (declared.parameters..variables).filter(|&local| liveness.is_live(0, local));
     if let Some(first) = unwritten.next() {
         ops[0] = Op::Enter { first, count: unwritten.next_back().unwrap_or(first) - first + 1 };

@@ -179,14 +179,16 @@ impl Vm {
     /// Calls a module function.
     #[inline(always)]
     pub fn call_module_function(&mut self, function: &ModuleFunction, arguments: &[Value]) -> Result<Value> {
-        let outer = (self.may_collect, self.may_reenter);
-        (self.may_collect, self.may_reenter) =
-            (false, self.may_reenter && function.effects == Effects::Reenters);
+        let outer = self.may_reenter;
+        self.may_reenter &= function.effects == Effects::Reenters;
+        // The script may drop an argument while the function still uses it.
+        let _kept: Vec<_> =
+            arguments.iter().filter(|_| self.may_reenter).map(|&value| self.root(value)).collect();
         let result = match &function.body {
             Body::Plain(body) => body(self, arguments),
             Body::Closure(body) => body(self, arguments),
         };
-        (self.may_collect, self.may_reenter) = outer;
+        self.may_reenter = outer;
         result.and_then(Value::read).map_err(|fault| fault.in_function(&function.name))
     }
 
@@ -199,7 +201,6 @@ impl Vm {
     ) -> Result<Value> {
         let result = self.call_module_function(function, arguments)?;
         self.poll()?;
-        self.collect_if_due()?;
         Ok(result)
     }
 

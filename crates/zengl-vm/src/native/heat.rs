@@ -53,12 +53,12 @@ impl Code {
 
 impl Vm {
     pub(crate) fn first_watch(&self) -> u8 {
-        if self.native.tier.is_some() { FIRST_WATCH } else { 2 }
+        if self.compiles() { FIRST_WATCH } else { 2 }
     }
 
     /// Takes note of code that has just been lowered.
     pub(crate) fn welcome(&mut self, code: &Code) {
-        if self.native.tier.is_some() && self.native.eagerness == Eagerness::Always {
+        if self.native.eagerness == Eagerness::Always {
             self.set_native(code, None, true);
         }
     }
@@ -66,6 +66,7 @@ impl Vm {
     /// The heat at which a region is compiled. Compiling takes time in proportion to its size.
     fn threshold(&self, code: &Code, region: Region) -> i32 {
         match self.native.eagerness {
+            Eagerness::Never => i32::MAX,
             Eagerness::WhenHot => 12_000 + 400 * code.ops_of(region).len().min(1 << 20) as i32,
             Eagerness::WhenWarm | Eagerness::Always => 40,
         }
@@ -80,7 +81,7 @@ impl Vm {
     /// Heats `innermost` and the regions around it.
     #[inline]
     pub(crate) fn add_heat(&mut self, code: &Code, innermost: Region, amount: i32) {
-        if self.native.tier.is_some() && !code.is_native(innermost) && code.loops.is_some() {
+        if self.compiles() && !code.is_native(innermost) && code.loops.is_some() {
             self.heat_regions(code, innermost, amount);
         }
     }

@@ -1,23 +1,128 @@
 //! The functions that native code calls for what it does not do itself.
 //!
-//! One that can fail leaves its fault with the VM and gives a value tagged [`Tag::Failed`]. Where one
-//! takes `values` and a `count`, native code has put that many values in its own frame.
-#![expect(clippy::missing_safety_doc, reason = "the module's header states the one rule")]
+//! Each is declared once, and its constant carries its number of arguments in its type. Every argument is one
+//! machine word. Only [`COLLECT`], and [`CALL_MODULE`] of a function that reenters, can start a collection.
 
-use std::slice::from_raw_parts;
+use std::marker::PhantomData;
 
 use crate::code::{Op, SwitchTable};
 use crate::heap::Class;
 use crate::semantics::{path, variable};
-use crate::{Array, Fault, ModuleFunction, Result, Str, Tag, Value, Vm};
+use crate::{Array, Fault, ModuleFunction, Str, Tag, Value, Vm};
+
+/// A function with the C calling convention, which takes `WORDS` arguments besides those of its `Form`.
+pub struct Helper<Form, const WORDS: usize> {
+    /// For the text of a graph.
+    pub name: &'static str,
+    /// Its code.
+    pub address: *const (),
+    form: PhantomData<Form>,
+}
+
+/// It only computes, and gives an integer.
+pub struct Pure;
+/// It takes the VM first, and gives a value. If it fails or panics, the value is tagged [`Tag::Failed`] and
+/// the fault waits in the VM.
+pub struct Fallible;
+/// As [`Fallible`], and it takes the address and the count of some values last.
+pub struct Variadic;
+
+/// What can be passed in an integer register.
+trait Word {}
+
+macro_rules! words {
+    ($($type:ty),*) => { $(impl Word for $type {})* };
+}
+words!(i64, u64, usize, u32, Tag, Class, Str, Array, &Op, &SwitchTable, &ModuleFunction);
+
+macro_rules! helpers {
+    ($($(#[$doc:meta])* $name:ident: $form:ident = |$($parameter:ident $(: $type:ty)?),*| $body:expr;)*) => {$(
+        helpers!(@one $form $(#[$doc])* $name |$($parameter $(: $type)?),*| $body);
+    )*};
+    (@one Pure $(#[$doc:meta])* $name:ident |$($word:ident: $type:ty),*| $body:expr) => {
+        helpers!(@constant Pure $(#[$doc])* $name ($($type),*) extern "C" fn run($($word: $type),*) -> i64 { $body });
+    };
+    (@one Fallible $(#[$doc:meta])* $name:ident |$vm:ident $(, $word:ident: $type:ty)*| $body:expr) => {
+        helpers!(@constant Fallible $(#[$doc])* $name ($($type),*) extern "C" fn run($vm: &mut Vm $(, $word: $type)*) -> Value {
+            let result = Fault::catch_panic(|| $body.map(Value::from));
+            $vm.to_native(result)
+        });
+    };
+    (@one Variadic $(#[$doc:meta])* $name:ident |$vm:ident, $values:ident $(, $word:ident: $type:ty)*| $body:expr) => {
+        helpers!(@constant Variadic $(#[$doc])* $name ($($type),*)
+            unsafe extern "C" fn run($vm: &mut Vm $(, $word: $type)*, first: *const Value, count: usize) -> Value {
+                // SAFETY: native code has put that many values in its own frame.
+                let $values = unsafe { std::slice::from_raw_parts(first, count) };
+                let result = Fault::catch_panic(|| $body.map(Value::from));
+                $vm.to_native(result)
+            }
+        );
+    };
+    (@constant $form:ident $(#[$doc:meta])* $name:ident ($($type:ty),*) $run:item) => {
+        $(#[$doc])*
+        pub const $name: Helper<$form, { 0 $(+ word::<$type>())* }> = {
+            $run
+            Helper { name: stringify!($name), address: run as *const (), form: PhantomData }
+        };
+    };
+}
+
+const fn word<T: Word>() -> usize {
+    1
+}
+
+helpers! {
+    /// Any op that has a value, on its three operands.
+    EVALUATE: Variadic = |vm, operands, op: &Op| {
+        vm.poll().and_then(|()| vm.evaluate_op(op, [0, 1, 2].map(|at| operands[at].copied_by_halves())))
+    };
+    /// The container that a variable which holds the one value is to have.
+    CONTAINER: Variadic = |vm, held, capacity: usize| {
+        variable::container(vm, held[0], capacity).map(|(_, container)| container)
+    };
+    /// The op that a switch on the one value goes to.
+    SWITCH: Variadic = |vm, subject, table: &SwitchTable| table.target(vm, subject[0]).map(i64::from);
+    /// Calls a module function.
+    CALL_MODULE: Variadic = |vm, arguments, function: &ModuleFunction, depth_left: u32| {
+        vm.at_depth(depth_left, |vm| vm.call_from_script(function, arguments))
+    };
+    /// Prints a line that is the values joined.
+    PRINT: Variadic = |vm, parts| vm.print(parts).map(|()| Value::ZERO);
+    /// Joins texts.
+    CONCAT: Variadic = |vm, parts| vm.concat(parts);
+    /// Joins two strings.
+    CONCAT_TWO: Fallible = |vm, first: Str, second: Str| vm.concat(&[first.into(), second.into()]);
+    /// Joins three strings.
+    CONCAT_THREE: Fallible = |vm, first: Str, second: Str, third: Str| {
+        vm.concat(&[first.into(), second.into(), third.into()])
+    };
+    /// A part of a string, which has been checked to be inside it.
+    SUBSTRING: Fallible = |vm, string: Str, start: usize, len: usize| string.slice(vm, start..start + len);
+    /// Stores a plain value at an index.
+    PUT: Fallible = |vm, array: Array, index: i64, tag: Tag, bits: u64| {
+        path::set(vm, array.into(), Some(Value::int(index)), Value { tag, bits })
+    };
+    /// A cell of a class whose run is empty. It comes as an integer.
+    ALLOCATE: Fallible = |vm, class: Class| vm.allocate(class).map(|cell| cell.as_ptr() as i64);
+    /// A safepoint.
+    COLLECT: Fallible = |vm| vm.collect_if_due().map(|()| Value::ZERO);
+    /// The address of a slot's key, or 0.
+    KEY_AT: Pure = |array: Array, index: usize| array.key_at(index).map_or(0, |key| Value::from(key).bits as i64);
+    /// The slot of a key, or -1.
+    FIND_KEY: Pure = |array: Array, key: Str| array.find(key).map_or(-1, |slot| slot as i64);
+    /// -1, 0 or 1.
+    COMPARE_STRINGS: Pure = |left: Str, right: Str| left.cmp(&right) as i64;
+    /// 1 or 0.
+    EQUAL_STRINGS: Pure = |left: Str, right: Str| (left == right).into();
+}
 
 impl Vm {
     /// Turns a result into what native code expects.
     #[inline(always)]
-    pub fn to_native(&mut self, result: Result<Value>) -> Value {
+    pub fn to_native(&mut self, result: crate::Result<Value>) -> Value {
         result.unwrap_or_else(|fault| {
             self.frames.fault = Some(fault);
-            Value { tag: Tag::Failed, bits: 0 }
+            Value::FAILED
         })
     }
 
@@ -41,109 +146,4 @@ impl Vm {
         self.frames.depth_left = outer;
         result
     }
-}
-
-/// Any op that has a value, on its three operands.
-pub unsafe extern "C" fn evaluate(vm: &mut Vm, op: &Op, values: *const Value, _count: usize) -> Value {
-    let operands =
-        [0, 1, 2].map(|at| unsafe { Value { tag: (*values.add(at)).tag, bits: (*values.add(at)).bits } });
-    let result = vm.poll().and_then(|()| vm.evaluate_op(op, operands));
-    vm.to_native(result)
-}
-
-/// The container that a variable which holds `values[0]` is to have.
-pub unsafe extern "C" fn container(
-    vm: &mut Vm,
-    capacity: usize,
-    values: *const Value,
-    _count: usize,
-) -> Value {
-    let result = variable::container(vm, unsafe { *values }, capacity).map(|(_, container)| container);
-    vm.to_native(result)
-}
-
-/// The op that a switch goes to.
-pub unsafe extern "C" fn switch(
-    vm: &mut Vm,
-    table: &SwitchTable,
-    values: *const Value,
-    _count: usize,
-) -> Value {
-    let result = table.target(vm, unsafe { *values }).map(|target| Value::int(target.into()));
-    vm.to_native(result)
-}
-
-/// Calls a module function.
-pub unsafe extern "C" fn call_module(
-    vm: &mut Vm,
-    function: &ModuleFunction,
-    depth_left: u32,
-    values: *const Value,
-    count: usize,
-) -> Value {
-    let result =
-        vm.at_depth(depth_left, |vm| vm.call_from_script(function, unsafe { from_raw_parts(values, count) }));
-    vm.to_native(result)
-}
-
-/// Prints a line that is the values joined.
-pub unsafe extern "C" fn print(vm: &mut Vm, values: *const Value, count: usize) -> Value {
-    let result = vm.print(unsafe { from_raw_parts(values, count) }).map(|()| Value::ZERO);
-    vm.to_native(result)
-}
-
-/// Joins texts.
-pub unsafe extern "C" fn concat(vm: &mut Vm, values: *const Value, count: usize) -> Value {
-    let result = vm.concat(unsafe { from_raw_parts(values, count) }).map(Value::from);
-    vm.to_native(result)
-}
-
-/// Joins two strings.
-pub extern "C" fn concat_two(vm: &mut Vm, first: Str, second: Str) -> Value {
-    let result = vm.concat(&[first.into(), second.into()]).map(Value::from);
-    vm.to_native(result)
-}
-
-/// Joins three strings.
-pub extern "C" fn concat_three(vm: &mut Vm, first: Str, second: Str, third: Str) -> Value {
-    let result = vm.concat(&[first.into(), second.into(), third.into()]).map(Value::from);
-    vm.to_native(result)
-}
-
-/// A part of a string, which has been checked to be inside it.
-pub extern "C" fn substring(vm: &mut Vm, string: Str, start: usize, len: usize) -> Value {
-    let result = vm.new_string(&string.bytes()[start..start + len]).map(Value::from);
-    vm.to_native(result)
-}
-
-/// The address of a slot's key, or 0.
-pub extern "C" fn key_at(array: Array, index: usize) -> u64 {
-    array.key_at(index).map_or(0, |key| Value::from(key).bits)
-}
-
-/// -1, 0 or 1.
-pub extern "C" fn compare_strings(left: Str, right: Str) -> i64 {
-    left.cmp(&right) as i64
-}
-
-/// 1 or 0.
-pub extern "C" fn equal_strings(left: Str, right: Str) -> i64 {
-    (left == right).into()
-}
-
-/// The slot of a key, or -1.
-pub extern "C" fn find_key(array: Array, key: Str) -> i64 {
-    array.find(key).map_or(-1, |slot| slot as i64)
-}
-
-/// Stores a plain value at an index.
-pub extern "C" fn put(vm: &mut Vm, array: Array, index: i64, tag: Tag, bits: u64) -> Value {
-    let result = path::set(vm, array.into(), Some(Value::int(index)), Value { tag, bits });
-    vm.to_native(result)
-}
-
-/// A cell of the class with this index, when its run is empty. It comes as an integer.
-pub extern "C" fn allocate(vm: &mut Vm, class: usize) -> Value {
-    let result = vm.allocate(Class::from_index(class)).map(|cell| Value::int(cell.as_ptr() as i64));
-    vm.to_native(result)
 }

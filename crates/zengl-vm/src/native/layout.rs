@@ -35,10 +35,8 @@ offsets! {
     RUN_END = Run, end;
 }
 
-/// The offset of a string's bytes, or of the address of its buffer.
+/// The offset of a string's bytes, or of their address if it is a long one.
 pub const STRING_CONTENT: i32 = size_of::<string::Header>() as i32;
-/// The offset of a buffer's bytes.
-pub const BUFFER_BYTES: i32 = size_of::<string::Buffer>() as i32;
 /// The longest string that is padded with zeros.
 pub const SHORT_STRING: usize = string::SHORT;
 /// The longest string that has no buffer.
@@ -55,7 +53,7 @@ pub const NO_SLOT: u32 = reference::NO_SLOT;
 /// How to allocate one size of object.
 #[derive(Clone, Copy)]
 pub struct Cell {
-    /// What [`helpers::allocate`](super::helpers::allocate) takes.
+    /// What [`ALLOCATE`](super::helpers::ALLOCATE) takes.
     pub class: usize,
     /// Its size.
     pub size: usize,
@@ -66,7 +64,8 @@ pub struct Cell {
 impl Vm {
     fn cell(&self, class: Class) -> Cell {
         Cell {
-            class: class.index(),
+            // SAFETY: a class is two bytes.
+            class: unsafe { std::mem::transmute::<Class, u16>(class) }.into(),
             size: class.size(),
             run: (&raw const self.heap.runs[class.index()]) as usize,
         }
@@ -111,6 +110,11 @@ impl Vm {
         self.interrupter.0.requests.as_ptr() as usize
     }
 
+    /// The address of the word that is negative when a collection is due.
+    pub fn credit_address(&self) -> usize {
+        (&raw const self.heap.credit) as usize
+    }
+
     /// The slot of `key` in a shared key layout, where 0 is the empty one.
     ///
     /// # Safety
@@ -152,12 +156,12 @@ impl Vm {
         self.loaded.put_global(global, held);
     }
 
-    /// Runs `run` with no collection and no limit, for while values are on their way from native code to a
+    /// Runs `run` with no limit, for while values are on their way from native code to a
     /// frame.
     pub fn restoring<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
-        self.is_restoring = true;
+        self.are_limits_suspended = true;
         let result = run(self);
-        self.is_restoring = false;
+        self.are_limits_suspended = false;
         result
     }
 }

@@ -7,10 +7,11 @@ mod heat;
 pub mod helpers;
 pub mod layout;
 
+use std::ptr::NonNull;
 use std::rc::Rc;
 
 use crate::code::Code;
-pub use crate::interpreter::Cursor;
+pub use crate::interpreter::{Cursor, has_memory_to_spare};
 use crate::{Fault, Value, Vm};
 
 /// A loop of a function, or `None` for the whole of it.
@@ -26,6 +27,12 @@ pub unsafe trait Tier {
 
     /// Runs a loop, or the whole top level, on the frame of `at`.
     fn run_in_frame(&self, vm: &mut Vm, code: &Code, region: Region, at: Cursor) -> Outcome;
+
+    /// Calls `run` where the machine stack has room for a call back from a module function. False if there is none.
+    fn with_stack(&self, vm: &mut Vm, run: &mut dyn FnMut(&mut Vm)) -> bool;
+
+    /// Reports the address of every object that its active code will still use, and nothing else.
+    fn visit_roots(&self, visit: &mut dyn FnMut(NonNull<u8>));
 
     /// Drops all that it knows of the program, which is being replaced.
     fn forget(&self);
@@ -50,6 +57,8 @@ pub enum Outcome {
 /// When code is compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Eagerness {
+    /// Never. The tier only lends its stack.
+    Never,
     /// Once interpreting it has cost a fair part of what compiling will.
     WhenHot,
     /// After a few dozen jumps. Short tests then reach what only hot code does otherwise.
@@ -69,21 +78,30 @@ pub(crate) struct Native {
 
 impl Default for Native {
     fn default() -> Self {
-        Self { tier: None, eagerness: Eagerness::WhenHot, fuel: 1021, address: 0 }
+        Self { tier: None, eagerness: Eagerness::Never, fuel: 1021, address: 0 }
     }
 }
 
 impl Vm {
     /// Has `tier` run the hot parts of programs that are loaded from now on.
     pub fn set_tier(&mut self, tier: Rc<dyn Tier>, eagerness: Eagerness) {
-        let fuel = if eagerness == Eagerness::WhenHot { 251 } else { 7 };
+        let fuel = match eagerness {
+            Eagerness::Never => Native::default().fuel,
+            Eagerness::WhenHot => 251,
+            Eagerness::WhenWarm | Eagerness::Always => 7,
+        };
         self.native = Native { tier: Some(tier), eagerness, fuel, address: 0 };
     }
 
-    /// Whether there is enough machine stack left to enter native code.
+    /// Sets the lowest stack pointer at which native code may go on.
     #[inline(always)]
-    pub fn has_room_for_native_code(&self) -> bool {
-        self.frames.has_room_for_native_code()
+    pub fn set_stack_limit(&self, limit: usize) {
+        self.interrupter.set_stack_limit(limit);
+    }
+
+    #[inline(always)]
+    pub(crate) fn compiles(&self) -> bool {
+        self.native.eagerness != Eagerness::Never
     }
 
     pub(crate) fn forget_native_code(&mut self) {
@@ -98,6 +116,5 @@ impl Vm {
         if std::mem::replace(&mut self.native.address, address) != address {
             self.forget_native_code();
         }
-        self.interrupter.set_stack_limit(self.frames.native_floor());
     }
 }

@@ -81,9 +81,8 @@ impl Vm {
 
     fn with_observer<T>(&mut self, visit: impl FnOnce(&mut dyn Observer, &mut Self) -> T) -> Option<T> {
         let mut observer = self.stepper.observer.take()?;
-        let outer = std::mem::replace(&mut self.may_collect, false);
         let result = visit(&mut *observer, self);
-        (self.stepper.observer, self.may_collect) = (Some(observer), outer);
+        self.stepper.observer = Some(observer);
         Some(result)
     }
 
@@ -108,7 +107,7 @@ impl Vm {
             self.stepper.calls.iter().nth_back(frame).ok_or_else(|| fault!("there is no frame {frame}"))?;
         let stacked = |position: usize| self.stepper.stack.get(position).map(|entry| entry.held);
         let held = match variable {
-            Variable::Global(n) => self.loaded.top_level_frame().get(n as usize).copied(),
+            Variable::Global(n) => self.loaded.global_values().get(n as usize).copied(),
             Variable::Argument(n) => {
                 stacked(call.arg + n as usize).filter(|_| call.arg + n as usize + 1 < call.loc)
             }
@@ -127,7 +126,7 @@ impl Vm {
             return Err(fault!("only a program on the stepper can be inspected"));
         }
         let stopped = self.replace_program(program)?;
-        let globals = &stopped.top_level_frame()[..stopped.program.program().globals.len()];
+        let globals = stopped.global_values();
         let _kept: Vec<Root> =
             globals.iter().chain(&stopped.lasting).map(|&value| self.root(value)).collect();
         let function = self.find_function(name).ok_or_else(|| fault!("there is no function named `{name}`"));

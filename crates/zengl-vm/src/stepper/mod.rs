@@ -12,7 +12,7 @@ use zengl_bytecode::{Address, FunctionId, Variable};
 
 use crate::code::VarKind;
 use crate::semantics::variable;
-use crate::{Result, Value, Vm};
+use crate::{Fault, Result, Value, Vm};
 
 /// The return address of a call that the host or a module function has made.
 const TO_HOST: Address = Address::MAX;
@@ -98,7 +98,9 @@ impl Vm {
             (stepper.stack.len(), stepper.calls.len(), stepper.outer_arguments.len());
         // The outer AX and BX wait on the stack, where the collector sees them.
         [outer.ax, outer.bx].into_iter().for_each(|value| stepper.push(value));
-        let result = self.call_from_outside(function, arguments).and_then(|()| self.step_until_return());
+        let result = Fault::catch_panic(|| {
+            self.call_from_outside(function, arguments).and_then(|()| self.step_until_return())
+        });
         let result = result.map_err(|mut fault| {
             for call in self.stepper.calls[calls..].iter().rev() {
                 fault.leave(&self.loaded.program, call.function, call.address);
@@ -141,10 +143,8 @@ impl Vm {
         }
         let declared = self.loaded.program.function(function);
         let stepper = &mut self.stepper;
-        if !self
-            .frames
-            .could_hold(stepper.stack.len() + declared.parameters as usize + declared.locals as usize)
-        {
+        let registers = stepper.stack.len() + declared.parameters as usize + declared.locals as usize;
+        if !self.frames.stack.could_hold(registers) {
             return Err(self.stack_fault());
         }
         let Registers { arg, loc, array_item, .. } = stepper.registers;
@@ -161,6 +161,7 @@ impl Vm {
             let at = self.stepper.registers.next;
             self.stepper.calls.last_mut().expect("a call is running").address = at;
             self.poll()?;
+            self.collect_if_due()?;
             self.observe()?;
             self.stepper.registers.next = at + 1;
             self.step(&program, at)?;

@@ -153,7 +153,9 @@ impl Array {
     pub(crate) fn overwrite(self, index: usize, value: Value) {
         assert!(index < self.len());
         let old = self.raw(index);
-        if old.tag == Tag::Unset {
+        if old.tag == Tag::Reference {
+            super::chain::cut(self);
+        } else if old.tag == Tag::Unset {
             self.own_keys().expect("unsetting gives an array its own keys").unset -= 1;
         }
         let header = self.header();

@@ -1,7 +1,8 @@
 //! Inserting and removing slots, which the language itself never does but list functions do.
 
 use super::array::tag_at;
-use crate::{Array, Result, Value, Vm};
+use super::chain;
+use crate::{Array, Result, Tag, Value, Vm};
 
 impl Array {
     /// One more than the last slot that has a value or a key.
@@ -40,6 +41,7 @@ impl Array {
             return self.set(vm, index, value);
         }
         let value = value.read()?;
+        chain::cut(self);
         self.push(vm, value)?;
         if self.header().keys.is_some() {
             self.make_own_keys(vm).open_gap(index);
@@ -61,6 +63,9 @@ impl Array {
         let len = self.len();
         if index >= len {
             return;
+        }
+        if self.uniform_tag().is_none_or(|tag| tag == Tag::Reference) {
+            chain::cut(self);
         }
         if !self.raw(index).is_set() {
             // Filling the hole brings the counts of holes up to date.

@@ -10,6 +10,7 @@ pub(crate) mod array;
 mod array_copy;
 mod array_edit;
 mod array_keys;
+pub(crate) mod chain;
 pub(crate) mod keys;
 pub(crate) mod object;
 pub(crate) mod pointer;
@@ -93,6 +94,7 @@ impl Value {
     /// The integer 0, which is also the result of a function that has none.
     pub const ZERO: Self = Self::int(0);
     pub(crate) const VACANT: Self = Self { tag: Tag::Vacant, bits: 0 };
+    pub(crate) const FAILED: Self = Self { tag: Tag::Failed, bits: 0 };
     pub(crate) const UNSET: Self = Self { tag: Tag::Unset, bits: 0 };
 
     /// An integer.
@@ -156,6 +158,12 @@ impl Value {
             View::Reference(_) => "a reference",
             View::Object(_) => "a host object",
         }
+    }
+
+    /// Reads the two halves apart, as they were written: one wide read would wait for both stores to retire.
+    #[inline(always)]
+    pub(crate) fn copied_by_halves(&self) -> Self {
+        Self { tag: self.tag, bits: self.bits }
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use crate::heap::{Class, Kind};
 use crate::{Fault, Result, Value, View, Vm, fault};
 
 /// A handle to a pointer. Pointers never change: moving one makes another.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(transparent)]
 pub struct Pointer(pub(crate) NonNull<Header>);
 

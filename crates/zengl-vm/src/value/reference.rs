@@ -8,6 +8,7 @@ use std::ptr::NonNull;
 
 use zengl_bytecode::Scalar;
 
+use super::chain;
 use crate::heap::{Class, Kind};
 use crate::{Array, Pointer, Result, Tag, Value, Vm, fault};
 
@@ -28,7 +29,7 @@ pub(crate) struct Header {
 pub(crate) const NO_SLOT: u32 = u32::MAX;
 
 /// What a reference names.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Place {
     Slot(Array, usize),
     Memory(Pointer, Scalar),
@@ -37,35 +38,15 @@ pub(crate) enum Place {
 impl Place {
     /// The reference that the place holds.
     #[inline(always)]
-    fn link(self) -> Option<Reference> {
+    pub(super) fn link(self) -> Option<Reference> {
         match self {
             Self::Slot(array, index) => array.raw(index).as_reference(),
             Self::Memory(..) => None,
         }
     }
 
-    /// The places of the chain that starts here. No chain passes a place twice unless a list function
-    /// has moved slots; Brent's method ends such a chain.
-    fn chain(self) -> impl Iterator<Item = Self> {
-        let (mut mark, mut steps) = (None, 0usize);
-        std::iter::successors(Some(self), move |place| {
-            let link = place.link().filter(|link| mark != Some(link.0))?;
-            steps += 1;
-            if steps.is_power_of_two() {
-                mark = Some(link.0);
-            }
-            Some(link.place())
-        })
-    }
-
-    /// The place at the end of the chain.
-    #[inline(always)]
-    pub fn end(self) -> Self {
-        #[inline(never)]
-        fn follow(place: Place) -> Place {
-            place.chain().last().unwrap_or(place)
-        }
-        if self.link().is_none() { self } else { follow(self) }
+    pub(super) fn array(self) -> Option<Array> {
+        if let Self::Slot(array, _) = self { Some(array) } else { None }
     }
 }
 
@@ -149,8 +130,10 @@ impl Array {
         let mut place = Place::Slot(self, index);
         match value.as_reference() {
             Some(reference) => {
-                let is_here = |place| matches!(place, Place::Slot(array, at) if array == self && at == index);
-                if reference.place().chain().any(is_here) {
+                if place.link().is_some() {
+                    chain::cut(self);
+                }
+                if reference.place().follow(Some(place)) == place {
                     return Err(fault!("this reference would lead back to its own place"));
                 }
             }

@@ -2,12 +2,13 @@
 //!
 //! A string of up to [`INLINE`] bytes follows its header in one allocation. One of up to [`SHORT`]
 //! bytes is also padded with zeros to that size, so it is joined, compared and hashed as one 128-bit
-//! number. A longer string is a prefix of a shared [`Buffer`], which `+` extends in place.
+//! number. A longer string is a part of a shared [`Buffer`], which `+` extends in place.
 
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::BuildHasher;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::LazyLock;
 
@@ -17,7 +18,7 @@ use crate::heap::{Class, Kind};
 use crate::{Result, Vm, fault};
 
 /// The size of the largest string or `malloc`.
-pub const MAX_BYTES: usize = 1 << 32;
+pub const MAX_BYTES: usize = if usize::BITS > 32 { (1u64 << 32) as usize } else { 1 << 30 };
 pub(crate) const SHORT: usize = 16;
 pub(crate) const INLINE: usize = 112;
 
@@ -29,7 +30,7 @@ static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 #[repr(transparent)]
 pub struct Str(pub(crate) NonNull<Header>);
 
-/// Followed by the bytes, or by the address of their [`Buffer`].
+/// Followed by the bytes, or by a [`Part`].
 #[repr(C)]
 pub(crate) struct Header {
     pub len: usize,
@@ -37,11 +38,26 @@ pub(crate) struct Header {
     pub hash: u64,
 }
 
-/// Followed by `capacity` bytes, of which the first `used` never change.
+/// Where the bytes of a long string are.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Part {
+    pub start: NonNull<u8>,
+    pub buffer: NonNull<Buffer>,
+}
+
+/// Followed by `capacity` bytes. Those in use never change, and the others are room to grow at either end.
 #[repr(C)]
 pub(crate) struct Buffer {
-    pub used: usize,
+    pub used: Range<NonNull<u8>>,
     pub capacity: usize,
+}
+
+/// The spare bytes to leave around a new long string.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Room {
+    pub before: usize,
+    pub after: usize,
 }
 
 impl Str {
@@ -61,17 +77,33 @@ impl Str {
     /// The bytes, which last as long as the handle does.
     #[inline(always)]
     pub fn bytes<'a>(self) -> &'a [u8] {
-        // SAFETY: `len` bytes follow the header or the buffer's header, and never change.
+        // SAFETY: `len` bytes follow the header or are in the buffer, and never change.
         unsafe {
-            let start = self.buffer().map_or(self.0.add(1).cast(), |buffer| buffer.add(1).cast::<u8>());
+            let start = self.part().map_or(self.0.add(1).cast(), |part| part.start);
             std::slice::from_raw_parts(start.as_ptr(), self.len())
         }
     }
 
     #[inline(always)]
-    pub(crate) fn buffer(self) -> Option<NonNull<Buffer>> {
-        // SAFETY: the address of its buffer follows the header of a long string.
+    pub(crate) fn part(self) -> Option<Part> {
+        // SAFETY: one follows the header of a long string.
         (self.len() > INLINE).then(|| unsafe { self.0.add(1).cast().read() })
+    }
+
+    /// The string of these bytes. It shares their buffer unless that would keep one alive that is much larger, so
+    /// taking bytes off a string again and again is linear.
+    #[inline]
+    pub fn slice(self, vm: &mut Vm, range: Range<usize>) -> Result<Self> {
+        let bytes = &self.bytes()[range.clone()];
+        match self.part() {
+            // SAFETY: a long string keeps its buffer alive, and the range is within the string.
+            Some(Part { start, buffer })
+                if bytes.len() > INLINE.max(unsafe { buffer.as_ref() }.capacity / 3) =>
+            {
+                vm.new_long_string(Part { start: unsafe { start.add(range.start) }, buffer }, bytes.len())
+            }
+            _ => vm.new_string(bytes),
+        }
     }
 
     /// The bytes of a short string as a little-endian number.
@@ -168,12 +200,12 @@ impl Vm {
         if bytes.len() <= SHORT {
             return self.new_short_string(pack(bytes), bytes.len());
         }
-        self.new_joined_string(bytes, &[], bytes.len())
+        self.new_joined_string([bytes], Room::default())
     }
 
     /// A string of `len` bytes that `fill` writes, for results whose size is known beforehand.
     pub fn new_string_with(&mut self, len: usize, fill: impl FnOnce(&mut [u8])) -> Result<Str> {
-        let (string, start) = self.allocate_string(len, len)?;
+        let (string, start) = self.allocate_string(len, Room::default())?;
         // SAFETY: the string has room for `len` bytes, and nothing else has seen it.
         fill(unsafe {
             start.write_bytes(0, len);
@@ -185,7 +217,7 @@ impl Vm {
     /// A string with what `map` gives for each of `bytes`.
     #[inline]
     pub fn new_mapped_string(&mut self, bytes: &[u8], map: impl Fn(&u8) -> u8) -> Result<Str> {
-        let (string, start) = self.allocate_string(bytes.len(), bytes.len())?;
+        let (string, start) = self.allocate_string(bytes.len(), Room::default())?;
         // SAFETY: the string is new, and has room for that many.
         let room = unsafe { std::slice::from_raw_parts_mut(start.cast::<MaybeUninit<u8>>(), bytes.len()) };
         room.iter_mut().zip(bytes).for_each(|(to, from)| _ = to.write(map(from)));
@@ -195,7 +227,7 @@ impl Vm {
     /// A string of `bytes`, `count` times.
     pub fn new_repeated_string(&mut self, bytes: &[u8], count: usize) -> Result<Str> {
         let len = bytes.len().saturating_mul(count);
-        let (string, start) = self.allocate_string(len, len)?;
+        let (string, start) = self.allocate_string(len, Room::default())?;
         let mut filled = bytes.len().min(len);
         // SAFETY: the string is new and has room for `len` bytes, and each copy is of what is filled to what is not.
         unsafe {
@@ -218,28 +250,35 @@ impl Vm {
         Ok(string)
     }
 
-    /// `head` and then `tail`, with room to grow to `capacity` bytes if it is a long string.
-    pub(crate) fn new_joined_string(&mut self, head: &[u8], tail: &[u8], capacity: usize) -> Result<Str> {
-        let (string, start) = self.allocate_string(head.len() + tail.len(), capacity)?;
-        // SAFETY: the string is new and has room for both.
-        unsafe {
-            start.copy_from_nonoverlapping(head.as_ptr(), head.len());
-            start.add(head.len()).copy_from_nonoverlapping(tail.as_ptr(), tail.len());
+    /// The pieces one after the other, with room to grow if that is a long string.
+    #[inline(always)]
+    pub(crate) fn new_joined_string<const N: usize>(
+        &mut self,
+        pieces: [&[u8]; N],
+        room: Room,
+    ) -> Result<Str> {
+        let (string, mut next) = self.allocate_string(pieces.iter().map(|piece| piece.len()).sum(), room)?;
+        for piece in pieces.into_iter().filter(|piece| !piece.is_empty()) {
+            // SAFETY: the string is new and has room for all.
+            unsafe {
+                next.copy_from_nonoverlapping(piece.as_ptr(), piece.len());
+                next = next.add(piece.len());
+            }
         }
         Ok(string)
     }
 
-    /// The first `len` bytes of `buffer`, which are more than [`INLINE`].
+    /// `len` bytes of a buffer, which are more than [`INLINE`].
     #[inline(always)]
-    pub(crate) fn new_prefix_string(&mut self, buffer: NonNull<Buffer>, len: usize) -> Result<Str> {
-        let string = self.allocate_header(len, size_of::<usize>())?;
-        // SAFETY: there is room for the address after the header.
-        unsafe { string.0.add(1).cast().write(buffer) };
+    pub(crate) fn new_long_string(&mut self, part: Part, len: usize) -> Result<Str> {
+        let string = self.allocate_header(len, size_of::<Part>())?;
+        // SAFETY: there is room for it after the header.
+        unsafe { string.0.add(1).cast().write(part) };
         Ok(string)
     }
 
     /// A string whose bytes are still to be written, and where they go.
-    fn allocate_string(&mut self, len: usize, capacity: usize) -> Result<(Str, *mut u8)> {
+    fn allocate_string(&mut self, len: usize, room: Room) -> Result<(Str, *mut u8)> {
         if len <= INLINE {
             let string =
                 if len <= SHORT { self.new_short_string(0, len) } else { self.allocate_header(len, len) }?;
@@ -249,12 +288,14 @@ impl Vm {
         if len > MAX_BYTES {
             return Err(fault!("a string cannot be longer than 4 GiB"));
         }
-        let capacity = capacity.clamp(len, MAX_BYTES);
-        let buffer = self.allocate_raw(size_of::<Buffer>() + capacity, false)?.cast();
+        let before = room.before.min(MAX_BYTES - len);
+        let capacity = (before + len).saturating_add(room.after).min(MAX_BYTES);
+        let buffer = self.allocate_raw(size_of::<Buffer>() + capacity, false)?.cast::<Buffer>();
         // SAFETY: the allocation has room for the header and `capacity` bytes.
         unsafe {
-            buffer.write(Buffer { used: len, capacity });
-            Ok((self.new_prefix_string(buffer, len)?, buffer.add(1).cast().as_ptr()))
+            let start = buffer.add(1).cast::<u8>().add(before);
+            buffer.write(Buffer { used: start..start.add(len), capacity });
+            Ok((self.new_long_string(Part { start, buffer }, len)?, start.as_ptr()))
         }
     }
 

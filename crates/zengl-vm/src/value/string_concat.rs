@@ -1,9 +1,9 @@
 //! Joining texts.
 //!
-//! Appending is linear however it is spelt: when the left side ends where the used part of its buffer
-//! does, the right side is written after it, and the result is a longer prefix of the same buffer.
+//! Building a string piece by piece is linear however it is spelt. When the longest part ends where the used bytes of
+//! its buffer do, what follows is written after it, and likewise at its start. The result shares the buffer.
 
-use super::string::SHORT;
+use super::string::{Buffer, INLINE, Part, Room, SHORT};
 use crate::semantics::{number, write_text};
 use crate::{Result, Str, Tag, Value, Vm};
 
@@ -19,49 +19,74 @@ impl Vm {
 
     #[inline(never)]
     fn concat_long(&mut self, parts: &[Value]) -> Result<Str> {
-        let head = parts[0].as_str();
-        let rest = &parts[usize::from(head.is_some())..];
-        if let (Some(head), [tail]) = (head, rest)
-            && let Some(tail) = tail.as_str()
+        if let [Some(head), Some(tail)] = [0, 1].map(|at| parts.get(at).and_then(|part| part.as_str()))
+            && parts.len() == 2
         {
-            return self.extend_string(head, tail.bytes());
+            return match head.len() >= tail.len() || tail.len() <= INLINE {
+                true => self.surround(&[], head, tail.bytes()),
+                false => self.surround(head.bytes(), tail, &[]),
+            };
         }
-        let mut tail = std::mem::take(&mut self.scratch);
-        tail.clear();
-        for &part in rest {
-            self.check_size(tail.len() + part.as_str().map_or(0, Str::len))?;
-            write_text(part, &mut tail)?;
+        let length = |part: &Value| part.as_str().map_or(0, Str::len);
+        let longest = (0..parts.len())
+            .rev()
+            .max_by_key(|&at| length(&parts[at]))
+            .filter(|&at| length(&parts[at]) > INLINE);
+        let (mut rest, mut middle) = (std::mem::take(&mut self.scratch), None);
+        rest.clear();
+        for (at, part) in parts.iter().enumerate() {
+            if Some(at) == longest {
+                middle = part.as_str().map(|text| (rest.len(), text));
+            } else {
+                self.check_size(rest.len() + length(part))?;
+                write_text(*part, &mut rest)?;
+            }
         }
-        let result = match head {
-            Some(head) => self.extend_string(head, &tail),
-            None => self.new_string(&tail),
+        let result = match middle {
+            Some((at, middle)) => self.surround(&rest[..at], middle, &rest[at..]),
+            None => self.new_string(&rest),
         };
-        if tail.capacity() <= 1 << 16 {
-            self.scratch = tail;
+        if rest.capacity() <= 1 << 16 {
+            self.scratch = rest;
         }
         result
     }
 
     #[inline(always)]
-    fn extend_string(&mut self, head: Str, tail: &[u8]) -> Result<Str> {
-        let len = head.len() + tail.len();
-        let mut capacity = len;
-        if let Some(mut shared) = head.buffer() {
-            // SAFETY: a long string keeps its buffer alive, and no string covers the bytes past `used`.
+    fn surround(&mut self, head: &[u8], middle: Str, tail: &[u8]) -> Result<Str> {
+        let (len, mut room) = (head.len() + middle.len() + tail.len(), Room::default());
+        if let Some(Part { start, mut buffer }) = middle.part() {
+            // SAFETY: a long string keeps its buffer alive, and no string covers the bytes outside `used`.
             unsafe {
-                let buffer = shared.as_mut();
-                if buffer.used == head.len() && len <= buffer.capacity {
-                    buffer.used = len;
-                    let end = shared.add(1).cast::<u8>().add(head.len());
+                let (first, end) = (buffer.add(1).cast::<u8>(), start.add(middle.len()));
+                let Buffer { used, capacity } = buffer.as_mut();
+                let is_at_edge =
+                    (head.is_empty() || used.start == start) && (tail.is_empty() || used.end == end);
+                let spare = Room {
+                    before: start.offset_from_unsigned(first),
+                    after: *capacity - end.offset_from_unsigned(first),
+                };
+                if is_at_edge && head.len() <= spare.before && tail.len() <= spare.after {
+                    let new_start = start.sub(head.len());
+                    new_start.as_ptr().copy_from_nonoverlapping(head.as_ptr(), head.len());
                     end.as_ptr().copy_from_nonoverlapping(tail.as_ptr(), tail.len());
-                    return self.new_prefix_string(shared, len);
+                    *used = used.start.min(new_start)..used.end.max(end.add(tail.len()));
+                    return self.new_long_string(Part { start: new_start, buffer }, len);
                 }
-                if buffer.used == head.len() {
-                    capacity = len + self.room_to_grow(len);
+                if is_at_edge {
+                    room = self.room_around(len, [head.len(), tail.len()], spare);
                 }
             }
         }
-        self.new_joined_string(head.bytes(), tail, capacity)
+        self.new_joined_string([head, middle.bytes(), tail], room)
+    }
+
+    /// The room for a string that has outgrown its buffer. An end that is not growing now keeps what it had `spare`.
+    fn room_around(&self, len: usize, [head, tail]: [usize; 2], spare: Room) -> Room {
+        let growth = self.room_to_grow(len);
+        // Most strings that get a head never get another, so the room for that is smaller.
+        let before = if head > 0 { growth / 8 } else { spare.before.min(growth / 8) };
+        Room { before, after: if tail > 0 { growth } else { spare.after.min(growth) } }
     }
 }
 

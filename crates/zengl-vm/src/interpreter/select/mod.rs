@@ -156,7 +156,9 @@ fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
         Op::IterKey { to, state } => (Form::IterKey, [to, state, state + 1].map(offset), 0),
         Op::IterValue { to, state } => (Form::Get, [to, state, state + 1].map(offset), 0),
         Op::Call { to, function, first, count } => {
-            let callee = vm.loaded.lowered(function)?;
+            let may_overlap = code.id == FunctionId::TOP_LEVEL || code.liveness.is_exact();
+            let callee =
+                vm.loaded.lowered(function).filter(|callee| may_overlap && callee.liveness.is_exact())?;
             let form = match (code.id, count >= callee.parameters) {
                 (FunctionId::TOP_LEVEL, true) => Form::CallFromTopLevel,
                 (FunctionId::TOP_LEVEL, false) => return None,

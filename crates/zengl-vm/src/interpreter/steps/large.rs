@@ -1,4 +1,6 @@
-//! The steps that allocate, or call out to the rest of the VM.
+//! The steps that allocate, or call out to the rest of the VM. Each is followed by a safepoint.
+//!
+//! One that fails before it has changed anything only misses, and the general handler meets the same fault.
 
 use std::marker::PhantomData;
 
@@ -22,6 +24,7 @@ macro_rules! large_steps {
                 #[inline(always)]
                 fn body $(<$($source: Source),*>)? ($at: Cursor, $vm: &mut Vm) -> Option<Flow> $body
                 match body $(::<$($source),*>)? (at, vm) {
+                    Some(Flow::Next) if vm.safepoint(at.next()).instr.is_null() => Large::Stop,
                     Some(Flow::Next) => Large::Next,
                     Some(Flow::Jump(_)) => Large::Jump,
                     Some(_) => Large::Stop,
@@ -60,7 +63,7 @@ large_steps! {
     Concat<A, B> |at, vm| {
         let parts = [A::get(at), B::get(at)];
         parts.iter().find(|part| part.tag == Tag::Str)?;
-        give(at, allocating(at, vm, |vm| vm.concat(&parts))?)
+        give(at, vm.concat(&parts).ok()?)
     }
     CompareValues<A, B> |at, vm| {
         let Op::JumpIfCompare { operator, when, .. } = op_at(at, vm) else { return None };
@@ -70,14 +73,14 @@ large_steps! {
     Binary<A, B> |at, vm| {
         let Op::Binary { operator, .. } = op_at(at, vm) else { return None };
         vm.poll().ok()?;
-        give(at, allocating(at, vm, |vm| semantics::binary(vm, operator, A::get(at), B::get(at)))?)
+        give(at, semantics::binary(vm, operator, A::get(at), B::get(at)).ok()?)
     }
     GetAny<I> |at, _| { give(at, path::get(R::<1>::get(at), Some(I::get(at))).ok()?) }
     SetAny<I, V> |at, vm| {
         let mut container = R::<0>::get(at);
         if !path::is_container(container) {
             let (_, capacity) = op_at(at, vm).container()?;
-            container = allocating(at, vm, |vm| vm.new_array(capacity.into()))?.into();
+            container = vm.new_array(capacity.into()).ok()?.into();
             give(at, container);
         }
         let set = |vm: &mut Vm| path::set_by(vm, container, Some(I::get(at)), I::IS_CONSTANT, V::get(at));
@@ -85,7 +88,7 @@ large_steps! {
     }
     /// The constant is the member.
     GetMember<Strides> |at, vm| {
-        give(at, allocating(at, vm, |vm| path::get_member(vm, R::<1>::get(at), Strides::get(at), member(at)))?)
+        give(at, path::get_member(vm, R::<1>::get(at), Strides::get(at), member(at)).ok()?)
     }
     SetMember<Strides> |at, _| {
         path::set_member(R::<0>::get(at), Strides::get(at), member(at), R::<2>::get(at)).ok().map(|_| Flow::Next)
@@ -93,12 +96,12 @@ large_steps! {
     ElementAddress<I> |at, vm| {
         let (array, index) = (R::<1>::get(at).as_array()?, I::get(at).as_int()? as usize);
         let place = (index < array.len()).then_some(Place::Slot(array, index))?;
-        give(at, allocating(at, vm, |vm| vm.new_reference(place))?)
+        give(at, vm.new_reference(place).ok()?)
     }
     /// The fields are the result, the first argument and their count. The constant is the capacity.
     NewArray |at, vm| {
         let Instr { fields: [_, first, count], constant, .. } = *at.instr();
-        let array = allocating(at, vm, |vm| vm.new_array(constant as usize))?;
+        let array = vm.new_array(constant as usize).ok()?;
         for (index, &value) in at.arguments(first, count).iter().enumerate() {
             put(array, index, value)?;
         }
@@ -109,22 +112,14 @@ large_steps! {
         let Instr { fields: [_, first, count], constant, .. } = *at.instr();
         // SAFETY: an import lasts as long as its callers.
         let function = unsafe { &*(constant as *const ModuleFunction) };
-        once(at, vm, |vm| vm.call_from_script(function, at.arguments(first, count)).map(|result| give(at, result)))
+        once(at, vm, |vm| vm.call_from_frame(at, function, first, count).map(|result| give(at, result)))
     }
     Print |at, vm| { once(at, vm, |vm| vm.print(&[R::<1>::get(at)]).map(|()| Some(Flow::Next))) }
-}
-
-/// Runs something that may allocate. If it fails, the general handler will meet the same fault.
-#[inline(always)]
-fn allocating<T>(at: Cursor, vm: &mut Vm, run: impl FnOnce(&mut Vm) -> Result<T>) -> Option<T> {
-    vm.frames.mark_top(at, at.place(vm).0);
-    run(vm).ok()
 }
 
 /// Runs something that must not run twice.
 #[inline(always)]
 fn once(at: Cursor, vm: &mut Vm, run: impl FnOnce(&mut Vm) -> Result<Option<Flow>>) -> Option<Flow> {
-    vm.frames.mark_top(at, at.place(vm).0);
     vm.show_on_beacon(at, 1);
     run(vm).unwrap_or_else(|fault| {
         vm.fail(at, fault);

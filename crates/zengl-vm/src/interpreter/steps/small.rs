@@ -107,7 +107,7 @@ steps! {
         // SAFETY: lowered code lasts as long as its callers.
         let callee = unsafe { &*(constant as *const Code) };
         let frame = if FROM_TOP_LEVEL { vm.frames.first_frame() } else { at.frame.wrapping_byte_add(first as usize) };
-        if frame.wrapping_add(callee.registers as usize) > vm.frames.end {
+        if frame.wrapping_add(callee.registers as usize) >= vm.frames.stack.end {
             return None;
         }
         vm.frames.depth_left = vm.frames.depth_left.checked_sub(1)?;

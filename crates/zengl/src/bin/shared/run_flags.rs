@@ -96,7 +96,7 @@ impl RunFlags {
         use std::io::Write;
 
         let eagerness = match self.jit {
-            Jit::Off => return,
+            Jit::Off => zengl_jit::Eagerness::Never,
             Jit::Auto => zengl_jit::Eagerness::WhenHot,
             Jit::Always => zengl_jit::Eagerness::Always,
         };

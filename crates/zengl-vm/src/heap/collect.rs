@@ -1,0 +1,39 @@
+//! A collection, from the roots to the destructors.
+//!
+//! It runs only at a *safepoint*: a place between two ops, where every live value is in a global, in a live
+//! register of a frame, in a native frame's stack map, or in a host's [`Root`](super::Root).
+
+use super::mark::Marker;
+use crate::{Result, Vm};
+
+impl Vm {
+    /// A safepoint. The caller has told the frames where the interpreter is, if it is running.
+    #[inline(always)]
+    pub(crate) fn collect_if_due(&mut self) -> Result<()> {
+        if self.heap.is_collection_due() { self.collect() } else { Ok(()) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn collect(&mut self) -> Result<()> {
+        let mut marker = Marker::default();
+        self.mark_roots(&mut marker);
+        let (root_bytes, untraced) = marker.finish();
+        self.heap.sweep();
+        self.heap.set_budget((self.heap.live + root_bytes).saturating_sub(untraced - untraced / 8));
+        self.heap.run_destructors();
+        if self.heap.is_over_limit() { Err(self.memory_limit_fault()) } else { Ok(()) }
+    }
+
+    fn mark_roots(&self, marker: &mut Marker) {
+        self.roots.for_each(|value| marker.root(value));
+        self.heap.layouts.keys().for_each(|key| marker.root(key.into()));
+        self.loaded.lasting.iter().chain(self.loaded.global_values()).for_each(|&value| marker.root(value));
+        self.stepper.values().for_each(|value| marker.root(value));
+        self.visit_live_registers(|value| marker.root(value));
+        if let Some(tier) = &self.native.tier {
+            // SAFETY: the tier promises to report live handles only.
+            tier.visit_roots(&mut |handle| unsafe { marker.untagged_root(handle) });
+        }
+    }
+}
