@@ -2,14 +2,14 @@
 //!
 //! A hot function or loop goes from lowered ops to a graph (`build`), through a few `passes`, to machine
 //! code (`backend`). The code is specialised for the kinds of value that it can be shown or has been seen
-//! to have. Where a guess fails, the `runtime` rebuilds the interpreter's frames and lets it go on, so
+//! to have. Where a guard fails, the `runtime` rebuilds the interpreter's frames and lets it go on, so
 //! native code needs only the common cases, and never reports an error itself.
 
+mod analyses;
 mod backend;
 mod build;
+mod inline_cache;
 mod ir;
-mod key_cache;
-mod knowledge;
 mod log;
 mod passes;
 mod runtime;
@@ -18,18 +18,18 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 
-use backend::{Backend, Departure};
+use analyses::AnalysisCache;
+use backend::{Backend, ExitTarget};
 use build::Subject;
 use foldhash::HashMap;
 use ir::Graph;
-use knowledge::Knowledge;
 pub use log::{Log, describe_program};
 use runtime::{CodeSlot, Entries, NativeCode, Owner, Stacks, Unit};
 use zengl_bytecode::FunctionId;
 use zengl_vm::Vm;
 use zengl_vm::code::Code;
 pub use zengl_vm::native::Eagerness;
-use zengl_vm::native::Region;
+use zengl_vm::native::{Internals, Region};
 
 /// Once a region has been compiled this often, code that has never run is compiled too.
 const MAX_PARTIAL_COMPILATIONS: u32 = 8;
@@ -43,21 +43,22 @@ const JUMPS_PER_SIZE: usize = 1500;
 pub fn install(vm: &mut Vm, eagerness: Eagerness, log: Option<Log>) {
     // Native code returns a value in two registers, and lays out bytes from the least significant.
     if cfg!(all(unix, target_endian = "little", any(target_arch = "x86_64", target_arch = "aarch64"))) {
-        vm.set_tier(Jit::new(eagerness, log), eagerness);
+        // SAFETY: this crate keeps the rules.
+        unsafe { Internals::of(vm) }.set_tier(Jit::new(eagerness, log), eagerness);
     }
 }
 
 struct Jit {
     this: Weak<Self>,
-    vm: Cell<*mut Vm>,
+    vm: Cell<*mut Internals>,
     eagerness: Eagerness,
-    /// The wrong guesses that code may make before it is dropped.
+    /// The deoptimisations that code may have before it is dropped.
     tolerance: usize,
     log: Option<Log>,
     backend: OnceCell<Result<RefCell<Backend>, String>>,
-    knowledge: RefCell<Knowledge>,
+    analyses: RefCell<AnalysisCache>,
     entries: Entries,
-    in_frame: RefCell<HashMap<(FunctionId, Region), Rc<CodeSlot>>>,
+    osr_code: RefCell<HashMap<(FunctionId, Region), Rc<CodeSlot>>>,
     /// By the address of their code.
     units: RefCell<BTreeMap<usize, Rc<Unit>>>,
     stacks: Stacks,
@@ -72,16 +73,16 @@ impl Jit {
             tolerance: if eagerness == Eagerness::WhenHot { 24 } else { 2 },
             log,
             backend: OnceCell::new(),
-            knowledge: RefCell::default(),
+            analyses: RefCell::default(),
             entries: Entries::new(this.clone()),
-            in_frame: RefCell::default(),
+            osr_code: RefCell::default(),
             units: RefCell::default(),
             stacks: Stacks::default(),
         })
     }
 
     /// Fills `slot`, or else leaves the region to the interpreter.
-    fn compile(&self, vm: &mut Vm, subject: Subject, slot: &CodeSlot, owner: Owner) {
+    fn compile(&self, vm: &mut Internals, subject: Subject, slot: &CodeSlot, owner: Owner) {
         self.vm.set(vm);
         let started = std::time::Instant::now();
         let (code, region) = subject.region();
@@ -121,30 +122,41 @@ impl Jit {
         self.backend.get_or_init(make).as_ref().map_err(Clone::clone)
     }
 
-    fn optimized_graph(&self, vm: &mut Vm, subject: Subject, slot: &CodeSlot) -> Result<Graph, String> {
-        let mut knowledge = self.knowledge.borrow_mut();
-        knowledge.skips_unseen_code =
+    fn optimized_graph(
+        &self,
+        vm: &mut Internals,
+        subject: Subject,
+        slot: &CodeSlot,
+    ) -> Result<Graph, String> {
+        let mut analyses = self.analyses.borrow_mut();
+        analyses.skips_unseen_code =
             self.eagerness != Eagerness::Always && slot.failures.get() < MAX_PARTIAL_COMPILATIONS;
-        let mut graph = build::build(vm, &mut knowledge, &self.entries, subject)?;
+        let mut graph = build::build(vm, &mut analyses, &self.entries, subject)?;
         passes::PASSES.iter().for_each(|(_, pass)| pass(&mut graph));
         Ok(graph)
     }
 
-    fn make_unit(&self, vm: &Vm, graph: &Graph, subject: Subject, owner: Owner) -> Result<Rc<Unit>, String> {
+    fn make_unit(
+        &self,
+        vm: &Internals,
+        graph: &Graph,
+        subject: Subject,
+        owner: Owner,
+    ) -> Result<Rc<Unit>, String> {
         self.log_graph(graph);
         let (code, region) = subject.region();
         let function = match subject {
             Subject::Function(..) => runtime::finish_call as *const () as usize,
-            Subject::InFrame(..) => runtime::report_exit as *const () as usize,
+            Subject::Osr(..) => runtime::report_exit as *const () as usize,
         };
         let unit = Rc::new(Unit::new(self.this.clone(), code.id, region, owner, graph));
-        let departure =
-            Departure { buffer: unit.buffer.as_ptr() as usize, function, unit: Rc::as_ptr(&unit) as usize };
-        _ = unit.compiled.set(self.backend()?.borrow_mut().compile(graph, departure, vm.beacon())?);
+        let exit_target =
+            ExitTarget { buffer: unit.buffer.as_ptr() as usize, function, unit: Rc::as_ptr(&unit) as usize };
+        _ = unit.compiled.set(self.backend()?.borrow_mut().compile(graph, exit_target, vm.tracker())?);
         Ok(unit)
     }
 
-    fn refuse(&self, vm: &mut Vm, code: &Code, region: Region, why: &str) {
+    fn refuse(&self, vm: &mut Internals, code: &Code, region: Region, why: &str) {
         self.log_refusal(vm, code, region, why);
         vm.refuse(code, region);
     }

@@ -1,16 +1,16 @@
-//! Tells a user what has been compiled, on what guesses, and why anything has fallen back.
+//! Tells a user what has been compiled, for which kinds, and why anything has fallen back.
 
 use std::fmt::Write;
 use std::time::Duration;
 
 use zengl_bytecode::FunctionId;
 use zengl_vm::code::{Code, OpIndex, TagSet};
-use zengl_vm::native::Region;
+use zengl_vm::native::{Internals, Region};
 use zengl_vm::{Frame, Result, Vm};
 
+use crate::analyses::AnalysisCache;
 use crate::build::{self, Subject};
-use crate::ir::{Blame, Graph};
-use crate::knowledge::Knowledge;
+use crate::ir::{DeoptCause, Graph};
 use crate::runtime::Unit;
 use crate::{Eagerness, Jit, passes};
 
@@ -23,15 +23,17 @@ pub struct Log {
 }
 
 /// Each function of the loaded program as lowered ops, and as the optimised graph that can be inferred
-/// without running it: for arguments of any kind, and with no feedback to guess from.
+/// without running it: for arguments of any kind, and with no type profile to speculate on.
 pub fn describe_program(vm: &mut Vm) -> Result<String> {
+    // SAFETY: this crate keeps the rules.
+    let vm = unsafe { Internals::of(vm) };
     let (jit, program) = (Jit::new(Eagerness::Always, None), vm.program().clone());
-    let (mut text, mut knowledge) = (String::new(), Knowledge::default());
+    let (mut text, mut analyses) = (String::new(), AnalysisCache::default());
     let functions = (0..program.functions().len() as u32).map(FunctionId);
     for op in &vm.code(FunctionId::TOP_LEVEL)?.ops {
         if let zengl_vm::code::Op::Use { name } = op {
             // An unknown module is an error only when it is reached.
-            _ = vm.use_module(name.bytes());
+            _ = vm.use_module(*name);
         }
     }
     for function in functions {
@@ -43,11 +45,11 @@ pub fn describe_program(vm: &mut Vm) -> Result<String> {
             .for_each(|(index, op)| _ = writeln!(text, "{index:4}  {op}"));
         let kinds = vec![TagSet::ANY; code.parameters as usize];
         let subject = if function == FunctionId::TOP_LEVEL {
-            Subject::InFrame(code, None)
+            Subject::Osr(code, None)
         } else {
             Subject::Function(code, &kinds)
         };
-        match build::build(vm, &mut knowledge, &jit.entries, subject) {
+        match build::build(vm, &mut analyses, &jit.entries, subject) {
             Ok(mut graph) => {
                 passes::PASSES.iter().for_each(|(_, pass)| pass(&mut graph));
                 _ = writeln!(text, "\n{graph}");
@@ -71,7 +73,7 @@ impl Jit {
         }
     }
 
-    pub(crate) fn log_compilation(&self, vm: &Vm, subject: Subject, unit: &Unit, time: Duration) {
+    pub(crate) fn log_compilation(&self, vm: &Internals, subject: Subject, unit: &Unit, time: Duration) {
         self.report(|| {
             let (code, region) = subject.region();
             let kinds = if let Subject::Function(_, kinds) = subject {
@@ -85,27 +87,27 @@ impl Jit {
         });
     }
 
-    pub(crate) fn log_postponement(&self, vm: &Vm, code: &Code, region: Region) {
+    pub(crate) fn log_postponement(&self, vm: &Internals, code: &Code, region: Region) {
         self.report(|| format!("put off {}: it is large", name(vm, code, region)));
     }
 
-    pub(crate) fn log_refusal(&self, vm: &Vm, code: &Code, region: Region, why: &str) {
+    pub(crate) fn log_refusal(&self, vm: &Internals, code: &Code, region: Region, why: &str) {
         self.report(|| format!("left {} to the interpreter: {why}", name(vm, code, region)));
     }
 
-    pub(crate) fn log_drop(&self, vm: &mut Vm, code: &Code, region: Region, blamed: &[Blame]) {
+    pub(crate) fn log_drop(&self, vm: &mut Internals, code: &Code, region: Region, causes: &[DeoptCause]) {
         self.report(|| {
-            let reasons: Vec<String> = blamed.iter().filter_map(|&blame| reason(vm, blame)).collect();
+            let reasons: Vec<String> = causes.iter().filter_map(|&cause| reason(vm, cause)).collect();
             format!("dropped {}: {}", name(vm, code, region), reasons.join("; "))
         });
     }
 }
 
-fn place(vm: &Vm, code: &Code, op: OpIndex) -> String {
+fn place(vm: &Internals, code: &Code, op: OpIndex) -> String {
     Frame::new(vm.program(), code.id, code.origins[op as usize]).to_string()
 }
 
-fn name(vm: &Vm, code: &Code, region: Region) -> String {
+fn name(vm: &Internals, code: &Code, region: Region) -> String {
     match region {
         Some(_) => format!("the loop at {}", place(vm, code, code.ops_of(region).end - 1)),
         None if code.id == FunctionId::TOP_LEVEL => "the top level".into(),
@@ -113,20 +115,20 @@ fn name(vm: &Vm, code: &Code, region: Region) -> String {
     }
 }
 
-fn reason(vm: &mut Vm, blame: Blame) -> Option<String> {
-    Some(match blame {
-        Blame::Home { function, register } => {
+fn reason(vm: &mut Internals, cause: DeoptCause) -> Option<String> {
+    Some(match cause {
+        DeoptCause::Location { function, register } => {
             format!(
                 "`{}` has a new kind of value",
                 vm.code(function).ok()?.register_name(vm.program(), register)
             )
         }
-        Blame::Op { function, op, seen, .. } => {
+        DeoptCause::Op { function, op, profile, .. } => {
             let code = vm.code(function).ok()?;
-            let now = code.feedback[op as usize].get();
-            let what = if seen.runs == 0 {
+            let now = code.profiles[op as usize].get();
+            let what = if profile.runs == 0 {
                 "ran for the first time".into()
-            } else if (seen.operands, seen.result) != (now.operands, now.result) {
+            } else if (profile.operands, profile.result) != (now.operands, now.result) {
                 let kinds: Vec<&TagSet> = now.operands.iter().filter(|kinds| !kinds.is_empty()).collect();
                 format!("met new kinds, {kinds:?} -> {:?}", now.result)
             } else {

@@ -5,7 +5,6 @@
 //! wraps them.
 
 mod alarm;
-mod beacon;
 pub mod code;
 mod fault;
 mod heap;
@@ -15,6 +14,7 @@ mod loaded;
 mod lower;
 pub mod module;
 pub mod native;
+mod position;
 mod read_buffer;
 mod run;
 pub mod semantics;
@@ -23,12 +23,12 @@ mod streams;
 mod value;
 mod vm;
 
-pub use beacon::{Beacon, Position, Site};
 pub use fault::{Fault, FaultKind, Frame, Result};
 pub use heap::Root;
 pub use limits::{DEFAULT_MAX_DEPTH, Interrupter, Limits};
 pub use module::{Body, Effects, Intrinsic, Module, ModuleFunction};
+pub use position::{Position, PositionTracker, Site};
 pub use read_buffer::ReadBuffer;
 pub use stepper::{Observer, Registers};
-pub use value::{Array, MAX_BYTES, MAX_SLOTS, Object, Pointer, Reference, Str, Tag, Value, View};
+pub use value::{Array, MAX_BYTES, MAX_SLOTS, Object, Pointer, Reference, Str, Tag, TagSet, Value, View};
 pub use vm::Vm;

@@ -5,7 +5,9 @@ use std::ptr::NonNull;
 use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
-use zengl_bytecode::{Constant, ConstantId, FunctionId, Instruction, Program, Variable, Verified, verify};
+use zengl_bytecode::{
+    Address, Constant, ConstantId, FunctionId, Instruction, Program, Variable, Verified, verify,
+};
 
 use crate::code::{Code, VarKind};
 use crate::lower::{VarKinds, lower};
@@ -197,9 +199,15 @@ impl Vm {
         }
     }
 
+    /// Each op that a function is lowered to, as text, with the instruction that it comes from.
+    pub fn describe_ops(&mut self, function: FunctionId) -> Result<Vec<(String, Address)>> {
+        let code = self.code(function)?;
+        Ok(code.describe(self.program()).into_iter().zip(code.origins.iter().copied()).collect())
+    }
+
     /// The lowered code of a function. It lasts until another program is loaded.
     #[inline]
-    pub fn code<'a>(&mut self, function: FunctionId) -> Result<&'a Code> {
+    pub(crate) fn code<'a>(&mut self, function: FunctionId) -> Result<&'a Code> {
         self.loaded.lowered(function).map_or_else(|| self.lower_for_first_call(function), Ok)
     }
 
@@ -213,7 +221,7 @@ impl Vm {
 
     /// The module function that `CALL name` calls. It lasts until another program is loaded.
     #[inline]
-    pub fn import<'a>(&mut self, name: ConstantId) -> Result<&'a ModuleFunction> {
+    pub(crate) fn import<'a>(&mut self, name: ConstantId) -> Result<&'a ModuleFunction> {
         if !self.loaded.imports.contains_key(&name) {
             let Constant::String(text) = self.loaded.program.constant(name) else {
                 unreachable!("the verifier allows only a string")
@@ -239,7 +247,7 @@ impl Vm {
     }
 
     /// A string that lasts until another program is loaded.
-    pub fn lasting_string(&mut self, text: &[u8]) -> Result<Value> {
+    pub(crate) fn lasting_string(&mut self, text: &[u8]) -> Result<Value> {
         let string = self.new_string(text)?.into();
         self.loaded.lasting.push(string);
         Ok(string)

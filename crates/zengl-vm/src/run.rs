@@ -60,14 +60,14 @@ impl Vm {
                 // SAFETY: a run has begun.
                 false => unsafe { vm.interpret_call(function, arguments) },
             });
-            Value { tag, bits } = vm.to_native(result);
+            Value { tag, bits } = vm.hand_to_native(result);
         };
         let has_run = match self.native.tier.clone() {
-            Some(tier) => tier.with_stack(self, &mut run),
+            Some(tier) => tier.with_stack(self.internals(), &mut |vm| run(&mut vm.0)),
             None => (self.frames.entries <= MAX_ENTRIES_ON_THREAD_STACK).then(|| run(self)).is_some(),
         };
         self.frames.entries -= 1;
-        match self.take_fault() {
+        match self.frames.fault.take() {
             None if has_run => Ok(Value { tag, bits }),
             None => Err(self.stack_fault()),
             Some(fault) => {

@@ -10,7 +10,7 @@ use crate::module::Registry;
 use crate::native::Native;
 use crate::stepper::Stepper;
 use crate::streams::Streams;
-use crate::{Beacon, Interrupter, Limits};
+use crate::{Interrupter, Limits, PositionTracker};
 
 /// A virtual machine: a heap, globals, modules and streams.
 pub struct Vm {
@@ -25,7 +25,7 @@ pub struct Vm {
     pub(crate) limits: Limits,
     /// For the time limit, once a run has had one.
     pub(crate) alarm: Option<Alarm>,
-    pub(crate) beacon: Option<Arc<Beacon>>,
+    pub(crate) tracker: Option<Arc<PositionTracker>>,
     pub(crate) interrupter: Interrupter,
     /// False inside a module function that has promised not to reenter.
     pub(crate) may_reenter: bool,
@@ -50,7 +50,7 @@ impl Vm {
             streams: Streams::default(),
             limits: Limits::default(),
             alarm: None,
-            beacon: None,
+            tracker: None,
             interrupter: Interrupter::default(),
             may_reenter: true,
             are_limits_suspended: false,

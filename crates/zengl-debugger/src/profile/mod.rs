@@ -1,6 +1,6 @@
-//! The profiler: a thread that samples a VM's beacon, and reports on what it saw.
+//! The profiler: a thread that samples a VM's position tracker, and reports on what it saw.
 
-mod camera;
+mod sampler;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Write;
@@ -10,7 +10,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use camera::Camera;
+use sampler::Sampler;
 use zengl_bytecode::{Address, FunctionId, Verified};
 use zengl_vm::{Frame, Vm};
 
@@ -38,19 +38,19 @@ pub struct Profile {
 impl Profiler {
     /// Starts on a VM that is about to run on this thread. On Unix it takes over the signal `SIGPROF`.
     pub fn start(vm: &mut Vm) -> io::Result<Self> {
-        let (camera, (stop, stopped)) = (Camera::new(vm.light_beacon()), mpsc::channel());
+        let (sampler, (stop, stopped)) = (Sampler::new(vm.track_position()), mpsc::channel());
         let sampler = std::thread::Builder::new().spawn(move || {
             let (mut stacks, mut last) = (Stacks::new(), Instant::now());
             let mut pictured = None;
             while stopped.recv_timeout(PERIOD) == Err(RecvTimeoutError::Timeout) {
                 if let Some(time) = pictured {
-                    *stacks.entry(camera.calls()).or_default() += time;
+                    *stacks.entry(sampler.calls()).or_default() += time;
                 }
-                camera.trigger();
+                sampler.trigger();
                 pictured = Some(std::mem::replace(&mut last, Instant::now()).elapsed());
             }
             if let Some(time) = pictured {
-                *stacks.entry(camera.calls()).or_default() += time;
+                *stacks.entry(sampler.calls()).or_default() += time;
             }
             stacks
         })?;

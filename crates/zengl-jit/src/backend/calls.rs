@@ -4,8 +4,7 @@ use cranelift_codegen::ir::{
     self as clif, InstBuilder, StackSlotData, StackSlotKind, UserStackMapEntry, types,
 };
 use cranelift_frontend::FunctionBuilder;
-use zengl_vm::Value;
-use zengl_vm::native::layout;
+use zengl_vm::native::{Value, offsets};
 
 use super::instructions::ACCESS;
 use super::translate::{Translator, clif_type, signature};
@@ -67,8 +66,8 @@ impl Translator<'_> {
         let start = self.builder.ins().stack_addr(types::I64, slot, 0);
         for (offset, pair) in (0..).step_by(size_of::<Value>()).zip(tags_and_bits.chunks(2)) {
             let (tag, bits) = (self.value(pair[0]), self.value(pair[1]));
-            self.builder.ins().istore8(ACCESS, tag, start, offset + layout::VALUE_TAG);
-            self.builder.ins().store(ACCESS, bits, start, offset + layout::VALUE_BITS);
+            self.builder.ins().istore8(ACCESS, tag, start, offset + offsets::VALUE_TAG);
+            self.builder.ins().store(ACCESS, bits, start, offset + offsets::VALUE_BITS);
         }
         [start, self.builder.ins().iconst(types::I64, count as i64)]
     }

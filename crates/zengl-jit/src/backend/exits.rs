@@ -8,7 +8,7 @@ use crate::ir::{ExitId, SnapshotId, V};
 /// Where code goes when it takes an exit: it stores the snapshot's values, other than constants, in
 /// `buffer`, and returns what `function(unit, exit, depth_left)` does.
 #[derive(Clone, Copy)]
-pub(crate) struct Departure {
+pub(crate) struct ExitTarget {
     pub buffer: usize,
     pub function: usize,
     pub unit: usize,
@@ -38,7 +38,7 @@ impl Translator<'_> {
         self.continue_in(passed);
     }
 
-    pub fn exits(&mut self, departure: Departure) {
+    pub fn exits(&mut self, exit_target: ExitTarget) {
         let mut savers: Vec<(SnapshotId, clif::Block)> = self.savers.drain().collect();
         if savers.is_empty() {
             return;
@@ -49,7 +49,7 @@ impl Translator<'_> {
         let exit = self.builder.append_block_param(last, types::I32);
         for (snapshot, saver) in savers {
             self.continue_in(saver);
-            let buffer = self.builder.ins().iconst(types::I64, departure.buffer as i64);
+            let buffer = self.builder.ins().iconst(types::I64, exit_target.buffer as i64);
             for (position, &value) in (0..).zip(&self.graph[snapshot].values) {
                 if self.graph.known(value).is_none() {
                     let value = self.value(value);
@@ -60,9 +60,9 @@ impl Translator<'_> {
             self.builder.ins().jump(last, &[number.into()]);
         }
         self.continue_in(last);
-        let (unit, exit) = (self.word(departure.unit as i64), self.builder.ins().uextend(types::I64, exit));
+        let (unit, exit) = (self.word(exit_target.unit as i64), self.builder.ins().uextend(types::I64, exit));
         let depth_left = self.value(self.graph.depth_left());
-        let call = self.call_through_trampoline(departure.function, &[unit, exit, depth_left]);
+        let call = self.call_through_trampoline(exit_target.function, &[unit, exit, depth_left]);
         let results = self.builder.inst_results(call).to_vec();
         self.builder.ins().return_(&results);
     }

@@ -68,7 +68,7 @@ impl Translator<'_> {
                 let [condition, a, b] = [condition, a, b].map(|value| self.value(value));
                 self.builder.ins().select(condition, a, b)
             }
-            Inst::Call(call) => self.with_beacon(inst, call),
+            Inst::Call(call) => self.with_tracker(inst, call),
             Inst::Bits(call) => self.call_bits[call],
             Inst::StackPointer => self.builder.ins().get_stack_pointer(types::I64),
         })

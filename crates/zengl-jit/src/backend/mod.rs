@@ -1,25 +1,25 @@
 //! Turns a graph into machine code. Cranelift selects the instructions and allocates the registers.
 
-mod beacon;
 mod branches;
 mod calls;
 mod division;
 mod eager;
 mod exits;
 mod instructions;
+mod position;
 mod thunk;
 mod translate;
 
-use beacon::SiteNumbers;
 use cranelift_codegen::Context;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
-pub(crate) use exits::Departure;
+pub(crate) use exits::ExitTarget;
 use memmap2::{Mmap, MmapMut};
+use position::SiteNumbers;
 use thunk::{Glue, Mailbox, Thunks};
-use zengl_vm::Beacon;
+use zengl_vm::PositionTracker;
 
 use crate::ir::Graph;
 use crate::runtime::{ExitFrame, StackMaps};
@@ -77,8 +77,8 @@ impl Backend {
     pub fn compile(
         &mut self,
         graph: &Graph,
-        departure: Departure,
-        beacon: Option<&Beacon>,
+        exit_target: ExitTarget,
+        tracker: Option<&PositionTracker>,
     ) -> Result<Compiled, String> {
         self.context.clear();
         let thunks = Thunks {
@@ -86,10 +86,10 @@ impl Backend {
             trampoline: self.trampoline.as_ptr() as usize,
             mailbox: std::ptr::from_ref(&*self.mailbox) as usize,
         };
-        let sites = beacon.map(|beacon| SiteNumbers::add(beacon, graph));
+        let sites = tracker.map(|tracker| SiteNumbers::add(tracker, graph));
         translate::translate(
             graph,
-            departure,
+            exit_target,
             thunks,
             sites,
             &*self.isa,

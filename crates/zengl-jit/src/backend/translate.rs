@@ -5,9 +5,9 @@ use cranelift_codegen::isa::TargetIsa;
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use foldhash::HashMap;
 
-use super::beacon::SiteNumbers;
 use super::eager::eager_values;
-use super::exits::Departure;
+use super::exits::ExitTarget;
+use super::position::SiteNumbers;
 use super::thunk::Thunks;
 use crate::ir::{BlockId, End, Graph, Inst, SnapshotId, Type, V};
 
@@ -45,7 +45,7 @@ pub(super) fn clif_type(of: Type) -> clif::Type {
 
 pub(super) fn translate(
     graph: &Graph,
-    departure: Departure,
+    exit_target: ExitTarget,
     thunks: Thunks,
     sites: Option<SiteNumbers>,
     isa: &dyn TargetIsa,
@@ -84,7 +84,7 @@ pub(super) fn translate(
         .block_ids()
         .filter(|&block| !matches!(graph[block].end, End::Open))
         .for_each(|block| translator.block(block));
-    translator.exits(departure);
+    translator.exits(exit_target);
     translator.builder.seal_all_blocks();
     translator.builder.finalize(isa.frontend_config());
 }

@@ -2,40 +2,40 @@
 
 use zengl_vm::Tag;
 use zengl_vm::code::TagSet;
-use zengl_vm::native::{helpers, layout};
+use zengl_vm::native::{helpers, offsets};
 
 use super::Builder;
 use super::emit::Otherwise;
-use super::state::{Shape, Val, Virtual};
+use super::state::{Val, Virtual, VirtualKind};
 use crate::ir::{Binary, Condition, Memory, V, Width};
 
 impl Builder<'_> {
-    pub(super) fn new_virtual(&mut self, shape: Shape, parts: Vec<Val>) -> Val {
+    pub(super) fn new_virtual(&mut self, kind: VirtualKind, parts: Vec<Val>) -> Val {
         self.virtual_count += 1;
-        self.state.virtuals.insert(self.virtual_count, Virtual { shape, parts, real: None });
+        self.state.virtuals.insert(self.virtual_count, Virtual { kind, parts, real: None });
         Val::Virtual(self.virtual_count)
     }
 
     /// The value, with the object allocated if it is a virtual one.
     pub(super) fn materialize(&mut self, value: Val) -> Val {
-        let (Val::Virtual(id), Some(Virtual { shape, parts, .. })) =
+        let (Val::Virtual(id), Some(Virtual { kind, parts, .. })) =
             (value, self.state.virtual_of(value).cloned())
         else {
             return self.state.resolve(value);
         };
         let parts: Vec<Val> = parts.into_iter().map(|part| self.materialize(part)).collect();
-        let real = match shape {
-            Shape::Array { capacity, layout } => self.allocate_array(&parts, capacity, layout),
-            Shape::Reference => self.allocate_reference(parts[0], parts[1]),
-            Shape::Text => self.join_texts(&parts),
+        let real = match kind {
+            VirtualKind::Array { capacity, shape } => self.allocate_array(&parts, capacity, shape),
+            VirtualKind::Reference => self.allocate_reference(parts[0], parts[1]),
+            VirtualKind::Text => self.join_texts(&parts),
         };
         self.state.virtuals.get_mut(&id).expect("it is virtual").real = Some(real);
         real
     }
 
-    fn allocate(&mut self, cell: layout::Cell) -> V {
+    fn allocate(&mut self, cell: offsets::Cell) -> V {
         let run = self.word(cell.run);
-        let [next, end] = [layout::RUN_NEXT, layout::RUN_END]
+        let [next, end] = [offsets::RUN_NEXT, offsets::RUN_END]
             .map(|field| self.load(Memory::VOLATILE, Width::I64, run, field));
         let has_room = self.test(next, Condition::Below, end);
         let address = self.choose(
@@ -43,7 +43,7 @@ impl Builder<'_> {
             Otherwise::AlmostNever,
             |this| {
                 let after = this.binary_with(Binary::Add, next, cell.size as i64);
-                this.store(Memory::VOLATILE, Width::I64, run, layout::RUN_NEXT, after);
+                this.store(Memory::VOLATILE, Width::I64, run, offsets::RUN_NEXT, after);
                 Val::Typed(Tag::Int, next)
             },
             |this| {
@@ -65,18 +65,18 @@ impl Builder<'_> {
         let array = self.allocate(cell);
         let kinds = slots.iter().fold(TagSet::EMPTY, |all, &slot| all | self.kinds(slot));
         let holes = slots.iter().filter(|&&slot| self.kinds(slot).has(Tag::Vacant)).count();
-        let uniform = kinds.single().unwrap_or(layout::MIXED);
+        let uniform = kinds.single().unwrap_or(offsets::MIXED);
         let storage = self.binary_with(Binary::Add, array, first.into());
-        self.initialize(Width::I64, array, layout::ARRAY_SLOTS, storage);
+        self.initialize(Width::I64, array, offsets::ARRAY_SLOTS, storage);
         // Neighbouring fields go in one store.
         const _: () = assert!(
-            layout::ARRAY_CAPACITY == layout::ARRAY_LEN + 4
-                && layout::ARRAY_UNIFORM == layout::ARRAY_HOLES + 4
+            offsets::ARRAY_CAPACITY == offsets::ARRAY_LEN + 4
+                && offsets::ARRAY_UNIFORM == offsets::ARRAY_HOLES + 4
         );
         let words = [
-            (layout::ARRAY_KEYS, keys),
-            (layout::ARRAY_LEN, slots.len() | capacity << 32),
-            (layout::ARRAY_HOLES, holes | (uniform as usize) << 32),
+            (offsets::ARRAY_KEYS, keys),
+            (offsets::ARRAY_LEN, slots.len() | capacity << 32),
+            (offsets::ARRAY_HOLES, holes | (uniform as usize) << 32),
         ];
         for (offset, word) in words {
             let word = self.word(word);
@@ -105,8 +105,8 @@ impl Builder<'_> {
     fn allocate_reference(&mut self, array: Val, index: Val) -> Val {
         let reference = self.allocate(self.vm.reference_cell());
         let (array, index) = (self.bits_of(array), self.bits_of(index));
-        self.initialize(Width::I64, reference, layout::REFERENCE_OWNER, array);
-        self.initialize(Width::U32, reference, layout::REFERENCE_INDEX, index);
+        self.initialize(Width::I64, reference, offsets::REFERENCE_OWNER, array);
+        self.initialize(Width::U32, reference, offsets::REFERENCE_INDEX, index);
         self.finished(Tag::Reference, reference)
     }
 

@@ -1,4 +1,4 @@
-//! The quick forms of arithmetic, bit operators and joining.
+//! The fast paths of arithmetic, bit operators and joining.
 
 use zengl_bytecode::BinaryOperator::{self, *};
 use zengl_vm::code::{Events, TagSet};
@@ -6,7 +6,7 @@ use zengl_vm::{Tag, semantics};
 
 use super::Builder;
 use super::emit::Otherwise;
-use super::state::{Shape, Val};
+use super::state::{Val, VirtualKind};
 use crate::ir::{Binary, Condition, V};
 
 /// The most parts that wait to be joined at once.
@@ -14,8 +14,8 @@ const MAX_TEXT_PARTS: usize = 12;
 
 impl Builder<'_> {
     pub(super) fn operate(&mut self, operator: BinaryOperator, operands: [Val; 2]) -> Option<Val> {
-        let seen = self.seen().operands;
-        let likely = [0, 1].map(|side| self.likely(operands[side], seen[side]));
+        let profiled = self.profile().operands;
+        let likely = [0, 1].map(|side| self.likely(operands[side], profiled[side]));
         if let [Some(left), Some(right)] = operands.map(|operand| self.known(operand))
             && (likely[0] | likely[1]).within(TagSet::NUMBER)
             && let Ok(result) = semantics::fold(operator, left, right)
@@ -28,7 +28,7 @@ impl Builder<'_> {
                 return Some(self.flag(truth));
             }
             And | Or => {
-                let [left, right] = [0, 1].map(|side| self.quick_truth(operands[side], seen[side]));
+                let [left, right] = [0, 1].map(|side| self.quick_truth(operands[side], profiled[side]));
                 let truth =
                     self.binary(if operator == And { Binary::And } else { Binary::Or }, left?, right?);
                 return Some(self.flag(truth));
@@ -65,8 +65,8 @@ impl Builder<'_> {
 
     /// The quicker `natural` operation, behind a guard, unless the op has met negative numbers.
     pub(super) fn divide_integers(&mut self, [signed, natural]: [Binary; 2], a: V, b: V) -> V {
-        let seen = self.seen();
-        if seen.runs == 0 || seen.misses > 0 || seen.events.any(Events::NEGATIVE) {
+        let profile = self.profile();
+        if profile.runs == 0 || profile.deopts > 0 || profile.events.any(Events::NEGATIVE) {
             return self.binary(signed, a, b);
         }
         let is_positive = self.graph.known(b).is_some_and(|divisor| divisor as i64 > 0);
@@ -84,7 +84,7 @@ impl Builder<'_> {
     }
 
     fn guard_against_error(&mut self, is_fine: V) -> Option<V> {
-        (self.may_guess() || self.graph.known(is_fine) == Some(1)).then(|| self.guard(is_fine))
+        (self.may_speculate() || self.graph.known(is_fine) == Some(1)).then(|| self.guard(is_fine))
     }
 
     fn arithmetic(&mut self, on_integers: Binary, on_floats: Binary, left: Val, right: Val) -> Val {
@@ -154,17 +154,17 @@ impl Builder<'_> {
                 _ => parts.push(self.materialize(side)),
             }
         }
-        self.new_virtual(Shape::Text, parts)
+        self.new_virtual(VirtualKind::Text, parts)
     }
 
     pub(super) fn bit_not(&mut self, value: Val) -> Option<Val> {
-        let n = self.guess_integer(value, self.seen().operands[0])?;
+        let n = self.speculate_integer(value, self.profile().operands[0])?;
         Some(Val::Typed(Tag::Int, self.binary_with(Binary::Xor, n, -1)))
     }
 
     pub(super) fn step(&mut self, value: Val, amount: i64) -> Option<Val> {
         let (number, amount) =
-            (self.guess(value, self.seen().operands[0], TagSet::NUMBER)?, self.integer(amount));
+            (self.speculate(value, self.profile().operands[0], TagSet::NUMBER)?, self.integer(amount));
         Some(self.arithmetic(Binary::Add, Binary::FloatAdd, number, amount))
     }
 }

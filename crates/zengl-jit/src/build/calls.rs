@@ -7,8 +7,8 @@ use zengl_vm::{Effects, Tag};
 
 use super::Builder;
 use super::state::Val;
+use crate::analyses::EffectSummary;
 use crate::ir::{Binary, Callee, Memory, V, Width};
-use crate::knowledge::Footprint;
 use crate::runtime::{ARGUMENT_REGISTERS, MAX_PARAMETERS};
 
 impl Builder<'_> {
@@ -43,7 +43,7 @@ impl Builder<'_> {
         let Some(callee) =
             self.vm.code(function).ok().filter(|callee| callee.parameters as usize <= MAX_PARAMETERS)
         else {
-            return self.give_up();
+            return self.deoptimize();
         };
         let mut arguments = self.arguments(first, count.min(callee.parameters));
         arguments.extend(
@@ -53,7 +53,7 @@ impl Builder<'_> {
         let result = if self.should_inline(callee) {
             self.inline(callee, &arguments, to)
         } else {
-            self.guess_arguments(&mut arguments);
+            self.speculate_arguments(&mut arguments);
             match self.early_return(callee) {
                 Some(end) => self.inline_early_return(end, callee, &arguments, to),
                 None => Some(self.call_native(callee, &arguments)),
@@ -65,9 +65,9 @@ impl Builder<'_> {
     }
 
     /// Narrows the arguments that have been of one kind, and allocates them all.
-    fn guess_arguments(&mut self, arguments: &mut [Val]) {
-        for (argument, seen) in arguments.iter_mut().zip(self.seen().operands) {
-            let likely = self.likely(*argument, seen);
+    fn speculate_arguments(&mut self, arguments: &mut [Val]) {
+        for (argument, profiled) in arguments.iter_mut().zip(self.profile().operands) {
+            let likely = self.likely(*argument, profiled);
             if likely.single().is_some() {
                 *argument = self.narrow(*argument, likely);
             }
@@ -78,13 +78,13 @@ impl Builder<'_> {
     pub(super) fn call_native(&mut self, callee: &Code, arguments: &[Val]) -> Val {
         let wanted: Vec<TagSet> = arguments.iter().map(|&argument| self.kinds(argument)).collect();
         let entry = self.entries.for_kinds(callee.id, &wanted);
-        let footprint = self.knowledge.footprint(self.vm, callee.id);
+        let effects = self.analyses.effects(self.vm, callee.id);
         let mut words = Vec::new();
         for (&argument, kinds) in arguments.iter().zip(&entry.kinds) {
             words.extend(kinds.single().is_none().then(|| self.tag_of(argument)));
             words.push(self.bits_of(argument));
         }
-        self.share_globals(&footprint);
+        self.share_globals(&effects);
         self.safepoint(Some(self.frame().op), arguments);
         let roots = self.roots_after_call();
         for (position, &word) in (0..).zip(words.iter().skip(ARGUMENT_REGISTERS)) {
@@ -97,14 +97,14 @@ impl Builder<'_> {
         let address = self.word(std::ptr::from_ref(&*entry) as usize);
         let target = Callee::At(self.load(Memory::VOLATILE, Width::I64, address, 0));
         self.calls_out = true;
-        self.state.calm_since = None;
-        let result =
-            self.call(target, &[&[address, depth_left], &words[..]].concat(), None, footprint.memory);
+        self.state.call_free_since = None;
+        let result = self.call(target, &[&[address, depth_left], &words[..]].concat(), None, effects.memory);
         self.keep_alive(result, roots);
         let returns =
-            callee.ops.iter().zip(&callee.feedback).filter(|(op, _)| matches!(op, Op::Return { .. }));
-        let seen = returns.fold(self.seen().result, |all, (_, seen)| all | seen.get().operands[0]);
-        self.expect_result(result, seen, TagSet::ANY - TagSet::of(Tag::Vacant))
+            callee.ops.iter().zip(&callee.profiles).filter(|(op, _)| matches!(op, Op::Return { .. }));
+        let profile =
+            returns.fold(self.profile().result, |all, (_, profile)| all | profile.get().operands[0]);
+        self.expect_result(result, profile, TagSet::ANY - TagSet::of(Tag::Vacant))
     }
 
     /// The calls that may still be nested, `calls` below the current frame.
@@ -113,30 +113,30 @@ impl Builder<'_> {
     }
 
     /// Brings up to date the globals that a callee may use, and forgets those that it may change.
-    fn share_globals(&mut self, footprint: &Footprint) {
-        self.surrender(|global| footprint.may_write(global));
+    fn share_globals(&mut self, effects: &EffectSummary) {
+        self.invalidate(|global| effects.may_write(global));
         self.state
             .globals()
             .into_iter()
-            .filter(|&global| footprint.may_read(global))
+            .filter(|&global| effects.may_read(global))
             .for_each(|global| self.write_back(global));
     }
 
     pub(super) fn call_module(&mut self, op: Op) {
         let Op::CallModule { to, name, first, count, capacity } = op else { return };
-        let Ok(function) = self.vm.import(name) else { return self.give_up() };
+        let Ok(function) = self.vm.import(name) else { return self.deoptimize() };
         let arguments = self.arguments(first, count);
         let inlined =
             function.intrinsic.and_then(|intrinsic| self.intrinsic(intrinsic, &arguments, capacity));
         let result = inlined.unwrap_or_else(|| {
             let roots = (function.effects == Effects::Reenters).then(|| {
-                self.surrender(|_| true);
-                self.state.calm_since = None;
+                self.invalidate(|_| true);
+                self.state.call_free_since = None;
                 // An argument that is allocated now may be needed afterwards too.
                 arguments.iter().for_each(|&argument| _ = self.materialize(argument));
                 self.roots_after_call()
             });
-            let writes = if function.effects == Effects::Reads { Memory::NONE } else { Memory::ALL };
+            let writes = Memory::changed_by_module(function.effects);
             let (address, depth_left) =
                 (self.word(std::ptr::from_ref(function) as usize), self.depth_below(0));
             let result =
@@ -144,7 +144,7 @@ impl Builder<'_> {
             if let Some(roots) = roots {
                 self.keep_alive(result, roots);
             }
-            self.expect_result(result, self.seen().result, TagSet::PLAIN)
+            self.expect_result(result, self.profile().result, TagSet::PLAIN)
         });
         self.set(to, result);
     }

@@ -1,8 +1,9 @@
-//! The quick forms of comparisons and of truth.
+//! The fast paths of comparisons and of truth.
 
 use zengl_bytecode::BinaryOperator::{self, *};
+use zengl_vm::Tag;
 use zengl_vm::code::TagSet;
-use zengl_vm::{Tag, Value};
+use zengl_vm::native::Value;
 
 use super::Builder;
 use super::emit::Otherwise;
@@ -12,7 +13,7 @@ use crate::ir::{Binary, Condition, Memory, Unary, V};
 impl Builder<'_> {
     pub(super) fn compare(&mut self, operator: BinaryOperator, operands: [Val; 2]) -> V {
         self.quick_comparison(operator, operands).unwrap_or_else(|| {
-            let flag = self.evaluate_unguessed(&operands, Memory::NONE, TagSet::INT);
+            let flag = self.evaluate_unspeculated(&operands, Memory::NONE, TagSet::INT);
             self.is_set_flag(flag)
         })
     }
@@ -23,12 +24,12 @@ impl Builder<'_> {
     }
 
     fn quick_comparison(&mut self, operator: BinaryOperator, operands: [Val; 2]) -> Option<V> {
-        let seen = self.seen().operands;
-        let likely = [0, 1].map(|side| self.likely(operands[side], seen[side]));
+        let profiled = self.profile().operands;
+        let likely = [0, 1].map(|side| self.likely(operands[side], profiled[side]));
         let both = likely[0] | likely[1];
         let is_equality = matches!(operator, Equal | NotEqual);
         let by_identity = TagSet::INT | TagSet::ARRAY | TagSet::of(Tag::Object);
-        // Where no number or string can be taken for another, no guess is needed either.
+        // Where no number or string can be taken for another, no guard is needed either.
         let is_exact = |this: &Self| (this.kinds(operands[0]) | this.kinds(operands[1])).within(by_identity);
         if is_equality && is_exact(self) {
             return Some(self.are_identical(operator, operands));
@@ -86,8 +87,8 @@ impl Builder<'_> {
     }
 
     pub(super) fn is_true(&mut self, value: Val) -> V {
-        self.quick_truth(value, self.seen().operands[0]).unwrap_or_else(|| {
-            let flag = self.evaluate_unguessed(&[value], Memory::NONE, TagSet::INT);
+        self.quick_truth(value, self.profile().operands[0]).unwrap_or_else(|| {
+            let flag = self.evaluate_unspeculated(&[value], Memory::NONE, TagSet::INT);
             let is_set = self.is_set_flag(flag);
             // The VM has run the whole op.
             let is_negated =
@@ -96,10 +97,13 @@ impl Builder<'_> {
         })
     }
 
-    pub(super) fn quick_truth(&mut self, value: Val, seen: TagSet) -> Option<V> {
+    pub(super) fn quick_truth(&mut self, value: Val, profiled: TagSet) -> Option<V> {
         let by_bits = TagSet::PLAIN - TagSet::FLOAT - TagSet::STR;
-        let value =
-            if self.kinds(value).within(by_bits) { value } else { self.guess(value, seen, TagSet::PLAIN)? };
+        let value = if self.kinds(value).within(by_bits) {
+            value
+        } else {
+            self.speculate(value, profiled, TagSet::PLAIN)?
+        };
         if self.kinds(value).within(by_bits - TagSet::INT) {
             return Some(self.truth(true));
         }

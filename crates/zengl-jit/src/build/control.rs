@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+use zengl_vm::Tag;
 use zengl_vm::code::{OpIndex, Operand, SwitchTable, TagSet};
-use zengl_vm::native::{helpers, layout};
-use zengl_vm::{Tag, Value};
+use zengl_vm::native::{Value, helpers, offsets};
 
 use super::state::{Edge, Key, State, Val};
 use super::{Builder, Subject};
@@ -28,7 +28,7 @@ impl Builder<'_> {
                 self.visit(index);
             }
             index += 1;
-            if let Some(first) = self.resume_calm_paths(index) {
+            if let Some(first) = self.resume_call_free_paths(index) {
                 index = first;
             } else if let Some(turn) = self.frame_mut().unrolling.pop_if(|turn| turn.end == index)
                 && self.frame().pending.contains_key(&turn.start)
@@ -49,8 +49,8 @@ impl Builder<'_> {
     fn visit(&mut self, index: OpIndex) {
         let code = self.frame().code;
         // The first op of a function is skipped when it has nothing to do, so it may never be seen.
-        if index > 0 && self.seen().runs == 0 && self.knowledge.skips_unseen_code {
-            return self.give_up();
+        if index > 0 && self.profile().runs == 0 && self.analyses.skips_unseen_code {
+            return self.deoptimize();
         }
         self.note_site();
         if self.vm.limits().watches_memory() && !self.frame().is_partial {
@@ -74,7 +74,7 @@ impl Builder<'_> {
             if let Some(block) = self.block.take() {
                 edges.push(Edge { block, state: std::mem::take(&mut self.state) });
             }
-            self.postpone_calm_paths(&mut edges, op);
+            self.postpone_call_free_paths(&mut edges, op);
             self.merge(edges, op);
         }
     }
@@ -113,7 +113,7 @@ impl Builder<'_> {
         }
         let [then, otherwise] = self.branch(condition);
         let (taken, not_taken) = if when { (then, otherwise) } else { (otherwise, then) };
-        if let Some(jumps) = self.seen().usually_jumps() {
+        if let Some(jumps) = self.profile().usually_jumps() {
             self.graph[if jumps { not_taken } else { taken }].is_unlikely = true;
         }
         self.fork(taken, target);
@@ -122,7 +122,8 @@ impl Builder<'_> {
 
     pub(super) fn switch(&mut self, subject: Operand, table: &SwitchTable) {
         let subject = self.operand(subject);
-        let number = (!table.by_text).then(|| self.guess_integer(subject, self.seen().operands[0])).flatten();
+        let number =
+            (!table.by_text).then(|| self.speculate_integer(subject, self.profile().operands[0])).flatten();
         let (number, mut cases): (V, Vec<(i64, OpIndex)>) = match number {
             Some(number) => {
                 (number, table.cases.iter().map(|&(value, target)| (value.bits() as i64, target)).collect())
@@ -150,11 +151,11 @@ impl Builder<'_> {
     /// The op that a switch goes to, as a number.
     fn switch_target(&mut self, subject: Val, table: &SwitchTable) -> V {
         let short = |(case, target): &(Value, OpIndex)| {
-            Some((case.as_str().filter(|text| text.len() <= layout::SHORT_STRING)?, *target))
+            Some((case.as_str().filter(|text| text.len() <= offsets::SHORT_STRING)?, *target))
         };
         let cases: Option<Vec<_>> = table.cases.iter().map(short).collect();
         if let Some(cases) = cases.filter(|cases| table.by_text && cases.len() <= MAX_COMPARED_TEXTS)
-            && let Some(text) = self.guess(subject, self.seen().operands[0], TagSet::STR)
+            && let Some(text) = self.speculate(subject, self.profile().operands[0], TagSet::STR)
         {
             let (text, otherwise) = (self.bits_of(text), self.int(table.otherwise.into()));
             return cases.into_iter().fold(otherwise, |other, (case, target)| {
@@ -174,7 +175,7 @@ impl Builder<'_> {
             let value = self.operand(value);
             return self.return_from_inlined(value);
         }
-        if let Subject::InFrame(..) = self.subject {
+        if let Subject::Osr(..) = self.subject {
             return self.leave(self.frame().op);
         }
         let value = self.operand(value);

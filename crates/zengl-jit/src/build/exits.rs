@@ -5,24 +5,24 @@ use zengl_vm::Tag;
 use zengl_vm::code::{OpIndex, TagSet};
 
 use super::Builder;
-use super::state::{Key, Shape, Val};
+use super::state::{Key, Val, VirtualKind};
 use crate::ir::{
-    Blame, Condition, End, Exit, ExitKind, Inst, Memory, Saved, SavedFrame, SavedObject, Snapshot,
+    Condition, DeoptCause, End, Exit, ExitKind, Inst, Memory, Saved, SavedFrame, SavedObject, Snapshot,
     SnapshotId, V, Width,
 };
 
 impl Builder<'_> {
-    /// Leaves for the interpreter, blaming the op being built, unless `condition` holds.
+    /// Leaves for the interpreter, with the op being built as the cause, unless `condition` holds.
     pub(super) fn guard(&mut self, condition: V) -> V {
-        self.guard_blaming(condition, self.blame())
+        self.guard_for(condition, self.cause())
     }
 
-    pub(super) fn guard_blaming(&mut self, condition: V, blame: Blame) -> V {
+    pub(super) fn guard_for(&mut self, condition: V, cause: DeoptCause) -> V {
         if self.graph.known(condition) == Some(1) {
             return condition;
         }
         let snapshot = self.resume_here();
-        self.guard_with(condition, Exit { kind: ExitKind::Before, snapshot, blame: Some(blame) })
+        self.guard_with(condition, Exit { kind: ExitKind::Before, snapshot, cause: Some(cause) })
     }
 
     fn guard_with(&mut self, condition: V, exit: Exit) -> V {
@@ -30,20 +30,20 @@ impl Builder<'_> {
         self.emit(Inst::Guard(condition, exit))
     }
 
-    fn blame(&self) -> Blame {
-        Blame::Op {
+    fn cause(&self) -> DeoptCause {
+        DeoptCause::Op {
             function: self.frame().code.id,
             op: self.frame().op,
-            seen: self.seen(),
+            profile: self.profile(),
             is_hoisted: false,
         }
     }
 
     /// Leaves the op being built to the interpreter.
-    pub(super) fn give_up(&mut self) {
+    pub(super) fn deoptimize(&mut self) {
         let block = self.block.expect("nothing is built after a jump");
         self.graph[block].is_cold |= self.graph[block].body.is_empty();
-        let exit = Exit { kind: ExitKind::Before, snapshot: self.resume_here(), blame: Some(self.blame()) };
+        let exit = Exit { kind: ExitKind::Before, snapshot: self.resume_here(), cause: Some(self.cause()) };
         let exit = self.graph.add_exit(exit);
         self.end_block(End::Exit(exit));
     }
@@ -51,7 +51,7 @@ impl Builder<'_> {
     /// Leaves the region for `op`.
     pub(super) fn leave(&mut self, op: OpIndex) {
         let snapshot = self.snapshot(op, Some(op), None);
-        let exit = self.graph.add_exit(Exit { kind: ExitKind::Leave, snapshot, blame: None });
+        let exit = self.graph.add_exit(Exit { kind: ExitKind::Leave, snapshot, cause: None });
         self.end_block(End::Exit(exit));
     }
 
@@ -60,26 +60,26 @@ impl Builder<'_> {
         let (tag, bits) = (self.tag_of(result), self.bits_of(result));
         let has_succeeded = self.test_with(tag, Condition::NotEqual, Tag::Failed as i64);
         let snapshot = self.snapshot(self.frame().op, None, None);
-        let guard = self.guard_with(has_succeeded, Exit { kind: ExitKind::After, snapshot, blame: None });
+        let guard = self.guard_with(has_succeeded, Exit { kind: ExitKind::After, snapshot, cause: None });
         self.assemble(kinds, tag, bits, guard)
     }
 
-    /// The result of a call that is all that the op does, guessed to be of the kinds `seen`. One test serves
+    /// The result of a call that is all that the op does, guarded to be of the kinds `profiled`. One test serves
     /// for that and for failure.
-    pub(super) fn expect_result(&mut self, result: Val, seen: TagSet, possible: TagSet) -> Val {
+    pub(super) fn expect_result(&mut self, result: Val, profiled: TagSet, possible: TagSet) -> Val {
         let op = self.frame().op;
         let is_used = self.frame().code.ops[op as usize]
             .result()
             .is_some_and(|to| self.frame().code.liveness.is_live(op + 1, to));
-        if !is_used || seen.is_empty() || possible.within(seen) || !self.may_guess() {
+        if !is_used || profiled.is_empty() || possible.within(profiled) || !self.may_speculate() {
             return self.unless_failed(result, possible);
         }
         let (tag, bits) = (self.tag_of(result), self.bits_of(result));
-        let is_expected = self.is_kind(tag, seen);
+        let is_expected = self.is_kind(tag, profiled);
         let snapshot = self.snapshot(op, Some(op + 1), Some(result));
         let guard =
-            self.guard_with(is_expected, Exit { kind: ExitKind::After, snapshot, blame: Some(self.blame()) });
-        self.assemble(seen, tag, bits, guard)
+            self.guard_with(is_expected, Exit { kind: ExitKind::After, snapshot, cause: Some(self.cause()) });
+        self.assemble(profiled, tag, bits, guard)
     }
 
     /// Leaves if the script has been told to stop.
@@ -88,13 +88,13 @@ impl Builder<'_> {
         let requests = self.load(Memory::VOLATILE, Width::U8, address, 0);
         let is_quiet = self.test_with(requests, Condition::Equal, 0);
         let snapshot = self.resume_here();
-        self.guard_with(is_quiet, Exit { kind: ExitKind::Poll, snapshot, blame: None });
+        self.guard_with(is_quiet, Exit { kind: ExitKind::Poll, snapshot, cause: None });
     }
 
     /// Leaves at once if the calls in this code might pass the depth limit or the end of the stack, or if
     /// the script has been told to stop. The interpreter then counts exactly, and needs no machine stack.
     pub(super) fn check_depth(&mut self, snapshot: SnapshotId) {
-        let exit = Exit { kind: ExitKind::Before, snapshot, blame: None };
+        let exit = Exit { kind: ExitKind::Before, snapshot, cause: None };
         if self.depth_needed > 0 {
             let needed = self.int(self.depth_needed.into());
             let is_enough = self.test(needed, Condition::LessEqual, self.graph.depth_left());
@@ -176,12 +176,12 @@ impl Saver {
                 let object = &builder.state.virtuals[&id];
                 let parts: Vec<Saved> = object.parts.iter().map(|&part| self.save(builder, part)).collect();
                 self.objects.insert(id, self.snapshot.objects.len());
-                self.snapshot.objects.push(match object.shape {
-                    Shape::Array { capacity, layout } => {
-                        SavedObject::Array { slots: parts, capacity, layout }
+                self.snapshot.objects.push(match object.kind {
+                    VirtualKind::Array { capacity, shape } => {
+                        SavedObject::Array { slots: parts, capacity, shape }
                     }
-                    Shape::Reference => SavedObject::Reference { array: parts[0], index: parts[1] },
-                    Shape::Text => SavedObject::Text(parts),
+                    VirtualKind::Reference => SavedObject::Reference { array: parts[0], index: parts[1] },
+                    VirtualKind::Text => SavedObject::Text(parts),
                 });
                 Saved::Object(self.objects[&id])
             }

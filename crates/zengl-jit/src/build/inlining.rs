@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use zengl_vm::code::{Code, Op, OpIndex, Reg};
+use zengl_vm::code::{Changes, Code, Op, OpIndex, Reg};
 
 use super::Builder;
 use super::control::RETURNED;
@@ -26,7 +26,7 @@ const MAX_RECURSIVE: usize = 160;
 impl<'a> Builder<'a> {
     pub(super) fn should_inline(&self, callee: &Code) -> bool {
         let size = callee.ops.len();
-        let has_run = callee.calls_watched() > 0 || !self.knowledge.skips_unseen_code;
+        let has_run = callee.calls_profiled() > 0 || !self.analyses.skips_unseen_code;
         let is_possible = has_run
             && callee.loops.is_some()
             && self.depth() < MAX_DEPTH
@@ -60,22 +60,10 @@ impl<'a> Builder<'a> {
     pub(super) fn early_return(&self, callee: &Code) -> Option<OpIndex> {
         let ops = callee.ops.iter().take(MAX_EARLY_RETURN);
         let end = ops.clone().position(|op| matches!(op, Op::Return { .. }))?;
-        let only_looks = |op: &Op| {
-            matches!(
-                op,
-                Op::Enter { .. }
-                    | Op::Move { .. }
-                    | Op::Binary { .. }
-                    | Op::Not { .. }
-                    | Op::Get { .. }
-                    | Op::Load { .. }
-                    | Op::JumpIf { .. }
-                    | Op::JumpIfCompare { .. }
-            )
-        };
+        let only_looks = |op: &Op| op.changes() == Changes::Nothing && op.falls_through();
         let is_straight = callee.loops.is_some()
             && callee.nested_loops().iter().all(|found| found.ops.start as usize > end);
-        let is_usual = callee.feedback[end].get().runs > 0;
+        let is_usual = callee.profiles[end].get().runs > 0;
         (ops.take(end).all(only_looks)
             && is_straight
             && is_usual

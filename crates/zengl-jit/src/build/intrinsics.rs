@@ -1,12 +1,12 @@
 //! The module functions whose common cases are done inline.
 
 use zengl_vm::code::{Events, TagSet};
-use zengl_vm::native::layout;
+use zengl_vm::native::offsets;
 use zengl_vm::{Intrinsic, Tag};
 
 use super::Builder;
 use super::emit::Otherwise;
-use super::state::{Shape, Val};
+use super::state::{Val, VirtualKind};
 use crate::ir::{Binary, Callee, Condition, Memory, Type, Unary, V, Width};
 
 macro_rules! float_function {
@@ -23,13 +23,15 @@ impl Builder<'_> {
         match intrinsic {
             Intrinsic::NewArray => return self.new_list(arguments, capacity),
             Intrinsic::Iterate => return self.iterate_by_call(arguments),
-            _ if !self.may_guess() || arguments.len() > 3 => return None,
+            _ if !self.may_speculate() || arguments.len() > 3 => return None,
             _ => {}
         }
-        let seen = self.seen().operands;
-        let guessed =
-            arguments.iter().zip(seen).map(|(&argument, seen)| self.guess(argument, seen, TagSet::PLAIN));
-        let arguments: Vec<Val> = guessed.collect::<Option<_>>()?;
+        let profiled = self.profile().operands;
+        let narrowed = arguments
+            .iter()
+            .zip(profiled)
+            .map(|(&argument, profiled)| self.speculate(argument, profiled, TagSet::PLAIN));
+        let arguments: Vec<Val> = narrowed.collect::<Option<_>>()?;
         let kinds: Vec<Option<Tag>> =
             arguments.iter().map(|&argument| self.kinds(argument).single()).collect();
         let result = match (intrinsic, &kinds[..]) {
@@ -51,14 +53,14 @@ impl Builder<'_> {
                 let [string, offset] = [0, 1].map(|at| self.bits_of(arguments[at]));
                 self.string_byte(string, offset)
             }
-            (Intrinsic::Push, [Some(Tag::Array), _]) if !self.seen().events.any(Events::HOLE) => {
+            (Intrinsic::Push, [Some(Tag::Array), _]) if !self.profile().events.any(Events::HOLE) => {
                 let (array, value) = (self.bits_of(arguments[0]), self.materialize(arguments[1]));
                 self.guard_no_holes(array);
                 let len = self.length(array);
                 self.extend(array, len, value);
                 self.binary_with(Binary::Add, len, 1)
             }
-            (Intrinsic::Pop, [Some(Tag::Array)]) if !self.seen().events.any(Events::HOLE) => {
+            (Intrinsic::Pop, [Some(Tag::Array)]) if !self.profile().events.any(Events::HOLE) => {
                 return Some(self.pop(arguments[0]));
             }
             (Intrinsic::IntDivide, [Some(Tag::Int), Some(Tag::Int)]) => {
@@ -170,24 +172,24 @@ impl Builder<'_> {
     }
 
     fn new_list(&mut self, arguments: &[Val], capacity: u8) -> Option<Val> {
-        (arguments.len() <= layout::INLINE_SLOTS).then_some(())?;
+        (arguments.len() <= offsets::INLINE_SLOTS).then_some(())?;
         let mut slots = Vec::new();
         for &argument in arguments {
             let possible = self.kinds(argument);
             let is_usable = possible.within(TagSet::PLAIN)
-                || (self.may_guess() && !(possible & TagSet::PLAIN).is_empty());
+                || (self.may_speculate() && !(possible & TagSet::PLAIN).is_empty());
             let slot = is_usable.then(|| self.narrow(argument, TagSet::PLAIN))?;
-            let is_text = self.state.virtual_of(slot).is_some_and(|object| object.shape == Shape::Text);
+            let is_text = self.state.virtual_of(slot).is_some_and(|object| object.kind == VirtualKind::Text);
             slots.push(if is_text { self.materialize(slot) } else { slot });
         }
         let capacity = if arguments.is_empty() { capacity.into() } else { arguments.len() };
-        Some(self.new_virtual(Shape::Array { capacity, layout: 0 }, slots))
+        Some(self.new_virtual(VirtualKind::Array { capacity, shape: 0 }, slots))
     }
 
     fn kind_name(&mut self, value: Val) -> Option<Val> {
         let (tag, mut name) = (self.tag_of(value), None);
         for kind in self.kinds(value).iter() {
-            let text = self.knowledge.kind_name(self.vm, kind)?;
+            let text = self.analyses.kind_name(self.vm, kind)?;
             let (text, is_it) =
                 (self.int(text.bits() as i64), self.test_with(tag, Condition::Equal, kind as i64));
             name = Some(name.map_or(text, |other| self.select(is_it, text, other)));
@@ -207,7 +209,7 @@ impl Builder<'_> {
 
     fn pop(&mut self, array: Val) -> Val {
         let array = self.bits_of(array);
-        let keys = self.layout_of(array);
+        let keys = self.shape_of(array);
         let has_none = self.test_with(keys, Condition::Equal, 0);
         self.guard(has_none);
         self.guard_no_holes(array);
@@ -217,7 +219,7 @@ impl Builder<'_> {
         let guard = self.guard(exists);
         let slot = self.slot(array, last, guard);
         let value = self.read_slot(slot);
-        self.store(Memory::SIZE, Width::U32, array, layout::ARRAY_LEN, last);
+        self.store(Memory::SIZE, Width::U32, array, offsets::ARRAY_LEN, last);
         value
     }
 }

@@ -13,9 +13,9 @@ use crate::ir::{Binary, Condition, Memory, V};
 impl Builder<'_> {
     pub(super) fn start_iteration(&mut self, state: Reg, subject: Operand) {
         let subject = self.operand(subject);
-        let array = self.guess(subject, self.seen().operands[0], TagSet::ARRAY);
+        let array = self.speculate(subject, self.profile().operands[0], TagSet::ARRAY);
         let array = array.unwrap_or_else(|| {
-            self.evaluate_unguessed(&[subject], Memory::NONE, TagSet::ARRAY | TagSet::INT)
+            self.evaluate_unspeculated(&[subject], Memory::NONE, TagSet::ARRAY | TagSet::INT)
         });
         let before_first = self.integer(-1);
         self.set(state, array);
@@ -24,11 +24,11 @@ impl Builder<'_> {
 
     pub(super) fn next_element(&mut self, state: Reg, when: bool, target: OpIndex) {
         let [subject, position] = [state, state + 1].map(|register| self.operand(Operand::Reg(register)));
-        let seen = self.seen();
-        let is_dense = self.may_guess() && seen.runs > 0 && !seen.events.any(Events::HOLE);
+        let profile = self.profile();
+        let is_dense = self.may_speculate() && profile.runs > 0 && !profile.events.any(Events::HOLE);
         let current = self.bits_of(position);
         let (next, is_more) =
-            match is_dense.then(|| self.guess(subject, seen.operands[0], TagSet::ARRAY)).flatten() {
+            match is_dense.then(|| self.speculate(subject, profile.operands[0], TagSet::ARRAY)).flatten() {
                 Some(array) => {
                     let array = self.bits_of(array);
                     self.guard_no_holes(array);
@@ -36,7 +36,7 @@ impl Builder<'_> {
                     (next, self.is_within(array, next))
                 }
                 None => {
-                    let next = self.evaluate_unguessed(&[subject, position], Memory::NONE, TagSet::INT);
+                    let next = self.evaluate_unspeculated(&[subject, position], Memory::NONE, TagSet::INT);
                     let next = self.bits_of(next);
                     (next, self.test_with(next, Condition::NotEqual, -1))
                 }
@@ -50,16 +50,16 @@ impl Builder<'_> {
     }
 
     pub(super) fn element_key(&mut self, subject: Val, position: Val) -> Option<Val> {
-        let (array, seen) = (self.guess_array(subject)?, self.seen());
+        let (array, profile) = (self.speculate_array(subject)?, self.profile());
         let (array, index) = (self.bits_of(array), self.bits_of(position));
-        if seen.runs > 0 && !seen.events.any(Events::MANY_LAYOUTS) {
-            let keys = self.layout_of(array);
+        if profile.runs > 0 && !profile.events.any(Events::MANY_SHAPES) {
+            let keys = self.shape_of(array);
             let has_none = self.test_with(keys, Condition::Equal, 0);
             self.guard(has_none);
             return Some(position);
         }
         let name = self.name_of_slot(array, index);
-        Some(self.narrow(name, self.likely(name, seen.result)))
+        Some(self.narrow(name, self.likely(name, profile.result)))
     }
 
     /// The key of a slot, or else its index.

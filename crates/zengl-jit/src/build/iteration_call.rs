@@ -17,10 +17,10 @@ impl Builder<'_> {
     pub(super) fn iterate_by_call(&mut self, arguments: &[Val]) -> Option<Val> {
         let (&array, references @ ([_, _] | [_, _, _])) = arguments.split_first()? else { return None };
         let are_references = references.iter().all(|&held| self.kinds(held) == TagSet::REFERENCE);
-        if !are_references || self.seen().runs == 0 || self.seen().events.any(Events::HOLE) {
+        if !are_references || self.profile().runs == 0 || self.profile().events.any(Events::HOLE) {
             return None;
         }
-        let array = self.guess_array(array)?;
+        let array = self.speculate_array(array)?;
         let places: Vec<Place> =
             references.iter().map(|&held| self.plain_place(held)).collect::<Option<_>>()?;
         let (array, (cell, at)) = (self.bits_of(array), places[0]);
@@ -64,7 +64,7 @@ impl Builder<'_> {
         let (old, tag, bits) = (self.tag_or_vacant(array, index), self.tag_of(value), self.bits_of(value));
         let is_same = self.test(old, Condition::Equal, tag);
         let how_often =
-            if self.seen().events.any(Events::MIXED) { Otherwise::Seldom } else { Otherwise::AlmostNever };
+            if self.profile().events.any(Events::MIXED) { Otherwise::Seldom } else { Otherwise::AlmostNever };
         let replace = |this: &mut Self| {
             let slot = this.slot_here(array, index);
             this.store_bits(slot, value, TagSet::EMPTY);

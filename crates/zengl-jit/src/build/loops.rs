@@ -7,10 +7,10 @@ use foldhash::HashMap;
 use zengl_vm::code::{Op, OpIndex, TagSet};
 
 use super::Builder;
-use super::state::{Binding, Key, Shape, Val};
+use super::state::{Binding, Key, Val, VirtualKind};
 use crate::ir::{BlockId, Loop};
 
-/// More would only be spilled to the stack, which is no better than their homes.
+/// More would only be spilled to the stack, which is no better than leaving them in memory.
 const MAX_GLOBALS_IN_REGISTERS: usize = 40;
 
 /// For each loop, by the context of its frame and its first op, what earlier rounds have found.
@@ -22,7 +22,7 @@ pub(super) struct Assumptions {
 
 type LoopId = (u64, OpIndex, Turns);
 
-/// Which turns of a loop go round through a header. See [`calm_turns`](super::calm_turns).
+/// Which turns of a loop go round through a header. See [`call_free`](super::calm_turns).
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Turns {
     All,
@@ -33,9 +33,9 @@ enum Turns {
 struct Assumption {
     /// What the loop writes, with the kinds that it has when the loop goes round.
     written: BTreeMap<Key, TagSet>,
-    /// The globals that it uses, and those of them that are back in their homes when it goes round.
+    /// The globals that it uses, and those of them that are back in memory when it goes round.
     used: BTreeSet<u32>,
-    sent_home: BTreeSet<u32>,
+    evicted: BTreeSet<u32>,
 }
 
 pub(super) struct OpenLoop {
@@ -65,7 +65,7 @@ impl Builder<'_> {
     }
 
     /// The innermost loop's header for turns without calls, and the op after the loop, if it is in this frame.
-    pub(super) fn calm_header(&self) -> Option<(BlockId, OpIndex)> {
+    pub(super) fn call_free_header(&self) -> Option<(BlockId, OpIndex)> {
         let open = self
             .open_loops
             .last()
@@ -108,7 +108,7 @@ impl Builder<'_> {
         let kept = self.state.bindings.keys().copied().collect();
         self.open_loops.push(OpenLoop { id, depth: self.depth(), ops, header, params, kept });
         (self.block, self.resume_point) = (Some(header), None);
-        self.state.calm_since = Some(header).filter(|_| turns == Turns::WithoutCalls);
+        self.state.call_free_since = Some(header).filter(|_| turns == Turns::WithoutCalls);
         self.poll();
     }
 
@@ -126,22 +126,22 @@ impl Builder<'_> {
         self.assumptions.loops[&id].written.clone()
     }
 
-    /// Loads the globals that are to stay in registers through the loop, and sends the others home.
+    /// Loads the globals that are to stay in registers through the loop, and evicts the others.
     fn choose_globals(&mut self, id: LoopId) {
-        let Assumption { used, sent_home, .. } = &self.assumptions.loops[&id];
-        let chosen: Vec<u32> = used.difference(sent_home).copied().take(MAX_GLOBALS_IN_REGISTERS).collect();
+        let Assumption { used, evicted, .. } = &self.assumptions.loops[&id];
+        let chosen: Vec<u32> = used.difference(evicted).copied().take(MAX_GLOBALS_IN_REGISTERS).collect();
         self.state
             .globals()
             .into_iter()
             .filter(|global| !chosen.contains(global))
-            .for_each(|global| self.send_home(global));
+            .for_each(|global| self.evict(global));
         chosen.into_iter().for_each(|global| _ = self.read(Key::Global(global)));
     }
 
     /// Allocates what the loop could change. A reference that it does not replace can stay as it is.
     fn settle(&mut self, value: Val, is_written: bool) {
         match self.state.virtual_of(value) {
-            Some(object) if object.shape == Shape::Reference && !is_written => {
+            Some(object) if object.kind == VirtualKind::Reference && !is_written => {
                 _ = self.materialize(object.parts[0])
             }
             _ => _ = self.materialize(value),
@@ -155,11 +155,11 @@ impl Builder<'_> {
 
     pub(super) fn jump_back(&mut self, target: OpIndex) {
         let depth = self.depth();
-        let calm_since = self.state.calm_since;
+        let call_free_since = self.state.call_free_since;
         let open = self.open_loops.iter().rfind(|open| {
             open.depth == depth
                 && open.ops.start == target
-                && (open.id.2 == Turns::All || calm_since == Some(open.header))
+                && (open.id.2 == Turns::All || call_free_since == Some(open.header))
         });
         let Some(OpenLoop { id, header, params, kept, .. }) = open else {
             self.refuse("a loop is entered in the middle");
@@ -184,7 +184,7 @@ impl Builder<'_> {
         }
         for key in kept {
             if let (Key::Global(global), false) = (key, self.state.bindings.contains_key(&key)) {
-                self.assumption(id).sent_home.insert(global);
+                self.assumption(id).evicted.insert(global);
                 self.assumptions.have_changed = true;
             }
         }
@@ -196,20 +196,20 @@ impl Builder<'_> {
         self.assumptions.loops.get_mut(&id).expect("an open loop has one")
     }
 
-    /// Sends home the globals that a call may change. No loop around the call can keep one of them, even if
-    /// an inner loop has sent it home already.
-    pub(super) fn surrender(&mut self, may_change: impl Fn(u32) -> bool) {
+    /// Writes back and forgets the globals that a call may change. No loop around the call can keep one of them in a register, even if
+    /// an inner loop has evicted it already.
+    pub(super) fn invalidate(&mut self, may_change: impl Fn(u32) -> bool) {
         self.state
             .globals()
             .into_iter()
             .filter(|&global| may_change(global))
-            .for_each(|global| self.send_home(global));
+            .for_each(|global| self.evict(global));
         for open in self.open_loops.iter().filter(|open| open.id.2 == Turns::All) {
             for &key in &open.kept {
                 if let Key::Global(global) = key
                     && may_change(global)
                 {
-                    self.assumptions.loops.entry(open.id).or_default().sent_home.insert(global);
+                    self.assumptions.loops.entry(open.id).or_default().evicted.insert(global);
                     self.assumptions.have_changed = true;
                 }
             }

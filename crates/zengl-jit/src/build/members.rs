@@ -3,7 +3,7 @@
 use zengl_bytecode::{MemberId, MemberKind, Scalar, ScalarType};
 use zengl_vm::Tag;
 use zengl_vm::code::TagSet;
-use zengl_vm::native::layout;
+use zengl_vm::native::offsets;
 
 use super::Builder;
 use super::state::Val;
@@ -15,8 +15,8 @@ const MAX_INDEX: i64 = 1 << 28;
 impl Builder<'_> {
     pub(super) fn stride(&mut self, index: Val, size: i64, length: i64) -> Option<Val> {
         let index = self
-            .guess(index, self.seen().operands[0], TagSet::INT)
-            .filter(|_| self.may_guess() && size <= 1 << 32)?;
+            .speculate(index, self.profile().operands[0], TagSet::INT)
+            .filter(|_| self.may_speculate() && size <= 1 << 32)?;
         let index = self.bits_of(index);
         let is_within = self.test_with(
             index,
@@ -28,7 +28,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn add_strides(&mut self, left: Val, right: Val) -> Option<Val> {
-        self.may_guess().then_some(())?;
+        self.may_speculate().then_some(())?;
         let [a, b] = [left, right].map(|distance| self.bits_of(distance));
         let either = self.binary(Binary::Or, a, b);
         let cannot_overflow = self.test_with(either, Condition::Below, 1 << 62);
@@ -40,11 +40,11 @@ impl Builder<'_> {
     fn member(&mut self, head: Val, strides: Val, id: MemberId) -> Option<(V, V, i32, Scalar)> {
         let member = &self.vm.program().program().members[id.0 as usize];
         let (MemberKind::Scalar(scalar), Ok(offset), true) =
-            (member.kind, i32::try_from(member.offset), self.may_guess())
+            (member.kind, i32::try_from(member.offset), self.may_speculate())
         else {
             return None;
         };
-        let pointer = self.guess(head, self.seen().operands[0], TagSet::POINTER)?;
+        let pointer = self.speculate(head, self.profile().operands[0], TagSet::POINTER)?;
         Some((self.bits_of(pointer), self.bits_of(strides), offset, scalar))
     }
 
@@ -59,11 +59,11 @@ impl Builder<'_> {
     }
 
     fn checked_address(&mut self, pointer: V, distance: V, offset: i32, scalar: Scalar) -> Address {
-        let allocation = self.load(Memory::NONE, Width::I64, pointer, layout::POINTER_ALLOCATION);
-        let bytes = self.load(Memory::FREED, Width::I64, allocation, layout::ALLOCATION_BYTES);
+        let allocation = self.load(Memory::NONE, Width::I64, pointer, offsets::POINTER_ALLOCATION);
+        let bytes = self.load(Memory::FREED, Width::I64, allocation, offsets::ALLOCATION_BYTES);
         let is_alive = self.test_with(bytes, Condition::NotEqual, 0);
         let alive = self.guard(is_alive);
-        let ahead = self.load(Memory::NONE, Width::I64, pointer, layout::POINTER_AHEAD);
+        let ahead = self.load(Memory::NONE, Width::I64, pointer, offsets::POINTER_AHEAD);
         let last = self.int(i64::from(offset) + scalar.of.size() as i64 - 1);
         let first_fits = self.test(last, Condition::Below, ahead);
         let mut guards = vec![alive, self.guard(first_fits)];
@@ -73,7 +73,7 @@ impl Builder<'_> {
             let fits = self.test(distance, Condition::Below, room);
             guards.push(self.guard(fits));
         }
-        let start = self.load(Memory::NONE, Width::I64, pointer, layout::POINTER_OFFSET);
+        let start = self.load(Memory::NONE, Width::I64, pointer, offsets::POINTER_OFFSET);
         // A sum would be folded into each access, and processors forward a store fastest through one register.
         let zero = self.int(0);
         let back = self.binary(Binary::Sub, zero, start);
@@ -119,7 +119,7 @@ impl Builder<'_> {
         scalar: Scalar,
         value: Val,
     ) -> Option<Val> {
-        let number = self.guess(value, self.seen().operands[2], TagSet::NUMBER)?;
+        let number = self.speculate(value, self.profile().operands[2], TagSet::NUMBER)?;
         let held = match scalar.of {
             // An integer would be rounded twice on its way through a double.
             ScalarType::F32 if self.kinds(number) != TagSet::FLOAT => {

@@ -52,13 +52,13 @@ impl Builder<'_> {
                 Binding { value, is_dirty: edges.iter().any(|edge| edge.state.bindings[&key].is_dirty) },
             );
         }
-        let calm_since = edges[0]
+        let call_free_since = edges[0]
             .state
-            .calm_since
-            .filter(|&since| edges.iter().all(|edge| edge.state.calm_since == Some(since)));
+            .call_free_since
+            .filter(|&since| edges.iter().all(|edge| edge.state.call_free_since == Some(since)));
         let has_allocated = edges.iter().any(|edge| edge.state.has_allocated);
         (self.block, self.state, self.resume_point) =
-            (Some(join), State { bindings, virtuals, calm_since, has_allocated }, None);
+            (Some(join), State { bindings, virtuals, call_free_since, has_allocated }, None);
     }
 
     /// Builds at the end of a waiting path.
@@ -98,7 +98,7 @@ impl Builder<'_> {
             if !virtuals.contains_key(&id) {
                 let parts =
                     columns.iter().map(|parts| self.join_column(join, edges, parts, virtuals)).collect();
-                virtuals.insert(id, Virtual { shape: edges[0].state.virtuals[&id].shape, parts, real: None });
+                virtuals.insert(id, Virtual { kind: edges[0].state.virtuals[&id].kind, parts, real: None });
             }
             return values[0];
         }
@@ -163,7 +163,7 @@ fn alike_parts(edges: &[Edge], values: &[Val]) -> Option<Vec<Vec<Val>>> {
     let holes = |object: &Virtual| {
         object.parts.iter().map(|part| matches!(part, Val::Typed(Tag::Vacant, _))).collect::<Vec<_>>()
     };
-    objects.iter().all(|object| object.shape == objects[0].shape && holes(object) == holes(objects[0])).then(
+    objects.iter().all(|object| object.kind == objects[0].kind && holes(object) == holes(objects[0])).then(
         || {
             (0..objects[0].parts.len())
                 .map(|part| objects.iter().map(|object| object.parts[part]).collect())

@@ -1,7 +1,7 @@
 //! Builds the graph for a region by running its ops on descriptions of values.
 //!
 //! Each value is known by the kinds that it may have. Kinds come from constants and operators, from the
-//! arguments that a function is specialised for, and from guesses on the interpreter's feedback, each
+//! arguments that a function is specialised for, and from speculation on the interpreter's type profile, each
 //! behind a guard. A value of one kind needs no tag. Calls are inlined as they are met, and a new array,
 //! reference or joined text is allocated only when something needs it to exist.
 //!
@@ -10,8 +10,8 @@
 
 mod allocation;
 mod arithmetic;
+mod call_free;
 mod calls;
-mod calm_turns;
 mod comparison;
 mod control;
 mod elements;
@@ -39,12 +39,11 @@ use std::ops::Range;
 use loops::{Assumptions, OpenLoop};
 use state::{Edge, Key, State, Val};
 use zengl_bytecode::FunctionId;
-use zengl_vm::Vm;
-use zengl_vm::code::{Code, Feedback, OpIndex, TagSet};
-use zengl_vm::native::Region;
+use zengl_vm::code::{Code, OpIndex, TagSet, TypeProfile};
+use zengl_vm::native::{Internals, Region};
 
+use crate::analyses::AnalysisCache;
 use crate::ir::{BlockId, Graph, SnapshotId, Type, V};
-use crate::knowledge::Knowledge;
 use crate::runtime::{ARGUMENT_REGISTERS, Entries};
 
 const MAX_ROUNDS: usize = 16;
@@ -58,15 +57,15 @@ pub(crate) enum Subject<'a> {
     /// A function, for arguments of these kinds.
     Function(&'a Code, &'a [TagSet]),
     /// A loop, or the top level, which works on the interpreter's frame.
-    InFrame(&'a Code, Region),
+    Osr(&'a Code, Region),
 }
 
 /// Why a region is left to the interpreter.
 pub(crate) type Refusal = &'static str;
 
 struct Builder<'a> {
-    vm: &'a mut Vm,
-    knowledge: &'a mut Knowledge,
+    vm: &'a mut Internals,
+    analyses: &'a mut AnalysisCache,
     entries: &'a Entries,
     subject: Subject<'a>,
     graph: Graph,
@@ -105,8 +104,8 @@ struct Frame<'a> {
 }
 
 pub(crate) fn build(
-    vm: &mut Vm,
-    knowledge: &mut Knowledge,
+    vm: &mut Internals,
+    analyses: &mut AnalysisCache,
     entries: &Entries,
     subject: Subject,
 ) -> Result<Graph, Refusal> {
@@ -127,7 +126,7 @@ pub(crate) fn build(
         let params: Vec<V> = (0..2 + ARGUMENT_REGISTERS).map(|_| graph.add_param(entry, Type::Int)).collect();
         let mut builder = Builder {
             vm: &mut *vm,
-            knowledge: &mut *knowledge,
+            analyses: &mut *analyses,
             entries,
             subject,
             graph,
@@ -160,7 +159,7 @@ impl<'a> Subject<'a> {
     pub fn region(self) -> (&'a Code, Region) {
         match self {
             Self::Function(code, _) => (code, None),
-            Self::InFrame(code, region) => (code, region),
+            Self::Osr(code, region) => (code, region),
         }
     }
 }
@@ -172,7 +171,7 @@ impl<'a> Builder<'a> {
         self.push_frame(code, ops.start, 0);
         match self.subject {
             Subject::Function(_, kinds) => self.receive_arguments(kinds, words),
-            Subject::InFrame(..) => self.load_frame(words[0], ops.clone()),
+            Subject::Osr(..) => self.load_frame(words[0], ops.clone()),
         }
         // Only at the end is it known what must be checked on entry, so that goes in a block of its own.
         let (checks, entry_state) = (self.block.expect("nothing has jumped"), self.resume_here());
@@ -207,7 +206,7 @@ impl<'a> Builder<'a> {
 
     /// Has what is built from now on count for the current op, if the run is being profiled.
     fn note_site(&mut self) {
-        if self.vm.beacon().is_some() {
+        if self.vm.tracker().is_some() {
             let chain = self.frames.iter().rev().map(|frame| frame.code.origins[frame.op as usize]).collect();
             self.graph.sites.begin(self.graph.next_value(), chain);
         }
@@ -218,14 +217,14 @@ impl<'a> Builder<'a> {
         self.frames.len() as u32 - 1
     }
 
-    /// The feedback of the op being built.
-    fn seen(&self) -> Feedback {
-        self.frame().code.feedback[self.frame().op as usize].get()
+    /// The type profile of the op being built.
+    fn profile(&self) -> TypeProfile {
+        self.frame().code.profiles[self.frame().op as usize].get()
     }
 
-    /// Whether guesses may be made at this op.
-    fn may_guess(&self) -> bool {
-        self.seen().misses < 2
+    /// Whether speculation is allowed at this op.
+    fn may_speculate(&self) -> bool {
+        self.profile().deopts < 2
     }
 
     fn key(&self, register: u32) -> Key {

@@ -1,10 +1,10 @@
-//! Builds one op. Whatever has no quick form is a call of the VM's own function for it.
+//! Builds one op. Whatever has no fast path is a call of the VM's own function for it.
 
 use zengl_vm::code::{Op, Operand, TagSet};
 use zengl_vm::native::helpers;
 
 use super::Builder;
-use super::state::{Shape, Val};
+use super::state::{Val, VirtualKind};
 use crate::ir::{Memory, Unary};
 
 impl Builder<'_> {
@@ -48,7 +48,7 @@ impl Builder<'_> {
         match op {
             Op::Load { variable, .. } => return self.load_variable(variable),
             Op::Container { variable, capacity, .. } => return self.container_variable(variable, capacity),
-            Op::Address { home, .. } => return self.read(self.home_key(home)),
+            Op::Address { location, .. } => return self.read(self.location_key(location)),
             Op::Store { variable, value, .. } => {
                 let value = self.operand(value);
                 return self.store_variable(variable, value);
@@ -59,7 +59,7 @@ impl Builder<'_> {
             .operands()
             .map(|operand| self.operand(operand.unwrap_or(Operand::Const(zengl_vm::Value::ZERO))));
         if let Some((container, capacity)) = op.container() {
-            operands[0] = self.make_container(self.key(container), capacity, self.seen().operands[0]);
+            operands[0] = self.make_container(self.key(container), capacity, self.profile().operands[0]);
         }
         let [a, b, c] = operands;
         let (quick, writes) = match op {
@@ -85,17 +85,22 @@ impl Builder<'_> {
             Op::SetMember { member, .. } => (self.set_member(a, b, member, c), Memory::RAW),
             _ => (None, Memory::ALL),
         };
-        quick.unwrap_or_else(|| self.evaluate(&operands, writes, result_kinds(op)))
+        quick.unwrap_or_else(|| self.evaluate(&operands, writes, op.result_kinds()))
     }
 
-    /// Has the VM run the op on these operands, and guesses at the kind of its result.
+    /// Has the VM run the op on these operands, and speculates on the kind of its result.
     pub(super) fn evaluate(&mut self, operands: &[Val], writes: Memory, possible: TagSet) -> Val {
         let result = self.call_evaluate(operands, writes);
-        self.expect_result(result, self.seen().result & possible, possible)
+        self.expect_result(result, self.profile().result & possible, possible)
     }
 
     /// As [`Self::evaluate`], for an op that has more to do afterwards.
-    pub(super) fn evaluate_unguessed(&mut self, operands: &[Val], writes: Memory, possible: TagSet) -> Val {
+    pub(super) fn evaluate_unspeculated(
+        &mut self,
+        operands: &[Val],
+        writes: Memory,
+        possible: TagSet,
+    ) -> Val {
         let result = self.call_evaluate(operands, writes);
         self.unless_failed(result, possible)
     }
@@ -109,19 +114,9 @@ impl Builder<'_> {
 
     /// A text that is only printed is never joined.
     fn print(&mut self, value: Val) -> Val {
-        let text = self.state.virtual_of(value).filter(|object| object.shape == Shape::Text);
+        let text = self.state.virtual_of(value).filter(|object| object.kind == VirtualKind::Text);
         let parts = text.map_or(vec![value], |text| text.parts.clone());
         let outcome = self.call_with_values(helpers::PRINT, [], &parts, Memory::NONE);
         self.unless_failed(outcome, TagSet::INT)
-    }
-}
-
-fn result_kinds(op: Op) -> TagSet {
-    match op {
-        Op::BitNot { .. } | Op::Stride { .. } | Op::AddStrides { .. } => TagSet::INT,
-        Op::ElementAddress { .. } | Op::MemberAddress { .. } => TagSet::REFERENCE,
-        Op::Descend { .. } => TagSet::ARRAY | TagSet::POINTER,
-        Op::Set { .. } => TagSet::PLAIN | TagSet::REFERENCE,
-        _ => TagSet::PLAIN,
     }
 }

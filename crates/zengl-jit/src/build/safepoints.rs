@@ -5,7 +5,7 @@
 
 use zengl_vm::Tag;
 use zengl_vm::code::{OpIndex, TagSet};
-use zengl_vm::native::{helpers, layout};
+use zengl_vm::native::{helpers, offsets};
 
 use super::Builder;
 use super::emit::Otherwise;
@@ -54,7 +54,7 @@ impl Builder<'_> {
                 Key::Register(depth, register) if depth == self.depth() && !is_live(register) => continue,
                 Key::Register(..) => {}
                 Key::Global(global) => {
-                    let kinds = self.knowledge.global_kinds(global) | self.kinds(binding.value);
+                    let kinds = self.analyses.global_kinds(global) | self.kinds(binding.value);
                     if !(kinds & TagSet::HANDLES).is_empty() {
                         let address = self.word(self.vm.global_address(global));
                         self.wipe(address, 0);
@@ -91,6 +91,6 @@ impl Builder<'_> {
     /// Makes a value in the interpreter's memory a number.
     pub(super) fn wipe(&mut self, base: V, offset: i32) {
         let tag = self.int(Tag::Int as i64);
-        self.store(Memory::VOLATILE, Width::U8, base, offset + layout::VALUE_TAG, tag);
+        self.store(Memory::VOLATILE, Width::U8, base, offset + offsets::VALUE_TAG, tag);
     }
 }

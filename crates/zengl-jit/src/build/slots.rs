@@ -2,11 +2,11 @@
 
 use zengl_vm::Tag;
 use zengl_vm::code::{Events, TagSet};
-use zengl_vm::native::{helpers, layout};
+use zengl_vm::native::{helpers, offsets};
 
 use super::Builder;
 use super::emit::Otherwise;
-use super::state::{Shape, Val};
+use super::state::{Val, VirtualKind};
 use crate::ir::{Address, Binary, Condition, Inst, Memory, V, Width};
 
 /// A slot whose index has been checked.
@@ -22,19 +22,19 @@ impl Builder<'_> {
     pub(super) fn events(&self) -> Events {
         let usual =
             Events::PRESENT | Events::MIXED | Events::RETAG | Events::APPEND | Events::ABSENT | Events::HOLE;
-        if self.seen().runs == 0 { usual } else { self.seen().events }
+        if self.profile().runs == 0 { usual } else { self.profile().events }
     }
 
     pub(super) fn length(&mut self, array: V) -> V {
-        self.load(Memory::SIZE, Width::U32, array, layout::ARRAY_LEN)
+        self.load(Memory::SIZE, Width::U32, array, offsets::ARRAY_LEN)
     }
 
     pub(super) fn holes(&mut self, array: V) -> V {
-        self.load(Memory::SIZE, Width::U32, array, layout::ARRAY_HOLES)
+        self.load(Memory::SIZE, Width::U32, array, offsets::ARRAY_HOLES)
     }
 
-    pub(super) fn layout_of(&mut self, array: V) -> V {
-        self.load(Memory::KEYS, Width::I64, array, layout::ARRAY_KEYS)
+    pub(super) fn shape_of(&mut self, array: V) -> V {
+        self.load(Memory::KEYS, Width::I64, array, offsets::ARRAY_KEYS)
     }
 
     pub(super) fn is_within(&mut self, array: V, index: V) -> V {
@@ -44,7 +44,7 @@ impl Builder<'_> {
 
     /// The slot, which exists once `guard` has passed.
     pub(super) fn slot(&mut self, array: V, index: V, guard: V) -> Slot {
-        let storage = self.load(Memory::STORAGE, Width::I64, array, layout::ARRAY_SLOTS);
+        let storage = self.load(Memory::STORAGE, Width::I64, array, offsets::ARRAY_SLOTS);
         Slot { array, storage: self.checked(storage, guard), index }
     }
 
@@ -122,7 +122,7 @@ impl Builder<'_> {
     /// Guards that every slot of an array is of one kind. Unlike a slot's own tag, that can be checked once
     /// for a whole loop.
     fn guard_uniform(&mut self, array: V, kind: Tag) -> V {
-        let uniform = self.load(Memory::UNIFORM, Width::U8, array, layout::ARRAY_UNIFORM);
+        let uniform = self.load(Memory::UNIFORM, Width::U8, array, offsets::ARRAY_UNIFORM);
         let holds = self.test_with(uniform, Condition::Equal, kind as i64);
         self.guard(holds)
     }
@@ -158,7 +158,7 @@ impl Builder<'_> {
 
     pub(super) fn read_slot(&mut self, slot: Slot) -> Val {
         let events = self.events();
-        let kinds = Some(self.seen().result & TagSet::PLAIN)
+        let kinds = Some(self.profile().result & TagSet::PLAIN)
             .filter(|kinds| !kinds.is_empty())
             .unwrap_or(TagSet::PLAIN);
         if let (Some(kind), false) = (kinds.single(), events.any(Events::MIXED | Events::HOLE)) {
@@ -178,14 +178,14 @@ impl Builder<'_> {
 
     /// An index that a virtual array could have.
     pub(super) fn small(&self, index: V) -> Option<usize> {
-        self.graph.known(index).map(|index| index as usize).filter(|&index| index < layout::INLINE_SLOTS)
+        self.graph.known(index).map(|index| index as usize).filter(|&index| index < offsets::INLINE_SLOTS)
     }
 
     /// Stores a plain value in a virtual array, if it can stay virtual.
     pub(super) fn set_virtual_slot(&mut self, array: Val, index: usize, mut value: Val) -> Option<()> {
         let (Val::Virtual(id), Some(_)) = (array, self.state.virtual_of(array)) else { return None };
         // Holding only earlier objects rules out cycles.
-        if matches!(value, Val::Virtual(other) if other >= id || self.state.virtuals[&other].shape == Shape::Text)
+        if matches!(value, Val::Virtual(other) if other >= id || self.state.virtuals[&other].kind == VirtualKind::Text)
         {
             value = self.materialize(value);
         }
@@ -251,10 +251,10 @@ impl Builder<'_> {
                     let filled = this.flag(was_hole);
                     let filled = this.bits_of(filled);
                     let fewer = this.binary(Binary::Sub, holes, filled);
-                    this.store(Memory::SIZE, Width::U32, slot.array, layout::ARRAY_HOLES, fewer);
+                    this.store(Memory::SIZE, Width::U32, slot.array, offsets::ARRAY_HOLES, fewer);
                 }
-                let mixed = this.int(layout::MIXED as i64);
-                this.store(Memory::UNIFORM, Width::U8, slot.array, layout::ARRAY_UNIFORM, mixed);
+                let mixed = this.int(offsets::MIXED as i64);
+                this.store(Memory::UNIFORM, Width::U8, slot.array, offsets::ARRAY_UNIFORM, mixed);
                 this.emit(Inst::Store(this.tag_address(slot), tag));
                 value
             },
@@ -265,7 +265,7 @@ impl Builder<'_> {
     /// Stores a plain value at an index that is likely not below the length.
     pub(super) fn extend(&mut self, array: V, index: V, value: Val) {
         let (len, capacity) =
-            (self.length(array), self.load(Memory::SIZE, Width::U32, array, layout::ARRAY_CAPACITY));
+            (self.length(array), self.load(Memory::SIZE, Width::U32, array, offsets::ARRAY_CAPACITY));
         let (is_next, has_room) =
             (self.test(index, Condition::Equal, len), self.test(index, Condition::Below, capacity));
         let (tag, bits) = (self.tag_of(value), self.bits_of(value));
@@ -285,8 +285,8 @@ impl Builder<'_> {
             this.emit(Inst::Store(this.tag_address(slot), tag));
             this.store_bits(slot, value, TagSet::EMPTY);
             let longer = this.binary_with(Binary::Add, index, 1);
-            this.store(Memory::SIZE, Width::U32, array, layout::ARRAY_LEN, longer);
-            let uniform = this.load(Memory::UNIFORM, Width::U8, array, layout::ARRAY_UNIFORM);
+            this.store(Memory::SIZE, Width::U32, array, offsets::ARRAY_LEN, longer);
+            let uniform = this.load(Memory::UNIFORM, Width::U8, array, offsets::ARRAY_UNIFORM);
             let stays = this.test(uniform, Condition::Equal, tag);
             this.choose(
                 stays,
@@ -294,9 +294,9 @@ impl Builder<'_> {
                 |_| value,
                 |this| {
                     let (is_first, mixed) =
-                        (this.test_with(index, Condition::Equal, 0), this.int(layout::MIXED as i64));
+                        (this.test_with(index, Condition::Equal, 0), this.int(offsets::MIXED as i64));
                     let uniform = this.select(is_first, tag, mixed);
-                    this.store(Memory::UNIFORM, Width::U8, array, layout::ARRAY_UNIFORM, uniform);
+                    this.store(Memory::UNIFORM, Width::U8, array, offsets::ARRAY_UNIFORM, uniform);
                     value
                 },
             )

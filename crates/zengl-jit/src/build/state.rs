@@ -30,7 +30,7 @@ pub(super) struct Apart {
 /// An object that exists only as its parts, until something needs it in memory.
 #[derive(Clone)]
 pub(super) struct Virtual {
-    pub shape: Shape,
+    pub kind: VirtualKind,
     /// They mention only objects that were made earlier.
     pub parts: Vec<Val>,
     /// Set once it has been allocated.
@@ -38,9 +38,9 @@ pub(super) struct Virtual {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Shape {
+pub(super) enum VirtualKind {
     /// The parts are its slots, none of which holds a reference.
-    Array { capacity: usize, layout: usize },
+    Array { capacity: usize, shape: usize },
     /// The parts are an array and an index.
     Reference,
     /// The parts are strings and numbers.
@@ -63,11 +63,11 @@ pub(super) struct Binding {
 
 #[derive(Clone, Default)]
 pub(super) struct State {
-    /// A global that is not here is in its home.
+    /// A global that is not here is in memory.
     pub bindings: BTreeMap<Key, Binding>,
     pub virtuals: BTreeMap<u32, Virtual>,
     /// The header for turns without calls that this path has come from, if it has made no call and entered no loop.
-    pub calm_since: Option<BlockId>,
+    pub call_free_since: Option<BlockId>,
     /// Whether the path may have allocated since its last safepoint.
     pub has_allocated: bool,
 }
@@ -97,10 +97,10 @@ impl State {
         match value {
             Val::Typed(tag, _) => TagSet::of(tag),
             Val::Tagged { kinds, .. } => kinds,
-            Val::Virtual(id) => match self.virtuals[&id].shape {
-                Shape::Array { .. } => TagSet::ARRAY,
-                Shape::Reference => TagSet::REFERENCE,
-                Shape::Text => TagSet::STR,
+            Val::Virtual(id) => match self.virtuals[&id].kind {
+                VirtualKind::Array { .. } => TagSet::ARRAY,
+                VirtualKind::Reference => TagSet::REFERENCE,
+                VirtualKind::Text => TagSet::STR,
             },
         }
     }

@@ -1,8 +1,8 @@
 //! Takes strings apart and compares them, inline where they are short.
 
+use zengl_vm::Tag;
 use zengl_vm::code::TagSet;
-use zengl_vm::native::{helpers, layout};
-use zengl_vm::{Str, Tag, Value};
+use zengl_vm::native::{Str, Value, helpers, offsets};
 
 use super::Builder;
 use super::emit::Otherwise;
@@ -11,7 +11,7 @@ use crate::ir::{Address, Binary, Condition, Inst, Memory, Unary, V, Width};
 
 impl Builder<'_> {
     pub(super) fn string_length(&mut self, string: V) -> V {
-        self.load(Memory::NONE, Width::I64, string, layout::STRING_LEN)
+        self.load(Memory::NONE, Width::I64, string, offsets::STRING_LEN)
     }
 
     pub(super) fn string_byte(&mut self, string: V, offset: V) -> V {
@@ -24,8 +24,8 @@ impl Builder<'_> {
     fn checked_byte(&mut self, string: V, offset: V, guard: V) -> V {
         // Every string has a word here, so both addresses can be worked out without a branch.
         let (len, far) = (self.string_length(string), self.string_word(string, 0));
-        let near = self.binary_with(Binary::Add, string, layout::STRING_CONTENT.into());
-        let is_inline = self.test_with(len, Condition::LessEqual, layout::INLINE_STRING as i64);
+        let near = self.binary_with(Binary::Add, string, offsets::STRING_CONTENT.into());
+        let is_inline = self.test_with(len, Condition::LessEqual, offsets::INLINE_STRING as i64);
         let bytes = self.select(is_inline, near, far);
         let base = self.checked(bytes, guard);
         self.emit(Inst::Load(Address {
@@ -39,11 +39,11 @@ impl Builder<'_> {
 
     /// One of the two words that follow every string's header.
     fn string_word(&mut self, string: V, word: i32) -> V {
-        self.load(Memory::NONE, Width::I64, string, layout::STRING_CONTENT + 8 * word)
+        self.load(Memory::NONE, Width::I64, string, offsets::STRING_CONTENT + 8 * word)
     }
 
     pub(super) fn character(&mut self, byte: V) -> Option<Val> {
-        let table = self.knowledge.characters(self.vm)?;
+        let table = self.analyses.characters(self.vm)?;
         let is_byte = self.test_with(byte, Condition::Below, 256);
         let guard = self.guard(is_byte);
         let byte = self.checked(byte, guard);
@@ -67,7 +67,7 @@ impl Builder<'_> {
     pub(super) fn substring(&mut self, [string, start, wanted]: [V; 3]) -> Val {
         let len = self.string_length(string);
         if self.graph.known(wanted) == Some(1)
-            && let Some(table) = self.knowledge.characters(self.vm)
+            && let Some(table) = self.analyses.characters(self.vm)
         {
             let is_within = self.test(start, Condition::Below, len);
             let one = |this: &mut Self| {
@@ -110,7 +110,7 @@ impl Builder<'_> {
     fn short_constant(&self, string: V) -> Option<Str> {
         self.known(Val::Typed(Tag::Str, string))
             .and_then(Value::as_str)
-            .filter(|text| text.len() <= layout::SHORT_STRING)
+            .filter(|text| text.len() <= offsets::SHORT_STRING)
     }
 
     /// Zero if a string equals a short constant.
@@ -139,7 +139,7 @@ impl Builder<'_> {
     /// Zero if two strings are equal.
     fn difference(&mut self, a: V, b: V) -> V {
         let [first, second] = [a, b].map(|string| self.string_length(string));
-        let is_short = self.test_with(first, Condition::LessEqual, layout::SHORT_STRING as i64);
+        let is_short = self.test_with(first, Condition::LessEqual, offsets::SHORT_STRING as i64);
         let by_words = |this: &mut Self| {
             let unlike = this.binary(Binary::Xor, first, second);
             Val::Typed(

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use zengl_vm::code::{Op, OpIndex, Operand};
-use zengl_vm::{Value, semantics};
+use zengl_vm::native::Value;
+use zengl_vm::semantics;
 
 use super::Builder;
 

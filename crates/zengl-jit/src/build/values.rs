@@ -1,7 +1,8 @@
-//! Takes values apart, puts them together, and guesses their kinds.
+//! Takes values apart, puts them together, and speculates on their kinds.
 
+use zengl_vm::Tag;
 use zengl_vm::code::TagSet;
-use zengl_vm::{Tag, Value};
+use zengl_vm::native::Value;
 
 use super::Builder;
 use super::state::{Apart, Val};
@@ -33,10 +34,10 @@ impl Builder<'_> {
         self.state.kinds(value)
     }
 
-    /// The kinds to build for: those that the op has `seen`, if guessing is allowed and they are possible.
-    pub(super) fn likely(&self, value: Val, seen: TagSet) -> TagSet {
+    /// The kinds to build for: those that the op has `profiled`, if speculation is allowed and they are possible.
+    pub(super) fn likely(&self, value: Val, profiled: TagSet) -> TagSet {
         let possible = self.kinds(value);
-        Some(possible & seen).filter(|both| self.may_guess() && !both.is_empty()).unwrap_or(possible)
+        Some(possible & profiled).filter(|both| self.may_speculate() && !both.is_empty()).unwrap_or(possible)
     }
 
     pub(super) fn tag_of(&mut self, value: Val) -> V {
@@ -130,14 +131,14 @@ impl Builder<'_> {
     }
 
     /// The value narrowed to its likely kinds, if those are within `wanted`.
-    pub(super) fn guess(&mut self, value: Val, seen: TagSet, wanted: TagSet) -> Option<Val> {
-        let likely = self.likely(value, seen);
+    pub(super) fn speculate(&mut self, value: Val, profiled: TagSet, wanted: TagSet) -> Option<Val> {
+        let likely = self.likely(value, profiled);
         likely.within(wanted).then(|| self.narrow(value, likely))
     }
 
     /// The integer that a value is likely to be, or that a float becomes.
-    pub(super) fn guess_integer(&mut self, value: Val, seen: TagSet) -> Option<V> {
-        let number = self.guess(value, seen, TagSet::NUMBER)?;
+    pub(super) fn speculate_integer(&mut self, value: Val, profiled: TagSet) -> Option<V> {
+        let number = self.speculate(value, profiled, TagSet::NUMBER)?;
         Some(self.truncate(number))
     }
 

@@ -7,15 +7,15 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use zengl_bytecode::FunctionId;
-use zengl_vm::code::{Events, Home, Op, OpIndex, Operand, Reg, TagSet, Var, VarKind};
-use zengl_vm::native::layout;
-use zengl_vm::{Tag, Value};
+use zengl_vm::Tag;
+use zengl_vm::code::{Events, Location, Op, OpIndex, Operand, Reg, TagSet, Var, VarKind};
+use zengl_vm::native::{Value, offsets};
 
 use super::Builder;
 use super::emit::Otherwise;
-use super::state::{Binding, Key, Shape, Val};
-use crate::ir::{Blame, Condition, Memory, V, Width};
-use crate::knowledge::inputs;
+use super::state::{Binding, Key, Val, VirtualKind};
+use crate::analyses::inputs;
+use crate::ir::{Condition, DeoptCause, Memory, V, Width};
 
 impl Builder<'_> {
     pub(super) fn operand(&mut self, operand: Operand) -> Val {
@@ -27,31 +27,41 @@ impl Builder<'_> {
 
     pub(super) fn read(&mut self, key: Key) -> Val {
         if let Key::Global(global) = key
-            && let Some(cell) = self.vm.global_cell(global)
+            && let Some(cell) = self.vm.global_box(global)
         {
             let parts = vec![self.constant(cell.into()), self.integer(0)];
-            return self.new_virtual(Shape::Reference, parts);
+            return self.new_virtual(VirtualKind::Reference, parts);
         }
         self.note_use(key, false);
         match (self.state.bindings.get(&key), key) {
             (Some(binding), _) => self.state.resolve(binding.value),
             (None, Key::Global(global)) => {
-                self.knowledge.note_home(FunctionId::TOP_LEVEL, global, self.vm.global_home(global).tag());
+                self.analyses.note_location(
+                    FunctionId::TOP_LEVEL,
+                    global,
+                    self.vm.global_location(global).tag(),
+                );
                 let address = self.word(self.vm.global_address(global));
-                self.load_home(key, address, 0, (FunctionId::TOP_LEVEL, global))
+                self.load_location(key, address, 0, (FunctionId::TOP_LEVEL, global))
             }
             (None, Key::Register(..)) => self.refuse("too many values wait around a loop"),
         }
     }
 
-    /// Loads a variable from the interpreter's memory, guessing that it is of a kind that it has had there.
-    fn load_home(&mut self, key: Key, base: V, offset: i32, (function, register): (FunctionId, Reg)) -> Val {
-        let kinds = self.knowledge.home_kinds(function, register);
-        let tag = self.load(Memory::VOLATILE, Width::U8, base, offset + layout::VALUE_TAG);
+    /// Loads a variable from the interpreter's memory, speculating that it is of a kind that it has had there.
+    fn load_location(
+        &mut self,
+        key: Key,
+        base: V,
+        offset: i32,
+        (function, register): (FunctionId, Reg),
+    ) -> Val {
+        let kinds = self.analyses.location_kinds(function, register);
+        let tag = self.load(Memory::VOLATILE, Width::U8, base, offset + offsets::VALUE_TAG);
         let is_expected = self.is_kind(tag, kinds);
-        let guard = self.guard_blaming(is_expected, Blame::Home { function, register });
+        let guard = self.guard_for(is_expected, DeoptCause::Location { function, register });
         let width = if kinds == TagSet::FLOAT { Width::F64 } else { Width::I64 };
-        let held = self.load(Memory::VOLATILE, width, base, offset + layout::VALUE_BITS);
+        let held = self.load(Memory::VOLATILE, width, base, offset + offsets::VALUE_BITS);
         let value = if kinds == TagSet::FLOAT {
             Val::Typed(Tag::Float, held)
         } else {
@@ -67,11 +77,11 @@ impl Builder<'_> {
             (self.frame().code, |register: Reg| (register as usize * size_of::<Value>()) as i32);
         let inputs = inputs(code, ops.clone());
         for &register in &inputs {
-            self.load_home(self.key(register), frame, offset(register), (code.id, register));
+            self.load_location(self.key(register), frame, offset(register), (code.id, register));
         }
         // An object that a register is about to let go of must not stay alive in the frame.
         let ops = &code.ops[ops.start as usize..ops.end as usize];
-        let written = ops.iter().flat_map(|op| op.writes().chain(op.variable().and_then(Home::register)));
+        let written = ops.iter().flat_map(|op| op.writes().chain(op.variable().and_then(Location::register)));
         for register in &written.collect::<BTreeSet<Reg>>() & &inputs {
             let value = self.operand(Operand::Reg(register));
             if !(self.kinds(value) & TagSet::HANDLES).is_empty() {
@@ -92,7 +102,7 @@ impl Builder<'_> {
             !matches!(key, Key::Register(_, register) if register >= self.frame().code.variables);
         if is_variable {
             // A variable may be read many times, and each reader would join the parts again.
-            if self.state.virtual_of(value).is_some_and(|object| object.shape == Shape::Text) {
+            if self.state.virtual_of(value).is_some_and(|object| object.kind == VirtualKind::Text) {
                 value = self.materialize(value);
             }
             // Going back further would keep the variable's old value in a register.
@@ -105,54 +115,55 @@ impl Builder<'_> {
         self.write(self.key(register), value);
     }
 
-    /// Brings a global's home up to date.
+    /// Writes a global back to memory.
     pub(super) fn write_back(&mut self, global: u32) {
         let key = Key::Global(global);
         if let Some(&Binding { value, is_dirty: true }) = self.state.bindings.get(&key) {
             let value = self.materialize(value);
             let (address, tag, bits) =
                 (self.word(self.vm.global_address(global)), self.tag_of(value), self.bits_of(value));
-            self.store(Memory::VOLATILE, Width::U8, address, layout::VALUE_TAG, tag);
-            self.store(Memory::VOLATILE, Width::I64, address, layout::VALUE_BITS, bits);
+            self.store(Memory::VOLATILE, Width::U8, address, offsets::VALUE_TAG, tag);
+            self.store(Memory::VOLATILE, Width::I64, address, offsets::VALUE_BITS, bits);
             self.state.bindings.insert(key, Binding { value, is_dirty: false });
         }
     }
 
-    /// Leaves a global in its home only.
-    pub(super) fn send_home(&mut self, global: u32) {
+    /// Leaves a global in memory only.
+    pub(super) fn evict(&mut self, global: u32) {
         self.write_back(global);
         self.state.bindings.remove(&Key::Global(global));
     }
 
-    pub(super) fn home_key(&self, home: Home) -> Key {
-        match home {
-            Home::Reg(register) => self.key(register),
-            Home::Global(global) => Key::Global(global),
+    pub(super) fn location_key(&self, location: Location) -> Key {
+        match location {
+            Location::Reg(register) => self.key(register),
+            Location::Global(global) => Key::Global(global),
         }
     }
 
     /// The array and index that a variable's reference is likely to name.
     pub(super) fn referenced_slot(&mut self, held: Val) -> Option<(Val, V)> {
-        if self.seen().events.any(Events::LINK) || !self.may_guess() {
+        if self.profile().events.any(Events::LINK) || !self.may_speculate() {
             return None;
         }
-        if let Some(reference) = self.state.virtual_of(held).filter(|object| object.shape == Shape::Reference)
+        if let Some(reference) =
+            self.state.virtual_of(held).filter(|object| object.kind == VirtualKind::Reference)
         {
             let (array, index) = (reference.parts[0], reference.parts[1]);
             return Some((self.state.resolve(array), self.bits_of(index)));
         }
-        let reference = self.guess(held, self.seen().operands[0], TagSet::REFERENCE)?;
+        let reference = self.speculate(held, self.profile().operands[0], TagSet::REFERENCE)?;
         let reference = self.bits_of(reference);
-        let index = self.load(Memory::NONE, Width::U32, reference, layout::REFERENCE_INDEX);
-        let is_slot = self.test_with(index, Condition::NotEqual, layout::NO_SLOT.into());
+        let index = self.load(Memory::NONE, Width::U32, reference, offsets::REFERENCE_INDEX);
+        let is_slot = self.test_with(index, Condition::NotEqual, offsets::NO_SLOT.into());
         let guard = self.guard(is_slot);
-        let array = self.load(Memory::NONE, Width::I64, reference, layout::REFERENCE_OWNER);
+        let array = self.load(Memory::NONE, Width::I64, reference, offsets::REFERENCE_OWNER);
         Some((Val::Typed(Tag::Array, self.checked(array, guard)), index))
     }
 
     pub(super) fn load_variable(&mut self, variable: Var) -> Val {
-        let held = self.read(self.home_key(variable.home));
-        if let Some(plain) = self.guess(held, self.seen().operands[0], TagSet::PLAIN) {
+        let held = self.read(self.location_key(variable.location));
+        if let Some(plain) = self.speculate(held, self.profile().operands[0], TagSet::PLAIN) {
             return plain;
         }
         match self.referenced_slot(held) {
@@ -162,25 +173,26 @@ impl Builder<'_> {
     }
 
     pub(super) fn store_variable(&mut self, variable: Var, value: Val) -> Val {
-        let key = self.home_key(variable.home);
+        let key = self.location_key(variable.location);
         if variable.kind == VarKind::Plain {
             self.write(key, value);
             return value;
         }
-        let (held, seen) = (self.read(key), self.seen());
+        let (held, profile) = (self.read(key), self.profile());
         let rebinds = variable.kind == VarKind::Link
-            && self.guess(value, seen.operands[1], TagSet::REFERENCE).is_some();
-        if rebinds || self.guess(held, seen.operands[0], TagSet::PLAIN).is_some() {
+            && self.speculate(value, profile.operands[1], TagSet::REFERENCE).is_some();
+        if rebinds || self.speculate(held, profile.operands[0], TagSet::PLAIN).is_some() {
             self.write(key, value);
             return value;
         }
-        if let Some(value) = self.guess(value, seen.operands[1], TagSet::PLAIN)
+        if let Some(value) = self.speculate(value, profile.operands[1], TagSet::PLAIN)
             && let Some((array, index)) = self.referenced_slot(held)
         {
             self.set_slot(array, index, value);
             return value;
         }
-        let stored = self.evaluate_unguessed(&[held, value], Memory::ALL, TagSet::PLAIN | TagSet::REFERENCE);
+        let stored =
+            self.evaluate_unspeculated(&[held, value], Memory::ALL, TagSet::PLAIN | TagSet::REFERENCE);
         if variable.kind == VarKind::Link {
             let (held, value) = (self.materialize(held), self.materialize(value));
             let (was_link, is_link) =
@@ -198,20 +210,20 @@ impl Builder<'_> {
 
     /// Makes a variable hold a container, and gives that.
     pub(super) fn container_variable(&mut self, variable: Var, capacity: u8) -> Val {
-        let key = self.home_key(variable.home);
-        let (held, seen) = (self.read(key), self.seen());
+        let key = self.location_key(variable.location);
+        let (held, profile) = (self.read(key), self.profile());
         if !self.kinds(held).has(Tag::Reference) {
-            return self.make_container(key, capacity, seen.operands[0]);
+            return self.make_container(key, capacity, profile.operands[0]);
         }
-        if seen.result == TagSet::ARRAY
-            && !seen.events.any(Events::ABSENT | Events::APPEND | Events::HOLE)
+        if profile.result == TagSet::ARRAY
+            && !profile.events.any(Events::ABSENT | Events::APPEND | Events::HOLE)
             && let Some((array, index)) = self.referenced_slot(held)
             && let found = self.get_slot(array, index)
             && self.kinds(found).has(Tag::Array)
         {
             return self.narrow(found, TagSet::ARRAY);
         }
-        let container = self.evaluate_unguessed(&[held], Memory::ALL, TagSet::ARRAY | TagSet::POINTER);
+        let container = self.evaluate_unspeculated(&[held], Memory::ALL, TagSet::ARRAY | TagSet::POINTER);
         if self.kinds(held) != TagSet::REFERENCE {
             let is_link = self.has_kind(held, Tag::Reference);
             let held = self.choose(is_link, Otherwise::Often, |_| held, |_| container);
@@ -220,7 +232,7 @@ impl Builder<'_> {
         container
     }
 
-    /// [`Op::Box`]: a new cell is virtual, so passing `&local` to an inlined call costs nothing.
+    /// [`Op::Box`]: a new box is virtual, so passing `&local` to an inlined call costs nothing.
     pub(super) fn box_variable(&mut self, op: Op) {
         let Op::Box { variable, is_parameter } = op else { return };
         let held = if is_parameter { self.operand(Operand::Reg(variable)) } else { self.vacant() };
@@ -228,12 +240,13 @@ impl Builder<'_> {
             kinds if kinds.within(TagSet::PLAIN) => vec![held],
             kinds if kinds.single() == Some(Tag::Vacant) => Vec::new(),
             _ => {
-                let boxed = self.evaluate_unguessed(&[held], Memory::NONE, TagSet::REFERENCE);
+                let boxed = self.evaluate_unspeculated(&[held], Memory::NONE, TagSet::REFERENCE);
                 return self.set(variable, boxed);
             }
         };
-        let parts = vec![self.new_virtual(Shape::Array { capacity: 1, layout: 0 }, slots), self.integer(0)];
-        let boxed = self.new_virtual(Shape::Reference, parts);
+        let parts =
+            vec![self.new_virtual(VirtualKind::Array { capacity: 1, shape: 0 }, slots), self.integer(0)];
+        let boxed = self.new_virtual(VirtualKind::Reference, parts);
         self.set(variable, boxed);
     }
 }

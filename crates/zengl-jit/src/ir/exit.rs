@@ -2,7 +2,7 @@
 
 use zengl_bytecode::FunctionId;
 use zengl_vm::Tag;
-use zengl_vm::code::{Feedback, OpIndex, Reg};
+use zengl_vm::code::{OpIndex, Reg, TypeProfile};
 
 use super::{SnapshotId, V};
 
@@ -10,8 +10,8 @@ use super::{SnapshotId, V};
 pub(crate) struct Exit {
     pub kind: ExitKind,
     pub snapshot: SnapshotId,
-    /// The guess that was wrong, if one was.
-    pub blame: Option<Blame>,
+    /// The speculation that failed, if one did.
+    pub cause: Option<DeoptCause>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,22 +27,23 @@ pub(crate) enum ExitKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Blame {
-    /// The op has done something that this feedback had not seen.
-    Op { function: FunctionId, op: OpIndex, seen: Feedback, is_hoisted: bool },
+pub(crate) enum DeoptCause {
+    /// The op has done something that this type profile had not seen.
+    Op { function: FunctionId, op: OpIndex, profile: TypeProfile, is_hoisted: bool },
     /// A global, or a register of the interpreter's frame, holds an unexpected kind of value.
-    Home { function: FunctionId, register: Reg },
+    Location { function: FunctionId, register: Reg },
 }
 
 impl Exit {
     /// The exit for the same guard at an earlier place, where its op may not have been about to run. There is
     /// none for an op that has failed in that way before.
     pub fn moved_to(self, snapshot: SnapshotId) -> Option<Self> {
-        let (ExitKind::Before, Some(Blame::Op { function, op, seen, .. })) = (self.kind, self.blame) else {
+        let (ExitKind::Before, Some(DeoptCause::Op { function, op, profile, .. })) = (self.kind, self.cause)
+        else {
             return None;
         };
-        let blame = Some(Blame::Op { function, op, seen, is_hoisted: true });
-        (seen.misses == 0).then_some(Self { kind: ExitKind::Before, snapshot, blame })
+        let cause = Some(DeoptCause::Op { function, op, profile, is_hoisted: true });
+        (profile.deopts == 0).then_some(Self { kind: ExitKind::Before, snapshot, cause })
     }
 }
 
@@ -51,7 +52,7 @@ impl Exit {
 pub(crate) struct Snapshot {
     /// Outermost first; all but the first are inlined calls.
     pub frames: Vec<SavedFrame>,
-    /// The globals whose homes are out of date.
+    /// The globals that have not been written back.
     pub globals: Vec<(u32, Saved)>,
     /// Objects that have not been allocated. Each mentions only earlier ones.
     pub objects: Vec<SavedObject>,
@@ -77,7 +78,7 @@ pub(crate) enum Saved {
 
 #[derive(Clone)]
 pub(crate) enum SavedObject {
-    Array { slots: Vec<Saved>, capacity: usize, layout: usize },
+    Array { slots: Vec<Saved>, capacity: usize, shape: usize },
     Reference { array: Saved, index: Saved },
     Text(Vec<Saved>),
 }

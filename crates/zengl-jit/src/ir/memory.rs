@@ -2,7 +2,8 @@
 
 use std::ops::BitOr;
 
-use zengl_vm::code::TagSet;
+use zengl_vm::Effects;
+use zengl_vm::code::{Changes, Op, TagSet};
 
 /// A set of kinds of memory. The low bits stand for the contents of slots, one for each kind of value:
 /// replacing a float by a float cannot change a slot that has been checked to hold an array.
@@ -24,12 +25,28 @@ impl Memory {
     pub const RAW: Self = Self(1 << 21);
     /// Whether that has been freed.
     pub const FREED: Self = Self(1 << 22);
-    /// What must be read anew each time: the homes of variables, the allocator, the request to stop.
+    /// What must be read anew each time: variables in memory, the allocator, the request to stop.
     pub const VOLATILE: Self = Self(1 << 23);
     pub const ALL: Self = Self(Self::VOLATILE.0 - 1);
 
     pub fn contents(kinds: TagSet) -> Self {
         Self(kinds.mask().into())
+    }
+
+    /// What an op changes by itself, apart from any callee.
+    pub fn changed_by(op: Op) -> Self {
+        match op.changes() {
+            Changes::Nothing | Changes::Variable | Changes::Outside | Changes::ByCallee => Self::NONE,
+            Changes::RawMemory => Self::RAW,
+            Changes::Heap => Self::ALL,
+        }
+    }
+
+    pub fn changed_by_module(effects: Effects) -> Self {
+        match effects {
+            Effects::Reads => Self::NONE,
+            Effects::Writes | Effects::Reenters => Self::ALL,
+        }
     }
 
     pub fn overlaps(self, other: Self) -> bool {

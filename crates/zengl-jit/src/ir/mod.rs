@@ -14,7 +14,7 @@ mod sites;
 
 use std::ops::{Index, IndexMut};
 
-pub(crate) use exit::{Blame, Exit, ExitKind, Saved, SavedFrame, SavedObject, Snapshot};
+pub(crate) use exit::{DeoptCause, Exit, ExitKind, Saved, SavedFrame, SavedObject, Snapshot};
 use foldhash::{HashMap, HashSet};
 pub(crate) use inst::{Address, Binary, Call, Callee, Condition, Inst, Type, Unary, Width};
 pub(crate) use memory::Memory;

@@ -1,7 +1,7 @@
 //! Moves what a loop does not change to just before the loop: loads, arithmetic, and the guards on them.
 //!
 //! A guard is moved even from a branch that may not be taken. If it then fails for no reason that its op's
-//! feedback shows, that op is marked, and its guards stay where they are the next time.
+//! type profile shows, that op is marked, and its guards stay where they are the next time.
 
 use foldhash::HashSet;
 

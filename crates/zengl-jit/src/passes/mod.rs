@@ -1,11 +1,11 @@
 //! The optimiser: a few passes over the graph, each with one job.
 
+mod block_order;
 mod bounds;
 mod counters;
 mod dead_code;
 mod flow;
 mod hoist;
-mod layout;
 mod params;
 mod polls;
 mod ranges;
@@ -28,7 +28,7 @@ pub(crate) const PASSES: [Pass; 10] = [
     ("ranges", ranges::check_before_loops),
     ("dead_code", dead_code::remove),
     ("selects", selects::replace_branches),
-    ("layout", layout::straighten),
+    ("block_order", block_order::straighten),
 ];
 
 #[cfg(test)]

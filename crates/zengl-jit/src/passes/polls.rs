@@ -50,7 +50,7 @@ fn poll_before(graph: &mut Graph, poll: V, found: Loop) {
     };
     let requests = graph.add(graph[requests].clone());
     let is_quiet = graph.add(Inst::Binary(equal, requests, none));
-    let exit = graph.add_exit(Exit { kind: ExitKind::Poll, snapshot: found.snapshot, blame: None });
+    let exit = graph.add_exit(Exit { kind: ExitKind::Poll, snapshot: found.snapshot, cause: None });
     let guard = graph.add(Inst::Guard(is_quiet, exit));
     graph[found.before].body.extend([requests, is_quiet, guard]);
 }

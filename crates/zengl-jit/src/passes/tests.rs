@@ -6,25 +6,29 @@ use zengl_bytecode::verify;
 use zengl_compiler::{Options, compile_source};
 use zengl_vm::Vm;
 use zengl_vm::code::TagSet;
+use zengl_vm::native::Internals;
 
 use super::{PASSES, dead_code};
+use crate::analyses::AnalysisCache;
 use crate::build::{Subject, build};
-use crate::knowledge::Knowledge;
 use crate::{Eagerness, Jit};
 
-/// Runs `script` in the interpreter for its feedback, and then optimises its function `f` up to `pass`.
+/// Runs `script` in the interpreter for its type profile, and then optimises its function `f` up to `pass`.
 fn before_and_after(pass: &str, script: &str, kinds: &[TagSet]) -> String {
     let program = compile_source("test.zl", script, &Options::default()).program.unwrap();
     let mut vm = Vm::new();
     zengl_modules::install(&mut vm);
     vm.set_output(Box::new(std::io::sink()));
-    // With a tier, the interpreter watches each op for long enough to see which way it leans.
+    // With a tier, the interpreter profiles each op for long enough to see which way it leans.
     let jit = Jit::new(Eagerness::WhenHot, None);
-    vm.set_tier(jit.clone(), Eagerness::WhenHot);
+    // SAFETY: this crate keeps the rules.
+    unsafe { Internals::of(&mut vm) }.set_tier(jit.clone(), Eagerness::WhenHot);
     vm.load(Arc::new(verify(program).unwrap())).and_then(|()| vm.run()).unwrap();
+    // SAFETY: as above.
+    let vm = unsafe { Internals::of(&mut vm) };
     let code = vm.code(vm.find_function("f").unwrap()).unwrap();
     let mut graph =
-        build(&mut vm, &mut Knowledge::default(), &jit.entries, Subject::Function(code, kinds)).unwrap();
+        build(vm, &mut AnalysisCache::default(), &jit.entries, Subject::Function(code, kinds)).unwrap();
     let position = PASSES.iter().position(|&(name, _)| name == pass).unwrap();
     PASSES[..position].iter().for_each(|(_, earlier)| earlier(&mut graph));
     if !matches!(pass, "dead_code" | "params") {
@@ -89,7 +93,7 @@ for(i = 0; i < 9; i++) a[i] = i; endfor f(a, 9);";
 }
 
 #[test]
-fn layout() {
+fn block_order() {
     let script = "fun f(n) for(i = 0; i < n; i++) if(i == 8) print i; endif endfor endfun f(9);";
-    insta::assert_snapshot!(before_and_after("layout", script, &[TagSet::INT]));
+    insta::assert_snapshot!(before_and_after("block_order", script, &[TagSet::INT]));
 }

@@ -7,8 +7,8 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use zengl_bytecode::FunctionId;
-use zengl_vm::Value;
 use zengl_vm::code::TagSet;
+use zengl_vm::native::Value;
 
 use super::CodeSlot;
 use crate::Jit;

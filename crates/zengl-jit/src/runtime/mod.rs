@@ -1,4 +1,4 @@
-//! Runs native code: enters it, takes over when it leaves, and replaces it when its guesses go wrong.
+//! Runs native code: enters it, takes over when it leaves, and replaces it when its speculation fails.
 
 mod entries;
 mod restore;
@@ -15,28 +15,28 @@ pub(crate) use roots::{ExitFrame, StackMaps};
 pub(crate) use stacks::Stacks;
 use stacks::User;
 pub(crate) use unit::{CodeSlot, Owner, Unit};
+use zengl_vm::Fault;
 use zengl_vm::code::{Code, TagSet};
-use zengl_vm::native::{Cursor, Outcome, Region, Tier};
-use zengl_vm::{Fault, Result, Value, Vm};
+use zengl_vm::native::{Cursor, Internals, Outcome, Region, Tier, Value};
 
 use crate::Jit;
+use crate::analyses::inputs;
 use crate::build::Subject;
 use crate::ir::ExitId;
-use crate::knowledge::inputs;
 
 // SAFETY: a cursor is used only within the call that it was given to, and only with its own function's code.
 unsafe impl Tier for Jit {
-    fn call(&self, vm: &mut Vm, code: &Code, arguments: &[Value]) -> Outcome {
-        let run = |vm: &mut Vm| self.enter_function(vm, code, arguments);
+    fn call(&self, vm: &mut Internals, code: &Code, arguments: &[Value]) -> Outcome {
+        let run = |vm: &mut Internals| self.enter_function(vm, code, arguments);
         self.stacks.with_room(vm, User::NativeCode, run).unwrap_or(Outcome::Declined)
     }
 
-    fn run_in_frame(&self, vm: &mut Vm, code: &Code, region: Region, at: Cursor) -> Outcome {
-        let run = |vm: &mut Vm| self.enter_frame(vm, code, region, at);
+    fn run_osr(&self, vm: &mut Internals, code: &Code, region: Region, at: Cursor) -> Outcome {
+        let run = |vm: &mut Internals| self.enter_frame(vm, code, region, at);
         self.stacks.with_room(vm, User::NativeCode, run).unwrap_or(Outcome::Declined)
     }
 
-    fn with_stack(&self, vm: &mut Vm, run: &mut dyn FnMut(&mut Vm)) -> bool {
+    fn with_stack(&self, vm: &mut Internals, run: &mut dyn FnMut(&mut Internals)) -> bool {
         self.stacks.with_room(vm, User::Interpreter, run).is_some()
     }
 
@@ -49,15 +49,15 @@ unsafe impl Tier for Jit {
 
     fn forget(&self) {
         self.entries.clear();
-        self.in_frame.take();
+        self.osr_code.take();
         self.units.take();
-        self.knowledge.take();
+        self.analyses.take();
     }
 }
 
 impl Jit {
     #[inline(always)]
-    fn enter_function(&self, vm: &mut Vm, code: &Code, arguments: &[Value]) -> Outcome {
+    fn enter_function(&self, vm: &mut Internals, code: &Code, arguments: &[Value]) -> Outcome {
         let Some(entry) =
             self.entries.compiled_for(code.id, arguments).or_else(|| self.compile_for(vm, code, arguments))
         else {
@@ -68,20 +68,20 @@ impl Jit {
         vm.take_fault().map_or(Outcome::Returned(result), Outcome::Raised)
     }
 
-    fn enter_frame(&self, vm: &mut Vm, code: &Code, region: Region, at: Cursor) -> Outcome {
-        let slot = self.in_frame.borrow_mut().entry((code.id, region)).or_default().clone();
+    fn enter_frame(&self, vm: &mut Internals, code: &Code, region: Region, at: Cursor) -> Outcome {
+        let slot = self.osr_code.borrow_mut().entry((code.id, region)).or_default().clone();
         if !slot.is_compiled() {
-            let mut knowledge = self.knowledge.borrow_mut();
+            let mut analyses = self.analyses.borrow_mut();
             for register in inputs(code, code.ops_of(region)) {
                 // SAFETY: the register is live, so it holds a value.
-                knowledge.note_home(
+                analyses.note_location(
                     code.id,
                     register,
                     unsafe { *at.registers().add(register as usize) }.tag(),
                 );
             }
-            drop(knowledge);
-            self.compile(vm, Subject::InFrame(code, region), &slot, Owner::Frame(Rc::downgrade(&slot)));
+            drop(analyses);
+            self.compile(vm, Subject::Osr(code, region), &slot, Owner::Frame(Rc::downgrade(&slot)));
         }
         let Some(unit) = slot.unit() else { return Outcome::Declined };
         // SAFETY: the code was compiled for a frame of this function, and checks the kinds that it finds.
@@ -91,7 +91,7 @@ impl Jit {
     }
 
     #[cold]
-    fn compile_for(&self, vm: &mut Vm, code: &Code, arguments: &[Value]) -> Option<&Entry> {
+    fn compile_for(&self, vm: &mut Internals, code: &Code, arguments: &[Value]) -> Option<&Entry> {
         if arguments.len() > MAX_PARAMETERS {
             self.refuse(vm, code, None, "it has too many parameters");
             return None;
@@ -102,7 +102,7 @@ impl Jit {
     }
 
     /// Tells whether the entry has native code now.
-    fn compile_entry(&self, vm: &mut Vm, code: &Code, entry: &Rc<Entry>) -> bool {
+    fn compile_entry(&self, vm: &mut Internals, code: &Code, entry: &Rc<Entry>) -> bool {
         if !entry.slot.is_compiled() {
             self.compile(
                 vm,
@@ -117,7 +117,7 @@ impl Jit {
         entry.slot.is_compiled()
     }
 
-    fn vm<'a>(&self) -> &'a mut Vm {
+    fn vm<'a>(&self) -> &'a mut Internals {
         // SAFETY: only native code leads here, and it runs on behalf of the VM that it was compiled for.
         unsafe { &mut *self.vm.get() }
     }
@@ -146,10 +146,9 @@ pub(crate) unsafe extern "C" fn call_uncompiled(
             let result = unsafe { jit.entries.call(entry, depth_left as u32, arguments) };
             return vm.take_fault().map_or(Ok(result), Err);
         }
-        // SAFETY: native code runs only within a run.
-        vm.at_depth(depth_left as u32 + 1, |vm| unsafe { vm.interpret_call(entry.function, arguments) })
+        vm.interpret_call(entry.function, depth_left as u32, arguments)
     });
-    vm.to_native(result)
+    vm.hand_to_native(result)
 }
 
 /// Where a function's code goes from an exit: the interpreter finishes the call.
@@ -157,24 +156,9 @@ pub(crate) unsafe extern "C" fn finish_call(unit: *const Unit, exit: u32, depth_
     // SAFETY: native code passes its own unit; units and the JIT outlive their code.
     let (unit, jit) = unsafe { (&*unit, &*(*unit).jit.as_ptr()) };
     let vm = jit.vm();
-    let finish = |vm: &mut Vm| -> Result<()> {
-        let code = vm.code(unit.function)?;
-        // SAFETY: native code runs only within a run, and the cursor does not outlive `with_frames`.
-        let start = unsafe { vm.descend_from_outside(code, &[]) }?;
-        match unit.leave(jit, vm, ExitId(exit), start) {
-            Outcome::Left(at) => vm.interpret(at),
-            Outcome::GaveUp(at) => vm.resume(at),
-            Outcome::Failed(at, fault) => Err(vm.unwind(at, fault)),
-            Outcome::Declined | Outcome::Returned(_) | Outcome::Raised(_) => {
-                unreachable!("an exit is at an op")
-            }
-        }
-    };
-    // SAFETY: `finish` opens a frame, and succeeds only once that has returned.
-    let result = vm.at_depth(depth_left as u32 + 1, |vm| unsafe { vm.with_frames(finish) });
-    // A fault that native code left with is still waiting if no frame could be opened for it.
-    let result = vm.take_fault().map_or(result, Err);
-    vm.to_native(result)
+    let result =
+        vm.finish_call(unit.function, depth_left as u32, |vm, at| unit.leave(jit, vm, ExitId(exit), at));
+    vm.hand_to_native(result)
 }
 
 /// Where a loop's code goes from an exit: straight back, with the exit's number.

@@ -1,7 +1,7 @@
 //! Rebuilds the interpreter's frames from a snapshot and the values that native code has stored.
 
-use zengl_vm::native::Cursor;
-use zengl_vm::{Result, Value, Vm};
+use zengl_vm::Result;
+use zengl_vm::native::{Cursor, Internals, Value};
 
 use super::Words;
 use crate::ir::{Saved, SavedObject, Snapshot};
@@ -15,7 +15,7 @@ pub(super) struct Recipe {
 impl Recipe {
     /// Fills in the frame of `at`, and opens those of the inlined calls. Moves `at` to the innermost op as
     /// it goes, and gives that op's result if the snapshot has one.
-    pub fn restore(&self, vm: &mut Vm, buffer: &Words, at: &mut Cursor) -> Result<Option<Value>> {
+    pub fn restore(&self, vm: &mut Internals, buffer: &Words, at: &mut Cursor) -> Result<Option<Value>> {
         let word = |position: usize| self.constants[position].unwrap_or_else(|| buffer[position].get());
         // SAFETY: the builder has saved each value with its own tag.
         let value = |saved: Saved, objects: &[Value]| unsafe {
@@ -28,11 +28,10 @@ impl Recipe {
         let mut objects = Vec::with_capacity(self.snapshot.objects.len());
         for object in &self.snapshot.objects {
             let all = |parts: &[Saved]| parts.iter().map(|&part| value(part, &objects)).collect::<Vec<_>>();
-            objects.push(vm.restoring(|vm| match object {
-                // SAFETY: the layout is that which the builder gave the array.
-                SavedObject::Array { slots, capacity, layout } => unsafe {
-                    vm.rebuild_array(&all(slots), *capacity, *layout)
-                },
+            objects.push(match object {
+                SavedObject::Array { slots, capacity, shape } => {
+                    vm.rebuild_array(&all(slots), *capacity, *shape)
+                }
                 SavedObject::Reference { array, index } => {
                     let [array, index] = [array, index].map(|&part| value(part, &objects));
                     vm.rebuild_reference(
@@ -40,8 +39,8 @@ impl Recipe {
                         index.bits() as usize,
                     )
                 }
-                SavedObject::Text(parts) => vm.concat(&all(parts)).map(Value::from),
-            })?);
+                SavedObject::Text(parts) => vm.rebuild_text(&all(parts)),
+            }?);
         }
         for &(global, saved) in &self.snapshot.globals {
             vm.restore_global(global, value(saved, &objects));

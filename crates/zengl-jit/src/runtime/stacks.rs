@@ -5,8 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use corosensei::stack::{DefaultStack, Stack};
-use zengl_vm::Vm;
-use zengl_vm::native::has_memory_to_spare;
+use zengl_vm::native::{Internals, has_memory_to_spare};
 
 const SEGMENT_SIZE: usize = 16 << 20;
 const MAX_SIZE: usize = 512 << 20;
@@ -55,12 +54,17 @@ impl Stacks {
 
     /// Calls `run`, on a new segment if need be; `None` if there can be none.
     #[inline(always)]
-    pub(super) fn with_room<T>(&self, vm: &mut Vm, user: User, run: impl FnOnce(&mut Vm) -> T) -> Option<T> {
+    pub(super) fn with_room<T>(
+        &self,
+        vm: &mut Internals,
+        user: User,
+        run: impl FnOnce(&mut Internals) -> T,
+    ) -> Option<T> {
         if self.has_room(user) { Some(run(vm)) } else { self.on_new_segment(vm, run) }
     }
 
     #[inline(never)]
-    fn on_new_segment<T>(&self, vm: &mut Vm, run: impl FnOnce(&mut Vm) -> T) -> Option<T> {
+    fn on_new_segment<T>(&self, vm: &mut Internals, run: impl FnOnce(&mut Internals) -> T) -> Option<T> {
         let outer = self.current.get();
         let allowed = vm.limits().max_memory.map_or(MAX_SIZE, |limit| (limit / 2).clamp(1 << 20, MAX_SIZE));
         let size = Some(allowed.saturating_sub(outer.total).min(SEGMENT_SIZE - MARGIN))

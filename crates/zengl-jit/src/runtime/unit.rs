@@ -1,23 +1,22 @@
-//! One piece of native code, and what happens when its guesses go wrong.
+//! One piece of native code, and what happens when its speculation fails.
 //!
-//! A wrong guess hands over to the interpreter, which watches what happens there. Only when that has
+//! A failed guard *deoptimises*: it hands over to the interpreter, which profiles what happens there. Only when that has
 //! happened several times is the code dropped, so that one new compilation learns from all of them.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
 use zengl_bytecode::FunctionId;
-use zengl_vm::Vm;
-use zengl_vm::code::Feedback;
-use zengl_vm::native::{Cursor, Outcome, Region};
+use zengl_vm::code::TypeProfile;
+use zengl_vm::native::{Cursor, Internals, Outcome, Region};
 
 use super::restore::Recipe;
 use super::{Entry, NativeCode, Words};
 use crate::Jit;
 use crate::backend::Compiled;
-use crate::ir::{Blame, Exit, ExitId, ExitKind, Graph};
+use crate::ir::{DeoptCause, Exit, ExitId, ExitKind, Graph};
 
-/// After this many compilations a region waits to get hot again; after the second it is given up.
+/// After this many compilations a region waits to get hot again; after the second it is left to the interpreter.
 const PATIENCE: u32 = 3;
 const MAX_COMPILATIONS: u32 = 60;
 
@@ -53,8 +52,8 @@ pub(crate) struct Unit {
     pub buffer: Words,
     exits: Vec<Exit>,
     recipes: Vec<Recipe>,
-    /// The wrong guesses so far, one for each time.
-    misses: RefCell<Vec<Blame>>,
+    /// The causes of its deoptimisations so far, one for each.
+    deopts: RefCell<Vec<DeoptCause>>,
     is_dropped: Cell<bool>,
 }
 
@@ -80,7 +79,7 @@ impl Unit {
             buffer: vec![Cell::new(0); most_values].into(),
             exits: graph.exits.clone(),
             recipes: graph.snapshots.iter().map(recipe).collect(),
-            misses: RefCell::default(),
+            deopts: RefCell::default(),
             is_dropped: Cell::new(false),
         }
     }
@@ -92,8 +91,8 @@ impl Unit {
     }
 
     /// Takes over from an exit, given the outermost frame.
-    pub(super) fn leave(&self, jit: &Jit, vm: &mut Vm, exit: ExitId, mut at: Cursor) -> Outcome {
-        let Exit { kind, snapshot, blame } = self.exits[exit.0 as usize];
+    pub(super) fn leave(&self, jit: &Jit, vm: &mut Internals, exit: ExitId, mut at: Cursor) -> Outcome {
+        let Exit { kind, snapshot, cause } = self.exits[exit.0 as usize];
         let fault = vm.take_fault();
         let result = match (self.recipes[snapshot.0 as usize].restore(vm, &self.buffer, &mut at), fault) {
             (_, Some(fault)) | (Err(fault), _) => return Outcome::Failed(at, fault),
@@ -105,51 +104,51 @@ impl Unit {
             // SAFETY: it is the op's own register.
             unsafe { at.restore(to, result) };
         }
-        if let Some(blame) = blame {
-            self.note_miss(jit, vm, blame, at);
+        if let Some(cause) = cause {
+            self.note_deopt(jit, vm, cause, at);
         }
         match kind {
             ExitKind::Leave => Outcome::Left(at),
-            ExitKind::Before | ExitKind::Poll => Outcome::GaveUp(at),
-            ExitKind::After => Outcome::GaveUp(at.at(code, op + 1)),
+            ExitKind::Before | ExitKind::Poll => Outcome::Deoptimized(at),
+            ExitKind::After => Outcome::Deoptimized(at.at(code, op + 1)),
         }
     }
 
-    fn note_miss(&self, jit: &Jit, vm: &mut Vm, blame: Blame, at: Cursor) {
+    fn note_deopt(&self, jit: &Jit, vm: &mut Internals, cause: DeoptCause, at: Cursor) {
         if self.is_dropped.get() {
             return;
         }
-        // By now the interpreter has seen what the earlier misses were about, but not yet this one.
-        if self.misses.borrow().len() >= jit.tolerance {
+        // By now the interpreter has seen what the earlier deoptimisations were about, but not yet this one.
+        if self.deopts.borrow().len() >= jit.tolerance {
             return self.drop_code(jit, vm);
         }
-        self.misses.borrow_mut().push(blame);
-        match blame {
-            Blame::Op { function, op, .. } => {
+        self.deopts.borrow_mut().push(cause);
+        match cause {
+            DeoptCause::Op { function, op, .. } => {
                 if let Ok(code) = vm.code(function) {
-                    vm.watch_from(code, op);
+                    vm.reprofile_from(code, op);
                 }
             }
-            Blame::Home { function, register } => {
+            DeoptCause::Location { function, register } => {
                 let held = match vm.program().program().globals.len() as u32 {
                     globals if function == FunctionId::TOP_LEVEL && register < globals => {
-                        vm.global_home(register)
+                        vm.global_location(register)
                     }
                     // SAFETY: registers are loaded only on entry to a frame, and only if they hold values.
                     _ => unsafe { *at.registers().add(register as usize) },
                 };
-                jit.knowledge.borrow_mut().note_home(function, register, held.tag());
+                jit.analyses.borrow_mut().note_location(function, register, held.tag());
             }
         }
     }
 
-    fn drop_code(&self, jit: &Jit, vm: &mut Vm) {
+    fn drop_code(&self, jit: &Jit, vm: &mut Internals) {
         self.is_dropped.set(true);
-        let mut blamed: Vec<Blame> = Vec::new();
-        for blame in self.misses.take() {
-            if !blamed.contains(&blame) {
-                blamed.push(blame);
-                distrust(vm, blame);
+        let mut causes: Vec<DeoptCause> = Vec::new();
+        for cause in self.deopts.take() {
+            if !causes.contains(&cause) {
+                causes.push(cause);
+                distrust(vm, cause);
             }
         }
         let failures = match &self.owner {
@@ -160,9 +159,9 @@ impl Unit {
             }),
         };
         let (Some(failures), Ok(code)) = (failures, vm.code(self.function)) else { return };
-        jit.log_drop(vm, code, self.region, &blamed);
+        jit.log_drop(vm, code, self.region, &causes);
         if failures >= MAX_COMPILATIONS {
-            jit.refuse(vm, code, self.region, "its guesses keep going wrong");
+            jit.refuse(vm, code, self.region, "it keeps deoptimising");
         } else if failures >= PATIENCE {
             vm.cool(code, self.region, failures - PATIENCE);
         }
@@ -178,12 +177,14 @@ impl CodeSlot {
     }
 }
 
-/// Marks an op whose feedback does not explain its miss, since compiling it again would change nothing.
-fn distrust(vm: &mut Vm, blame: Blame) {
-    let Blame::Op { function, op, seen, is_hoisted } = blame else { return };
+/// Marks an op whose type profile does not explain its deoptimisation, since compiling it again would change nothing.
+fn distrust(vm: &mut Internals, cause: DeoptCause) {
+    let DeoptCause::Op { function, op, profile, is_hoisted } = cause else { return };
     let Ok(code) = vm.code(function) else { return };
-    let essence = |seen: Feedback| (seen.operands, seen.result, seen.events, seen.runs > 0, seen.misses);
-    if essence(code.feedback[op as usize].get()) == essence(seen) {
-        code.note_misses(op, if is_hoisted { 1 } else { 2 });
+    let essence = |profile: TypeProfile| {
+        (profile.operands, profile.result, profile.events, profile.runs > 0, profile.deopts)
+    };
+    if essence(code.profiles[op as usize].get()) == essence(profile) {
+        code.note_deopts(op, if is_hoisted { 1 } else { 2 });
     }
 }

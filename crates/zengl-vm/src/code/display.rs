@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
-use zengl_bytecode::{BinaryOperator, Constant, FunctionId, Verified};
+use zengl_bytecode::{Constant, FunctionId, Verified};
 
-use super::{Code, Home, Op, OpIndex, Operand, Reg, Var};
+use super::{Code, Location, Op, OpIndex, Operand, Reg, Var};
 use crate::Frame;
+use crate::semantics::symbol;
 
 impl Code {
     /// The function's name, or `(top level)`.
@@ -65,7 +66,7 @@ impl Names<'_> {
             Op::Load { variable, .. } => format!("load {}", self.variable(variable)),
             Op::Store { variable, .. } => format!("store {} = {b}", self.variable(variable)),
             Op::Container { variable, .. } => format!("container {}", self.variable(variable)),
-            Op::Address { home, .. } => format!("&{}", self.home(home)),
+            Op::Address { location, .. } => format!("&{}", self.location(location)),
             Op::Binary { operator, .. } => format!("{a} {} {b}", symbol(operator)),
             Op::Not { .. } => format!("!{a}"),
             Op::BitNot { .. } => format!("~{a}"),
@@ -131,13 +132,13 @@ impl Names<'_> {
     }
 
     fn variable(&self, variable: Var) -> String {
-        self.home(variable.home)
+        self.location(variable.location)
     }
 
-    fn home(&self, home: Home) -> String {
-        match home {
-            Home::Reg(register) => self.register(register),
-            Home::Global(n) => {
+    fn location(&self, location: Location) -> String {
+        match location {
+            Location::Reg(register) => self.register(register),
+            Location::Global(n) => {
                 format!("global {}", named(Some(&self.program.program().globals[n as usize]), n))
             }
         }
@@ -147,28 +148,4 @@ impl Names<'_> {
 fn named(name: Option<&str>, number: u32) -> String {
     name.filter(|name| !name.is_empty())
         .map_or_else(|| format!("({number})"), |name| name.escape_debug().to_string())
-}
-
-fn symbol(operator: BinaryOperator) -> &'static str {
-    use BinaryOperator::*;
-    match operator {
-        Add => "+",
-        Subtract => "-",
-        Multiply => "*",
-        Divide => "/",
-        Remainder => "%",
-        BitAnd => "&",
-        BitOr => "|",
-        BitXor => "^",
-        ShiftLeft => "<<",
-        ShiftRight => ">>",
-        Equal => "==",
-        NotEqual => "!=",
-        Less => "<",
-        LessEqual => "<=",
-        Greater => ">",
-        GreaterEqual => ">=",
-        And => "&&",
-        Or => "||",
-    }
 }

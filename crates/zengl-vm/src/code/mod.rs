@@ -1,25 +1,28 @@
 //! Lowered code: what the interpreter runs and the JIT compiles.
 //!
-//! A call's frame is a row of registers: parameters, locals, homes for AX and BX, and then one register
+//! A call's frame is a row of registers: parameters, locals, registers for AX and BX, and then one register
 //! for each slot of the accumulator machine's stack. The top level's variables are the globals, so its
 //! loops are as quick as a function's.
 
 mod display;
-mod feedback;
+mod facts;
 mod liveness;
 mod op;
+mod profile;
 
 use std::cell::Cell;
 use std::ops::Range;
 
-pub(crate) use feedback::Age;
-pub use feedback::{Events, Feedback, TagSet};
+pub use facts::Changes;
 pub use liveness::Liveness;
-pub use op::{Home, Op, OpIndex, Operand, Reg, SwitchTable, Var, VarKind};
+pub use op::{Location, Op, OpIndex, Operand, Reg, SwitchTable, Var, VarKind};
+pub(crate) use profile::Age;
+pub use profile::{Events, TypeProfile};
 use zengl_bytecode::{Address, FunctionId};
 
+pub use crate::TagSet;
 use crate::Value;
-use crate::interpreter::Thread;
+use crate::interpreter::ThreadedCode;
 
 /// One function, or the top level, after lowering.
 pub struct Code {
@@ -30,7 +33,7 @@ pub struct Code {
     /// For each op, the instruction that it comes from.
     pub origins: Vec<Address>,
     /// For each op, what the interpreter has seen of it.
-    pub feedback: Vec<Cell<Feedback>>,
+    pub profiles: Vec<Cell<TypeProfile>>,
     /// The tables of its [`Op::Switch`]es.
     pub switches: Vec<SwitchTable>,
     /// In order of their first ops. `None` if hand-written jumps make loops that do not nest.
@@ -46,7 +49,7 @@ pub struct Code {
     /// What a parameter gets when its argument is missing, if that is not 0. In order of parameter.
     pub missing: Vec<(Reg, Value)>,
     pub(crate) heat: Heat,
-    pub(crate) thread: Thread,
+    pub(crate) threaded: ThreadedCode,
 }
 
 /// A stretch of ops that is entered only at its first, and ends with a jump back to that.
@@ -62,8 +65,8 @@ pub struct Loop {
 #[derive(Default)]
 pub(crate) struct Heat {
     pub level: Cell<i32>,
-    /// Whether its ops have had their second watch.
-    pub is_ripe: Cell<bool>,
+    /// Whether its ops have had their second round of profiling.
+    pub is_reprofiled: Cell<bool>,
     pub is_native: Cell<bool>,
 }
 

@@ -1,10 +1,11 @@
-//! The three-address operations of lowered code.
+//! The three-address operations of lowered code, each declared once with what it reads, writes and changes.
 
 use zengl_bytecode::{BinaryOperator, ConstantId, FunctionId, MemberId};
 
+use super::facts::{Changes, Facts, Flow};
 use crate::semantics::path::DEFAULT_CAPACITY;
 use crate::semantics::to_int;
-use crate::{Result, Str, Value, Vm};
+use crate::{Result, Str, TagSet, Value, Vm};
 
 /// A register of the current frame.
 pub type Reg = u32;
@@ -24,14 +25,14 @@ pub enum Operand {
 #[derive(Clone, Copy, Debug)]
 pub struct Var {
     /// Where it is.
-    pub home: Home,
+    pub location: Location,
     /// What may be there.
     pub kind: VarKind,
 }
 
 /// Where a variable is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Home {
+pub enum Location {
     /// In this frame.
     Reg(Reg),
     /// Among the globals.
@@ -46,198 +47,111 @@ pub enum VarKind {
     Plain,
     /// It may hold a reference.
     Link,
-    /// Its address is taken, so it lives in a cell, and its home holds a reference to that.
+    /// Its address is taken, so it lives in a box, and its location holds a reference to that.
     Boxed,
 }
 
-/// One operation. It reads all its operands before it writes a register.
-///
-/// An `index` of `None` is `[]`. A `container` register that holds no array or pointer first gets a new
-/// array of the given `capacity`. A `result` gets what the place holds after a store.
-#[derive(Clone, Copy, Debug)]
-#[expect(missing_docs, reason = "the fields are explained above")]
-pub enum Op {
-    /// Starts a function, and zeroes the `count` locals from `first` on.
-    Enter {
-        first: Reg,
-        count: u32,
-    },
+macro_rules! ops {
+    ($($(#[$doc:meta])* $name:ident $({ $($field:ident: $type:ty),* })? => $facts:expr;)*) => {
+        /// One operation. It reads all its operands before it writes a register.
+        ///
+        /// An `index` of `None` is `[]`. A `container` register that holds no array or pointer first gets a new
+        /// array of the given `capacity`. A `result` gets what the place holds after a store.
+        #[derive(Clone, Copy, Debug)]
+        #[expect(missing_docs, reason = "the fields are explained above")]
+        pub enum Op {
+            $($(#[$doc])* $name $({ $($field: $type),* })?,)*
+        }
+
+        impl Op {
+            #[inline(always)]
+            #[expect(unused_variables, reason = "not every field is a fact")]
+            pub(super) fn facts(&mut self) -> Facts<'_> {
+                use Changes::*;
+                match self { $(Self::$name $({ $($field),* })? => $facts,)* }
+            }
+        }
+    };
+}
+
+/// An op that changes nothing, with its operands.
+#[inline(always)]
+fn pure<'op, const N: usize>(operands: [Operand; N]) -> Facts<'op> {
+    (0..N).fold(Facts::changes(Changes::Nothing), |facts, at| facts.operand(at, operands[at]))
+}
+
+ops! {
+    /// Starts a function, and clears the `count` locals from `first` on.
+    Enter { first: Reg, count: u32 } => pure([]).writes(*first, *count);
     /// Stores a default through a parameter that refers to an unset place.
-    Default {
-        parameter: Reg,
-        value: Value,
-    },
-    /// Moves a variable to a new cell. Unless it `is_parameter`, it starts unset.
-    Box {
-        variable: Reg,
-        is_parameter: bool,
-    },
-    Move {
-        to: Reg,
-        from: Operand,
-    },
+    Default { parameter: Reg, value: Value } => Facts::changes(Heap).registers(*parameter, 1).gives(None, TagSet::PLAIN);
+    /// Moves a variable to a new box. Unless it `is_parameter`, it starts unset.
+    Box { variable: Reg, is_parameter: bool } => pure([]).registers(*variable, (*is_parameter).into()).writes(*variable, 1);
+    Move { to: Reg, from: Operand } => pure([*from]).gives(to, TagSet::VALUES);
     /// Reads a variable, through any reference.
-    Load {
-        to: Reg,
-        variable: Var,
-    },
+    Load { to: Reg, variable: Var } => pure([]).of(variable.location).gives(to, TagSet::PLAIN);
     /// Assigns to a variable.
-    Store {
-        variable: Var,
-        value: Operand,
-        result: Option<Reg>,
-    },
+    Store { variable: Var, value: Operand, result: Option<Reg> } =>
+        Facts::assigns(*variable).operand(1, *value).gives(result.as_mut(), TagSet::VALUES);
     /// Makes a variable hold a container, and gives that.
-    Container {
-        to: Reg,
-        variable: Var,
-        capacity: u8,
-    },
+    Container { to: Reg, variable: Var, capacity: u8 } => Facts::assigns(*variable).gives(to, TagSet::CONTAINERS);
     /// `&variable`, which is boxed.
-    Address {
-        to: Reg,
-        home: Home,
-    },
-    Binary {
-        to: Reg,
-        operator: BinaryOperator,
-        left: Operand,
-        right: Operand,
-    },
-    Not {
-        to: Reg,
-        from: Operand,
-    },
-    BitNot {
-        to: Reg,
-        from: Operand,
-    },
+    Address { to: Reg, location: Location } => pure([]).of(*location).gives(to, TagSet::REFERENCE);
+
+    Binary { to: Reg, operator: BinaryOperator, left: Operand, right: Operand } =>
+        pure([*left, *right]).gives(to, TagSet::PLAIN);
+    Not { to: Reg, from: Operand } => pure([*from]).gives(to, TagSet::INT);
+    BitNot { to: Reg, from: Operand } => pure([*from]).gives(to, TagSet::INT);
     /// What `++` or `--` makes of a value.
-    Step {
-        to: Reg,
-        from: Operand,
-        amount: i8,
-    },
-    Jump {
-        target: OpIndex,
-    },
+    Step { to: Reg, from: Operand, amount: i8 } => pure([*from]).gives(to, TagSet::PLAIN);
+
+    Jump { target: OpIndex } => pure([]).then(Flow::Jump(target));
     /// Jumps if the truth of `value` is `when`.
-    JumpIf {
-        value: Operand,
-        when: bool,
-        target: OpIndex,
-    },
+    JumpIf { value: Operand, when: bool, target: OpIndex } => pure([*value]).then(Flow::Branch(when, target));
     /// Jumps if the truth of a comparison is `when`.
-    JumpIfCompare {
-        operator: BinaryOperator,
-        left: Operand,
-        right: Operand,
-        when: bool,
-        target: OpIndex,
-    },
-    Switch {
-        subject: Operand,
-        table: u32,
-    },
+    JumpIfCompare { operator: BinaryOperator, left: Operand, right: Operand, when: bool, target: OpIndex } =>
+        pure([*left, *right]).then(Flow::Branch(when, target));
+    Switch { subject: Operand, table: u32 } => pure([*subject]).then(Flow::Switch(*table));
+
     /// Puts an array, or else 0, in `state`, and the position -1 in the register after that.
-    IterStart {
-        state: Reg,
-        subject: Operand,
-    },
+    IterStart { state: Reg, subject: Operand } => pure([*subject]).writes(*state, 2);
     /// Moves to the next element, and jumps if whether there is one is `when`.
-    IterNext {
-        state: Reg,
-        when: bool,
-        target: OpIndex,
-    },
-    IterKey {
-        to: Reg,
-        state: Reg,
-    },
-    IterValue {
-        to: Reg,
-        state: Reg,
-    },
-    Get {
-        to: Reg,
-        from: Operand,
-        index: Option<Operand>,
-    },
+    IterNext { state: Reg, when: bool, target: OpIndex } =>
+        pure([]).registers(*state, 2).writes(*state + 1, 1).then(Flow::Branch(when, target));
+    IterKey { to: Reg, state: Reg } => pure([]).registers(*state, 2).gives(to, TagSet::PLAIN);
+    IterValue { to: Reg, state: Reg } => pure([]).registers(*state, 2).gives(to, TagSet::PLAIN);
+
+    Get { to: Reg, from: Operand, index: Option<Operand> } => pure([*from]).operand(1, *index).gives(to, TagSet::PLAIN);
     /// Makes an element hold a container, and gives that. New arrays have the one `capacity`.
-    Descend {
-        to: Reg,
-        container: Reg,
-        index: Option<Operand>,
-        capacity: u8,
-    },
-    Set {
-        container: Reg,
-        index: Option<Operand>,
-        value: Operand,
-        result: Option<Reg>,
-        capacity: u8,
-    },
-    ElementAddress {
-        to: Reg,
-        container: Reg,
-        index: Option<Operand>,
-    },
+    Descend { to: Reg, container: Reg, index: Option<Operand>, capacity: u8 } =>
+        Facts::changes(Heap).within(*container, *capacity).operand(1, *index).gives(to, TagSet::CONTAINERS);
+    Set { container: Reg, index: Option<Operand>, value: Operand, result: Option<Reg>, capacity: u8 } =>
+        Facts::changes(Heap).within(*container, *capacity).operand(1, *index).operand(2, *value)
+            .gives(result.as_mut(), TagSet::VALUES);
+    ElementAddress { to: Reg, container: Reg, index: Option<Operand> } =>
+        Facts::changes(Heap).within(*container, DEFAULT_CAPACITY as u8).operand(1, *index).gives(to, TagSet::REFERENCE);
+
     /// `index` times `size`, for an index below `length` unless that is 0.
-    Stride {
-        to: Reg,
-        index: Operand,
-        size: i64,
-        length: i64,
-    },
-    AddStrides {
-        to: Reg,
-        left: Operand,
-        right: Operand,
-    },
-    GetMember {
-        to: Reg,
-        head: Operand,
-        strides: Operand,
-        member: MemberId,
-    },
-    SetMember {
-        head: Operand,
-        strides: Operand,
-        member: MemberId,
-        value: Operand,
-        result: Option<Reg>,
-    },
-    MemberAddress {
-        to: Reg,
-        head: Operand,
-        strides: Operand,
-        member: MemberId,
-    },
+    Stride { to: Reg, index: Operand, size: i64, length: i64 } => pure([*index]).gives(to, TagSet::INT);
+    AddStrides { to: Reg, left: Operand, right: Operand } => pure([*left, *right]).gives(to, TagSet::INT);
+    GetMember { to: Reg, head: Operand, strides: Operand, member: MemberId } =>
+        pure([*head, *strides]).gives(to, TagSet::PLAIN);
+    SetMember { head: Operand, strides: Operand, member: MemberId, value: Operand, result: Option<Reg> } =>
+        Facts::changes(RawMemory).operand(0, *head).operand(1, *strides).operand(2, *value)
+            .gives(result.as_mut(), TagSet::NUMBER);
+    MemberAddress { to: Reg, head: Operand, strides: Operand, member: MemberId } =>
+        pure([*head, *strides]).gives(to, TagSet::REFERENCE);
+
     /// The `count` arguments are in the registers from `first` on, where the callee's frame will start.
-    Call {
-        to: Reg,
-        function: FunctionId,
-        first: Reg,
-        count: u32,
-    },
+    Call { to: Reg, function: FunctionId, first: Reg, count: u32 } =>
+        Facts::changes(ByCallee).registers(*first, *count).gives(to, TagSet::VALUES);
     /// If the function is `array` and has no arguments, the array gets this `capacity`.
-    CallModule {
-        to: Reg,
-        name: ConstantId,
-        first: Reg,
-        count: u32,
-        capacity: u8,
-    },
-    Return {
-        value: Operand,
-    },
-    Print {
-        value: Operand,
-    },
-    Use {
-        name: Str,
-    },
-    End,
+    CallModule { to: Reg, name: ConstantId, first: Reg, count: u32, capacity: u8 } =>
+        Facts::changes(ByCallee).registers(*first, *count).gives(to, TagSet::PLAIN);
+    Return { value: Operand } => pure([*value]).then(Flow::Leave);
+    Print { value: Operand } => Facts::changes(Outside).operand(0, *value).gives(None, TagSet::PLAIN);
+    Use { name: Str } => Facts::changes(Outside).gives(None, TagSet::PLAIN);
+    End => Facts::changes(Outside).then(Flow::Leave);
 }
 
 /// The cases of a `switch`.
@@ -265,175 +179,12 @@ impl SwitchTable {
     }
 }
 
-impl Home {
+impl Location {
     /// The register, if it is one.
     pub fn register(self) -> Option<Reg> {
         match self {
             Self::Reg(register) => Some(register),
             Self::Global(_) => None,
         }
-    }
-}
-
-impl Op {
-    /// The register that gets its result.
-    pub fn result(mut self) -> Option<Reg> {
-        match self {
-            Self::Store { result, .. } | Self::Set { result, .. } | Self::SetMember { result, .. } => result,
-            _ => self.destination().copied(),
-        }
-    }
-
-    pub(crate) fn destination(&mut self) -> Option<&mut Reg> {
-        match self {
-            Self::Move { to, .. }
-            | Self::Load { to, .. }
-            | Self::Container { to, .. }
-            | Self::Address { to, .. }
-            | Self::Binary { to, .. }
-            | Self::Not { to, .. }
-            | Self::BitNot { to, .. }
-            | Self::Step { to, .. }
-            | Self::IterKey { to, .. }
-            | Self::IterValue { to, .. }
-            | Self::Get { to, .. }
-            | Self::Descend { to, .. }
-            | Self::ElementAddress { to, .. }
-            | Self::Stride { to, .. }
-            | Self::AddStrides { to, .. }
-            | Self::GetMember { to, .. }
-            | Self::MemberAddress { to, .. }
-            | Self::Call { to, .. }
-            | Self::CallModule { to, .. } => Some(to),
-            _ => None,
-        }
-    }
-
-    /// The home of the variable that is its first operand.
-    pub fn variable(self) -> Option<Home> {
-        match self {
-            Self::Load { variable, .. } | Self::Store { variable, .. } | Self::Container { variable, .. } => {
-                Some(variable.home)
-            }
-            Self::Address { home, .. } => Some(home),
-            _ => None,
-        }
-    }
-
-    /// The register that must first be made a container, and the capacity of a new array for it.
-    pub fn container(self) -> Option<(Reg, u8)> {
-        match self {
-            Self::Descend { container, capacity, .. } | Self::Set { container, capacity, .. } => {
-                Some((container, capacity))
-            }
-            Self::ElementAddress { container, .. } => Some((container, DEFAULT_CAPACITY as u8)),
-            _ => None,
-        }
-    }
-
-    /// Where it may jump, unless it is a switch.
-    pub fn target(mut self) -> Option<OpIndex> {
-        self.target_mut().copied()
-    }
-
-    pub(crate) fn target_mut(&mut self) -> Option<&mut OpIndex> {
-        match self {
-            Self::Jump { target } => Some(target),
-            _ => self.condition_mut().map(|(_, target)| target),
-        }
-    }
-
-    /// The `when` and `target` of a branch.
-    pub(crate) fn condition_mut(&mut self) -> Option<(&mut bool, &mut OpIndex)> {
-        match self {
-            Self::JumpIf { when, target, .. }
-            | Self::JumpIfCompare { when, target, .. }
-            | Self::IterNext { when, target, .. } => Some((when, target)),
-            _ => None,
-        }
-    }
-
-    /// Every op that it may jump to.
-    pub fn targets(self, switches: &[SwitchTable]) -> impl Iterator<Item = OpIndex> {
-        let table =
-            if let Self::Switch { table, .. } = self { Some(&switches[table as usize]) } else { None };
-        let cases = table.into_iter().flat_map(|table| table.cases.iter().map(|&(_, target)| target));
-        self.target().or(table.map(|table| table.otherwise)).into_iter().chain(cases)
-    }
-
-    /// Whether the next op may follow it.
-    pub fn falls_through(self) -> bool {
-        !matches!(self, Self::Jump { .. } | Self::Switch { .. } | Self::Return { .. } | Self::End)
-    }
-
-    /// Its operands, in the order in which [`Feedback`](super::Feedback) records them. Of a call these
-    /// are the first arguments.
-    pub fn operands(self) -> [Option<Operand>; 3] {
-        let reg = |register| Some(Operand::Reg(register));
-        let home = |home: Home| home.register().map(Operand::Reg);
-        match self {
-            Self::Enter { .. } | Self::Jump { .. } | Self::Use { .. } | Self::End => [None; 3],
-            Self::Default { parameter, .. } => [reg(parameter), None, None],
-            Self::Box { variable, is_parameter } => [reg(variable).filter(|_| is_parameter), None, None],
-            Self::Load { variable, .. } | Self::Container { variable, .. } => {
-                [home(variable.home), None, None]
-            }
-            Self::Store { variable, value, .. } => [home(variable.home), Some(value), None],
-            Self::Address { home: place, .. } => [home(place), None, None],
-            Self::Move { from: only, .. }
-            | Self::Not { from: only, .. }
-            | Self::BitNot { from: only, .. }
-            | Self::Step { from: only, .. }
-            | Self::JumpIf { value: only, .. }
-            | Self::Switch { subject: only, .. }
-            | Self::IterStart { subject: only, .. }
-            | Self::Stride { index: only, .. }
-            | Self::Return { value: only }
-            | Self::Print { value: only } => [Some(only), None, None],
-            Self::Binary { left, right, .. }
-            | Self::JumpIfCompare { left, right, .. }
-            | Self::AddStrides { left, right, .. }
-            | Self::GetMember { head: left, strides: right, .. }
-            | Self::MemberAddress { head: left, strides: right, .. } => [Some(left), Some(right), None],
-            Self::IterNext { state, .. } | Self::IterKey { state, .. } | Self::IterValue { state, .. } => {
-                [reg(state), reg(state + 1), None]
-            }
-            Self::Get { from, index, .. } => [Some(from), index, None],
-            Self::Descend { container, index, .. } | Self::ElementAddress { container, index, .. } => {
-                [reg(container), index, None]
-            }
-            Self::Set { container, index, value, .. } => [reg(container), index, Some(value)],
-            Self::SetMember { head, strides, value, .. } => [Some(head), Some(strides), Some(value)],
-            Self::Call { first, count, .. } | Self::CallModule { first, count, .. } => {
-                [0, 1, 2].map(|argument| reg(first + argument).filter(|_| argument < count))
-            }
-        }
-    }
-
-    /// Every register that it reads.
-    pub fn reads(self) -> impl Iterator<Item = Reg> {
-        let arguments = match self {
-            Self::Call { first, count, .. } | Self::CallModule { first, count, .. } => {
-                first + 3..first + count
-            }
-            _ => 0..0,
-        };
-        let registers = self.operands().into_iter().filter_map(|operand| match operand? {
-            Operand::Reg(register) => Some(register),
-            Operand::Const(_) => None,
-        });
-        registers.chain(arguments)
-    }
-
-    /// Every register that it always writes. Others that it may write are among those that it reads.
-    pub fn writes(self) -> impl Iterator<Item = Reg> {
-        let others = match self {
-            Self::Enter { first, count } => first..first + count,
-            Self::Box { variable, .. } => variable..variable + 1,
-            Self::IterStart { state, .. } => state..state + 2,
-            Self::IterNext { state, .. } => state + 1..state + 2,
-            _ => 0..0,
-        };
-        self.result().into_iter().chain(others)
     }
 }

@@ -27,7 +27,7 @@ impl Vm {
 
     fn mark_roots(&self, marker: &mut Marker) {
         self.roots.for_each(|value| marker.root(value));
-        self.heap.layouts.keys().for_each(|key| marker.root(key.into()));
+        self.heap.shapes.keys().for_each(|key| marker.root(key.into()));
         self.loaded.lasting.iter().chain(self.loaded.global_values()).for_each(|&value| marker.root(value));
         self.stepper.values().for_each(|value| marker.root(value));
         self.visit_live_registers(|value| marker.root(value));

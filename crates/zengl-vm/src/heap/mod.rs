@@ -24,7 +24,7 @@ pub use roots::Root;
 pub(crate) use roots::RootTable;
 
 use crate::value::chain;
-use crate::value::keys::Layouts;
+use crate::value::keys::Shapes;
 use crate::{Array, Object};
 
 /// Small enough that garbage is reused while it is still in the processor's cache.
@@ -54,7 +54,7 @@ pub(crate) struct Heap {
     blocks: Vec<Block>,
     chunks: chunks::Chunks,
     large: large::LargeAllocations,
-    pub layouts: Layouts,
+    pub shapes: Shapes,
     /// The arrays and objects that own memory outside the heap.
     keyed: Vec<Array>,
     objects: Vec<Object>,
@@ -82,7 +82,7 @@ impl Heap {
             blocks: Vec::new(),
             chunks: Default::default(),
             large: Default::default(),
-            layouts: Layouts::default(),
+            shapes: Shapes::default(),
             keyed: Vec::new(),
             objects: Vec::new(),
             outside: Vec::new(),
@@ -160,7 +160,7 @@ impl Heap {
     pub fn adopt_outside(&mut self, size: Weak<usize>, is_urgent: bool) {
         self.outside.push(size);
         if is_urgent {
-            self.budget = 0;
+            (self.budget, self.credit) = (self.allocated(), -1);
         }
     }
 

@@ -8,7 +8,7 @@ use crate::semantics::{self, path, variable};
 use crate::{Result, Value, Vm};
 
 impl Vm {
-    /// The result of `op`. A variable's operand is what its home holds, and a container is one already.
+    /// The result of `op`. A variable's operand is what its location holds, and a container is one already.
     /// A branch gives its condition, and an iteration its next position or -1.
     #[inline(always)]
     pub(crate) fn evaluate_op(&mut self, op: &Op, [a, b, c]: [Value; 3]) -> Result<Value> {

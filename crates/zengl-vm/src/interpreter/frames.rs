@@ -10,7 +10,7 @@ use zengl_bytecode::FunctionId;
 
 use super::safepoint::Pause;
 use super::stack::Stack;
-use super::thread::{Cursor, Handler, Instr, load};
+use super::threaded::{Cursor, Handler, Instr, load};
 use crate::code::{Code, Op};
 use crate::{Fault, Result, Value, Vm};
 
@@ -144,7 +144,7 @@ impl Cursor {
     /// Links a frame to this call, and gives the start of `callee` in it.
     #[inline(always)]
     pub(super) fn enter(self, callee: &Code, frame: *mut Value) -> Self {
-        self.link_from(Self { instr: callee.thread.start.get(), frame })
+        self.link_from(Self { instr: callee.threaded.start.get(), frame })
     }
 
     #[inline(always)]
@@ -191,8 +191,26 @@ impl Cursor {
 }
 
 impl Vm {
+    /// Turns a result into what native code expects.
+    #[inline(always)]
+    pub(crate) fn hand_to_native(&mut self, result: Result<Value>) -> Value {
+        result.unwrap_or_else(|fault| {
+            self.frames.fault = Some(fault);
+            Value::FAILED
+        })
+    }
+
+    /// Runs `run` with the depth that native code has counted.
+    #[inline(always)]
+    pub(crate) fn at_depth<T>(&mut self, depth_left: u32, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.frames.depth_left, depth_left);
+        let result = run(self);
+        self.frames.depth_left = outer;
+        result
+    }
+
     /// Opens a frame for the call at `at`, and gives the start of the callee in it.
-    pub fn descend(&mut self, at: Cursor) -> Result<Cursor> {
+    pub(crate) fn descend(&mut self, at: Cursor) -> Result<Cursor> {
         let (code, index) = at.place(self);
         let Op::Call { function, first, count, .. } = code.ops[index as usize] else {
             unreachable!("only a call has a callee")
@@ -210,7 +228,11 @@ impl Vm {
     /// # Safety
     /// This is within [`Self::with_frames`], and the cursor is used as a [`Tier`](crate::native::Tier) must.
     #[inline]
-    pub unsafe fn descend_from_outside(&mut self, callee: &Code, arguments: &[Value]) -> Result<Cursor> {
+    pub(crate) unsafe fn descend_from_outside(
+        &mut self,
+        callee: &Code,
+        arguments: &[Value],
+    ) -> Result<Cursor> {
         let outside = Cursor { instr: OUTSIDE.as_ptr().cast_mut(), frame: self.frames.top };
         self.open_frame(outside, callee, self.frames.top.wrapping_add(1), arguments)
     }
@@ -253,7 +275,7 @@ impl Vm {
     /// # Safety
     /// The VM is running, and `run` succeeds only once it has opened a frame and that has returned.
     #[inline]
-    pub unsafe fn with_frames(&mut self, run: impl FnOnce(&mut Self) -> Result<()>) -> Result<Value> {
+    pub(crate) unsafe fn with_frames(&mut self, run: impl FnOnce(&mut Self) -> Result<()>) -> Result<Value> {
         let outer = self.frames.checkpoint();
         self.frames.outer_pauses.push(self.frames.pause.take());
         let outcome = Fault::catch_panic(|| run(self));
@@ -264,7 +286,7 @@ impl Vm {
 
     /// Adds the calls from `at` out to the nearest entry from outside to the backtrace of `fault`.
     #[cold]
-    pub fn unwind(&mut self, at: Cursor, mut fault: Fault) -> Fault {
+    pub(crate) fn unwind(&mut self, at: Cursor, mut fault: Fault) -> Fault {
         for at in at.calls() {
             let (code, index) = at.place(self);
             fault.leave(&self.loaded.program, code.id, code.origins[index as usize]);

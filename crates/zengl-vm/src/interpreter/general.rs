@@ -3,9 +3,9 @@
 use zengl_bytecode::FunctionId;
 
 use super::safepoint::Pause;
-use super::thread::Cursor;
+use super::threaded::Cursor;
 use super::tiering::refuel;
-use crate::code::{Code, Home, Op, Operand, Reg, VarKind};
+use crate::code::{Code, Location, Op, Operand, Reg, VarKind};
 use crate::semantics::{path, variable};
 use crate::{Effects, Fault, Intrinsic, ModuleFunction, Result, Tag, Value, Vm};
 
@@ -16,39 +16,39 @@ pub(super) unsafe fn general(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor {
     vm.execute(at)
 }
 
-/// For an op that has been watched enough, and has no quick handler.
-pub(super) unsafe fn unwatched(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor {
+/// For an op that has been profiled enough, and has no quickened handler.
+pub(super) unsafe fn unprofiled(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor {
     vm.frames.fuel = fuel;
     vm.run_op::<false>(at)
 }
 
 impl Vm {
-    /// Runs and watches one op, and gives the place to go on from.
+    /// Runs and profiles one op, and gives the place to go on from.
     pub(super) fn execute(&mut self, at: Cursor) -> Cursor {
         self.run_op::<true>(at)
     }
 
     #[inline(never)]
-    fn run_op<const WATCHED: bool>(&mut self, at: Cursor) -> Cursor {
+    fn run_op<const PROFILED: bool>(&mut self, at: Cursor) -> Cursor {
         let (code, index) = at.place(self);
         let op = code.ops[index as usize];
-        self.show_on_beacon(at, 2);
+        self.publish_position(at, 2);
         let operands = op.operands().map(|operand| match operand? {
             Operand::Reg(register) => Some(at.get(register)),
             Operand::Const(value) => Some(value),
         });
         let operands = match op.variable() {
-            Some(Home::Global(global)) => [Some(self.loaded.global(global)), operands[1], None],
+            Some(Location::Global(global)) => [Some(self.loaded.global(global)), operands[1], None],
             _ => operands,
         };
-        let seen = WATCHED.then(|| self.observe_before(code, index, operands));
+        let profiled = PROFILED.then(|| self.observe_before(code, index, operands));
         let mut result = None;
         let operands = operands.map(|operand| operand.unwrap_or(Value::ZERO));
         match self.poll().and_then(|()| self.perform(at, code, &op, operands, &mut result)) {
             Ok(next) => {
                 let jumped = next.instr != at.next().instr;
-                if let Some(seen) = seen {
-                    self.observe_after(code, index, seen, result, jumped);
+                if let Some(profiled) = profiled {
+                    self.observe_after(code, index, profiled, result, jumped);
                 }
                 if matches!(op, Op::Return { .. } | Op::End) {
                     return next;
@@ -116,10 +116,10 @@ impl Vm {
             }
             Op::Box { variable, .. } => at.set(variable, value),
             Op::Store { variable, .. } if !variable::goes_through(a, variable.kind == VarKind::Boxed, b) => {
-                self.put_home(at, variable.home, value);
+                self.put_location(at, variable.location, value);
             }
             Op::Container { variable, .. } if a.tag != Tag::Reference => {
-                self.put_home(at, variable.home, value)
+                self.put_location(at, variable.location, value)
             }
             _ => {}
         }
@@ -144,10 +144,10 @@ impl Vm {
         self.call_from_script(function, at.arguments(first, count))
     }
 
-    fn put_home(&mut self, at: Cursor, home: Home, held: Value) {
-        match home {
-            Home::Reg(register) => at.set(register, held),
-            Home::Global(global) => self.loaded.put_global(global, held),
+    fn put_location(&mut self, at: Cursor, location: Location, held: Value) {
+        match location {
+            Location::Reg(register) => at.set(register, held),
+            Location::Global(global) => self.loaded.put_global(global, held),
         }
     }
 }

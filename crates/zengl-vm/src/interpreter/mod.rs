@@ -1,27 +1,27 @@
 //! The interpreter.
 //!
 //! Every op starts with the [general](general::general) handler, which runs any op on any values and
-//! records what it sees. After a few runs the op gets a quick handler for what was seen, where possible
-//! one that also runs the next op. A quick handler that meets anything else changes nothing and hands
+//! records what it sees. After a few runs the op gets a quickened handler for what was seen, where possible
+//! one that also runs the next op. A quickened handler that meets anything else changes nothing and hands
 //! its op back to the general one, so all the semantics stay in one place.
 
-mod beacon;
 mod evaluate;
+mod fast_paths;
 mod frames;
 mod general;
 mod observe;
+mod position;
 mod safepoint;
 mod select;
 mod stack;
-mod steps;
-mod thread;
+mod threaded;
 mod tiering;
 
 pub(crate) use frames::Frames;
 pub(crate) use select::choose_handler;
 pub use stack::has_memory_to_spare;
-pub use thread::Cursor;
-pub(crate) use thread::Thread;
+pub use threaded::Cursor;
+pub(crate) use threaded::ThreadedCode;
 use zengl_bytecode::FunctionId;
 
 use crate::code::Code;
@@ -37,10 +37,14 @@ impl Vm {
     /// # Safety
     /// The VM is running.
     #[inline]
-    pub unsafe fn interpret_call(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value> {
+    pub(crate) unsafe fn interpret_call(
+        &mut self,
+        function: FunctionId,
+        arguments: &[Value],
+    ) -> Result<Value> {
         let code = self.code(function)?;
         if function == FunctionId::TOP_LEVEL {
-            let start = Cursor { instr: code.thread.start.get(), frame: self.loaded.globals() };
+            let start = Cursor { instr: code.threaded.start.get(), frame: self.loaded.globals() };
             start.clear(code.variables..code.registers);
             let outer = self.frames.checkpoint();
             let outcome = self.interpret(start);
@@ -60,10 +64,10 @@ impl Vm {
         let is_ready = code.is_native(None)
             && arguments.len() == code.parameters as usize
             && !self.heap.is_collection_due()
-            && self.beacon.is_none()
+            && self.tracker.is_none()
             && self.frames.depth_left > 0;
         let Some(tier) = self.native.tier.clone().filter(|_| is_ready) else { return Outcome::Declined };
-        self.at_depth(self.frames.depth_left - 1, |vm| tier.call(vm, code, arguments))
+        self.at_depth(self.frames.depth_left - 1, |vm| tier.call(vm.internals(), code, arguments))
     }
 
     fn call_in_frame(&mut self, code: &Code, arguments: &[Value]) -> Result<Value> {
@@ -78,17 +82,17 @@ impl Vm {
         unsafe { self.with_frames(run) }
     }
 
-    /// Goes on from an op that native code has given up on, until a frame returns to the outside.
-    pub fn resume(&mut self, at: Cursor) -> Result<()> {
+    /// Goes on from an op that native code has deoptimised at, until a frame returns to the outside.
+    pub(crate) fn resume(&mut self, at: Cursor) -> Result<()> {
         let next = self.execute(at);
         self.interpret(next)
     }
 
     /// Goes on from `at` until a frame returns to the outside.
     #[inline]
-    pub fn interpret(&mut self, mut at: Cursor) -> Result<()> {
+    pub(crate) fn interpret(&mut self, mut at: Cursor) -> Result<()> {
         while !at.instr.is_null() {
-            // SAFETY: the handler is the one that was chosen for this cell.
+            // SAFETY: the handler is the one that was chosen for this instruction.
             at = unsafe { (at.instr().handler)(at, self, self.frames.fuel) };
         }
         self.frames.fault.take().map_or(Ok(()), Err)

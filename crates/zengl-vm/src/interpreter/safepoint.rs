@@ -2,7 +2,7 @@
 
 use zengl_bytecode::FunctionId;
 
-use super::thread::Cursor;
+use super::threaded::Cursor;
 use crate::code::Code;
 use crate::{Value, Vm};
 

@@ -5,12 +5,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use zengl_bytecode::FunctionId;
 
 use super::safepoint::Pause;
-use super::thread::Cursor;
+use super::threaded::Cursor;
 use crate::code::Op;
 use crate::native::Outcome;
 use crate::{Position, Vm};
 
-/// The profiler's beacon is shown the deeper calls only now and then, so that recursion does not make it slow.
+/// The profiler's position tracker is shown the deeper calls only now and then, so that recursion does not make it slow.
 const NEAR_CALLERS: usize = 8;
 const TURNS_PER_WHOLE_STACK: usize = 31;
 
@@ -26,12 +26,12 @@ pub(super) fn refuel(at: Cursor, vm: &mut Vm) -> Cursor {
     vm.frames.fuel = vm.native.fuel as u32;
     let goes_on = |op: &&Op| op.target().is_none() && op.falls_through();
     let run = code.ops[index as usize..].iter().take(MAX_RUN).take_while(goes_on).count();
-    if let Some(beacon) = vm.beacon() {
+    if let Some(tracker) = vm.tracker() {
         // A jump only ever lands at the start of a run of ops, but any of them is as likely to be running.
-        let turn = beacon.turn.fetch_add(1, Relaxed) as usize;
+        let turn = tracker.turn.fetch_add(1, Relaxed) as usize;
         let callers =
             if turn.is_multiple_of(TURNS_PER_WHOLE_STACK) { Position::CALLERS } else { NEAR_CALLERS };
-        vm.show_on_beacon(at.at(code, index + (turn % (run + 1)) as u32), callers);
+        vm.publish_position(at.at(code, index + (turn % (run + 1)) as u32), callers);
     }
     vm.add_heat(code, code.loop_around(index), vm.native.fuel * (1 + run / OPS_PER_JUMP) as i32);
     match vm.poll() {
@@ -44,15 +44,15 @@ pub(super) fn refuel(at: Cursor, vm: &mut Vm) -> Cursor {
 pub(super) unsafe fn enter_native(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor {
     let (code, index) = at.place(vm);
     vm.frames.fuel = fuel;
-    vm.show_on_beacon(at, Position::CALLERS);
+    vm.publish_position(at, Position::CALLERS);
     let Some(tier) = vm.native.tier.clone() else { return vm.execute(at) };
     let outcome = if index == 0 && code.id != FunctionId::TOP_LEVEL {
         // Native code takes the arguments over, so the copies in this frame keep nothing alive.
         vm.frames.suspend(at, code, Pause::InCall(at.link()));
-        tier.call(vm, code, at.arguments(0, code.parameters))
+        tier.call(vm.internals(), code, at.arguments(0, code.parameters))
     } else {
         vm.frames.suspend(at, code, Pause::Before(at));
-        tier.run_in_frame(vm, code, code.loop_at(index), at)
+        tier.run_osr(vm.internals(), code, code.loop_at(index), at)
     };
     match outcome {
         Outcome::Declined => vm.execute(at),
@@ -62,7 +62,7 @@ pub(super) unsafe fn enter_native(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor 
             vm.add_exit_heat(code, index);
             next
         }
-        Outcome::GaveUp(next) => vm.execute(next),
+        Outcome::Deoptimized(next) => vm.execute(next),
         Outcome::Failed(place, fault) => vm.fail(place, fault),
     }
 }

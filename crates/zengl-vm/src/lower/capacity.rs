@@ -1,9 +1,9 @@
-//! Guesses how many slots a new object will need, so that it is made in one allocation.
+//! Estimates how many slots a new object will need, so that it is made in one allocation.
 
 use foldhash::HashMap;
 
 use crate::View;
-use crate::code::{Home, Op, Operand, Reg};
+use crate::code::{Location, Op, Operand, Reg};
 use crate::semantics::path::DEFAULT_CAPACITY;
 use crate::value::array::MAX_INLINE;
 
@@ -11,7 +11,7 @@ use crate::value::array::MAX_INLINE;
 const WINDOW: usize = 64;
 
 /// Gives each op that may make an array room for the fields and keys that the next ops store in it.
-pub(super) fn guess(ops: &mut [Op]) {
+pub(super) fn estimate(ops: &mut [Op]) {
     let mut wanted = Wanted::default();
     for index in (0..ops.len()).rev() {
         if let Op::Set { container, index: Some(Operand::Const(key)), .. }
@@ -27,8 +27,8 @@ pub(super) fn guess(ops: &mut [Op]) {
         let (register, capacity) = match &mut ops[index] {
             Op::Set { container, capacity, .. } => (*container, capacity),
             Op::Descend { to, capacity, .. } => (*to, capacity),
-            Op::Container { to, variable, capacity } => match variable.home {
-                Home::Reg(register) if variable.direct().is_some() => (register, capacity),
+            Op::Container { to, variable, capacity } => match variable.location {
+                Location::Reg(register) if variable.direct().is_some() => (register, capacity),
                 _ => (*to, capacity),
             },
             Op::CallModule { to, capacity, .. } => (*to, capacity),

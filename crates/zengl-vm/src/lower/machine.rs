@@ -61,7 +61,7 @@ impl Machine {
         register
     }
 
-    fn home(&self, accumulator: usize) -> Reg {
+    fn location(&self, accumulator: usize) -> Reg {
         self.variables + accumulator as u32
     }
 
@@ -85,7 +85,7 @@ impl Machine {
         }
         for accumulator in [AX, BX] {
             if is_doomed(self.accumulators[accumulator]) {
-                self.send_home(accumulator);
+                self.write_back(accumulator);
             }
         }
     }
@@ -103,8 +103,8 @@ impl Machine {
         }
     }
 
-    fn send_home(&mut self, accumulator: usize) {
-        let (to, from) = (self.home(accumulator), self.accumulators[accumulator]);
+    fn write_back(&mut self, accumulator: usize) {
+        let (to, from) = (self.location(accumulator), self.accumulators[accumulator]);
         if !is(from, to) && (accumulator != AX || !self.redirect(to)) {
             self.emit(Op::Move { to, from });
         }
@@ -129,18 +129,18 @@ impl Machine {
     /// Brings the machine to the one state that all paths to a label share.
     pub fn settle(&mut self, live: Live) {
         self.spill_from(0);
-        [AX, BX].into_iter().filter(|&which| live[which]).for_each(|which| self.send_home(which));
+        [AX, BX].into_iter().filter(|&which| live[which]).for_each(|which| self.write_back(which));
     }
 
     /// Whether [`Self::settle`] would make no code.
     pub fn is_settled(&self, live: Live) -> bool {
         self.notes.is_empty()
-            && [AX, BX].iter().all(|&which| !live[which] || is(self.get(which), self.home(which)))
+            && [AX, BX].iter().all(|&which| !live[which] || is(self.get(which), self.location(which)))
     }
 
     /// Takes on the state of a label.
     pub fn arrive(&mut self) {
-        self.accumulators = [AX, BX].map(|which| Operand::Reg(self.home(which)));
+        self.accumulators = [AX, BX].map(|which| Operand::Reg(self.location(which)));
         self.notes.clear();
         self.is_fresh = false;
     }
@@ -165,10 +165,10 @@ impl Machine {
     }
 
     pub fn set(&mut self, accumulator: usize, mut value: Operand) {
-        // An accumulator never borrows the other's home, so sending it home overwrites nothing.
-        if is(value, self.home(1 - accumulator)) {
-            self.emit(Op::Move { to: self.home(accumulator), from: value });
-            value = Operand::Reg(self.home(accumulator));
+        // An accumulator never borrows the other's register, so writing it back overwrites nothing.
+        if is(value, self.location(1 - accumulator)) {
+            self.emit(Op::Move { to: self.location(accumulator), from: value });
+            value = Operand::Reg(self.location(accumulator));
         }
         self.accumulators[accumulator] = value;
         self.is_fresh = false;

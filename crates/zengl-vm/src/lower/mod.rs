@@ -23,8 +23,8 @@ use zengl_bytecode::{
     Address, BinaryOperator, ConstantId, FunctionId, Instruction as I, Register, Shape, Source, Verified,
 };
 
-use crate::code::{Code, Feedback, Liveness, Op, OpIndex, Operand, SwitchTable};
-use crate::interpreter::Thread;
+use crate::code::{Code, Liveness, Op, OpIndex, Operand, SwitchTable, TypeProfile};
+use crate::interpreter::ThreadedCode;
 use crate::{Result, Value, Vm, fault, semantics};
 
 /// Keeps the byte offset of every register inside 32 bits.
@@ -85,12 +85,18 @@ pub(crate) fn lower(vm: &mut Vm, function: FunctionId) -> Result<Code> {
     let Lowering { machine: Machine { mut ops, origins, registers, .. }, switches, vm, .. } = lowering;
     let liveness = Liveness::new(&ops, &switches, variables, registers, function == FunctionId::TOP_LEVEL);
     variables::clear_locals(&mut ops, &liveness, declared);
-    capacity::guess(&mut ops);
+    capacity::estimate(&mut ops);
     Ok(Code {
         id: function,
-        feedback: vec![Cell::new(Feedback { watch: vm.first_watch(), ..Feedback::default() }); ops.len()],
+        profiles: vec![
+            Cell::new(TypeProfile {
+                runs_to_record: vm.first_profiled_runs(),
+                ..TypeProfile::default()
+            });
+            ops.len()
+        ],
         loops: loops::find(&ops, &switches),
-        thread: Thread::new(function, &ops, &switches),
+        threaded: ThreadedCode::new(function, &ops, &switches),
         ops,
         origins,
         switches,
@@ -159,8 +165,8 @@ impl Lowering<'_> {
             I::Store(variable) => self.store(variable),
             I::StepVariable(step, variable) => self.step_variable(step, variable),
             I::Address(variable) => {
-                let home = self.variable(variable).home;
-                self.machine.compute(depth, |to| Op::Address { to, home });
+                let location = self.variable(variable).location;
+                self.machine.compute(depth, |to| Op::Address { to, location });
             }
             I::Read => self.read(),
             I::Binary(operator) => {

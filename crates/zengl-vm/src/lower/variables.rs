@@ -4,21 +4,21 @@ use zengl_bytecode::{Function, FunctionId, Instruction as I, Source, Step, Varia
 
 use super::Lowering;
 use super::machine::AX;
-use crate::code::{Home, Liveness, Op, Operand, Reg, Var, VarKind};
+use crate::code::{Liveness, Location, Op, Operand, Reg, Var, VarKind};
 use crate::{Result, Value};
 
 impl Var {
     /// Its register, if ops can use that directly.
     pub(super) fn direct(self) -> Option<Reg> {
         match self {
-            Self { home: Home::Reg(register), kind: VarKind::Plain } => Some(register),
+            Self { location: Location::Reg(register), kind: VarKind::Plain } => Some(register),
             _ => None,
         }
     }
 }
 
 impl Lowering<'_> {
-    /// Emits the start of the function, and gives what its missing arguments stand for.
+    /// Emits the start of the function, and gives what its deoptimisationing arguments stand for.
     pub(super) fn prologue(&mut self) -> Result<Vec<(Reg, Value)>> {
         let declared = self.program.function(self.function);
         self.machine.emit(Op::Enter { first: 0, count: 0 });
@@ -49,12 +49,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn variable(&self, variable: Variable) -> Var {
-        let home = match variable {
-            Variable::Global(n) if self.function != FunctionId::TOP_LEVEL => Home::Global(n),
-            Variable::Global(n) | Variable::Argument(n) => Home::Reg(n),
-            Variable::Local(n) => Home::Reg(self.program.function(self.function).parameters + n),
+        let location = match variable {
+            Variable::Global(n) if self.function != FunctionId::TOP_LEVEL => Location::Global(n),
+            Variable::Global(n) | Variable::Argument(n) => Location::Reg(n),
+            Variable::Local(n) => Location::Reg(self.program.function(self.function).parameters + n),
         };
-        Var { home, kind: self.vm.loaded.kinds.get(self.function, variable) }
+        Var { location, kind: self.vm.loaded.kinds.get(self.function, variable) }
     }
 
     /// What `MOV` puts in an accumulator, unless an op has put it there already.
@@ -85,7 +85,7 @@ impl Lowering<'_> {
         if let Operand::Reg(register) = self.machine.get(AX)
             && register >= self.machine.variables
         {
-            let variable = Var { home: Home::Reg(register), kind: VarKind::Link };
+            let variable = Var { location: Location::Reg(register), kind: VarKind::Link };
             self.machine.compute(self.shape().depth, |to| Op::Load { to, variable });
         }
     }

@@ -8,14 +8,14 @@ use std::ops::Range;
 
 use zengl_bytecode::FunctionId;
 
-use super::{Eagerness, Region};
+use super::{Eagerness, Internals, Region};
 use crate::Vm;
 use crate::code::{Age, Code, Heat, OpIndex};
 use crate::interpreter::choose_handler;
 
-/// The runs of each op that are watched at first, and again shortly before it is compiled.
-const FIRST_WATCH: u8 = 8;
-const SECOND_WATCH: u8 = 48;
+/// The runs of each op that are profiled at first, and again shortly before it is compiled.
+const FIRST_PROFILED_RUNS: u8 = 8;
+const SECOND_PROFILED_RUNS: u8 = 48;
 /// Leaving and entering native code costs about as much as this many jumps.
 const EXIT_HEAT: i32 = 24;
 const MAX_NESTING: usize = 8;
@@ -37,23 +37,23 @@ impl Code {
         self.heat(region).is_native.get()
     }
 
-    /// The calls of it that the interpreter has watched. Op 0 does not show them, since calls may skip it.
-    pub fn calls_watched(&self) -> u8 {
-        self.feedback.get(1).map_or(0, |seen| seen.get().runs)
+    /// The calls of it that the interpreter has profiled. Op 0 does not show them, since calls may skip it.
+    pub fn calls_profiled(&self) -> u8 {
+        self.profiles.get(1).map_or(0, |profile| profile.get().runs)
     }
 
     /// Whether the region has been seen to start again and again.
     fn repeats(&self, region: Region) -> bool {
         match region {
-            Some(_) => self.feedback[self.ops_of(region).end as usize - 1].get().runs >= FIRST_WATCH,
-            None => self.calls_watched() >= FIRST_WATCH && self.loop_at(1).is_none(),
+            Some(_) => self.profiles[self.ops_of(region).end as usize - 1].get().runs >= FIRST_PROFILED_RUNS,
+            None => self.calls_profiled() >= FIRST_PROFILED_RUNS && self.loop_at(1).is_none(),
         }
     }
 }
 
 impl Vm {
-    pub(crate) fn first_watch(&self) -> u8 {
-        if self.compiles() { FIRST_WATCH } else { 2 }
+    pub(crate) fn first_profiled_runs(&self) -> u8 {
+        if self.compiles() { FIRST_PROFILED_RUNS } else { 2 }
     }
 
     /// Takes note of code that has just been lowered.
@@ -104,10 +104,10 @@ impl Vm {
             } else {
                 continue;
             };
-            if heat.level.get() >= wanted / 2 && !heat.is_ripe.replace(true) {
+            if heat.level.get() >= wanted / 2 && !heat.is_reprofiled.replace(true) {
                 // An outer region may be far past this point by the time that it is seen to repeat.
                 heat.level.set(wanted / 2);
-                self.watch(code, code.ops_of(region), SECOND_WATCH, Age::Ripe);
+                self.reprofile(code, code.ops_of(region), SECOND_PROFILED_RUNS, Age::Stale);
             } else if heat.level.get() >= wanted {
                 self.set_native(code, region, true);
             }
@@ -116,34 +116,36 @@ impl Vm {
 
     fn set_native(&mut self, code: &Code, region: Region, is_native: bool) {
         code.heat(region).is_native.set(is_native);
-        code.heat(region).is_ripe.set(false);
+        code.heat(region).is_reprofiled.set(false);
         choose_handler(self, code, code.ops_of(region).start);
     }
+}
 
-    /// Gives a region back to the interpreter, to be watched and then tried again. Each of its `failures`
+impl Internals {
+    /// Gives a region back to the interpreter, to be profiled and then tried again. Each of its `failures`
     /// makes that wait longer.
     pub fn cool(&mut self, code: &Code, region: Region, failures: u32) {
         code.heat(region)
             .level
-            .set(self.threshold(code, region).saturating_mul(-(failures.min(1000) as i32)) / 2);
-        self.set_native(code, region, false);
+            .set(self.0.threshold(code, region).saturating_mul(-(failures.min(1000) as i32)) / 2);
+        self.0.set_native(code, region, false);
     }
 
     /// Gives a region back to the interpreter until it has made about this many more jumps.
     pub fn postpone(&mut self, code: &Code, region: Region, jumps: usize) {
         code.heat(region).level.set(-i32::try_from(jumps).unwrap_or(i32::MAX));
-        self.set_native(code, region, false);
+        self.0.set_native(code, region, false);
     }
 
     /// Leaves a region to the interpreter for good.
     pub fn refuse(&mut self, code: &Code, region: Region) {
         code.heat(region).level.set(i32::MIN);
-        self.set_native(code, region, false);
+        self.0.set_native(code, region, false);
     }
 
-    /// Has the ops of a region from `op` on watched again, after native code has guessed wrong there.
-    pub fn watch_from(&mut self, code: &Code, op: OpIndex) {
+    /// Has the ops of a region from `op` on profiled again, after native code has deoptimised there.
+    pub fn reprofile_from(&mut self, code: &Code, op: OpIndex) {
         let end = code.ops.len().min(op as usize + 256) as OpIndex;
-        self.watch(code, op..end, FIRST_WATCH, Age::Settled);
+        self.0.reprofile(code, op..end, FIRST_PROFILED_RUNS, Age::Steady);
     }
 }

@@ -45,7 +45,7 @@ macro_rules! helpers {
     (@one Fallible $(#[$doc:meta])* $name:ident |$vm:ident $(, $word:ident: $type:ty)*| $body:expr) => {
         helpers!(@constant Fallible $(#[$doc])* $name ($($type),*) extern "C" fn run($vm: &mut Vm $(, $word: $type)*) -> Value {
             let result = Fault::catch_panic(|| $body.map(Value::from));
-            $vm.to_native(result)
+            $vm.hand_to_native(result)
         });
     };
     (@one Variadic $(#[$doc:meta])* $name:ident |$vm:ident, $values:ident $(, $word:ident: $type:ty)*| $body:expr) => {
@@ -54,7 +54,7 @@ macro_rules! helpers {
                 // SAFETY: native code has put that many values in its own frame.
                 let $values = unsafe { std::slice::from_raw_parts(first, count) };
                 let result = Fault::catch_panic(|| $body.map(Value::from));
-                $vm.to_native(result)
+                $vm.hand_to_native(result)
             }
         );
     };
@@ -114,36 +114,4 @@ helpers! {
     COMPARE_STRINGS: Pure = |left: Str, right: Str| left.cmp(&right) as i64;
     /// 1 or 0.
     EQUAL_STRINGS: Pure = |left: Str, right: Str| (left == right).into();
-}
-
-impl Vm {
-    /// Turns a result into what native code expects.
-    #[inline(always)]
-    pub fn to_native(&mut self, result: crate::Result<Value>) -> Value {
-        result.unwrap_or_else(|fault| {
-            self.frames.fault = Some(fault);
-            Value::FAILED
-        })
-    }
-
-    /// The fault that native code is leaving with, if any.
-    #[inline(always)]
-    pub fn take_fault(&mut self) -> Option<Fault> {
-        self.frames.fault.take()
-    }
-
-    /// The number of calls that may still be nested.
-    #[inline(always)]
-    pub fn depth_left(&self) -> u32 {
-        self.frames.depth_left
-    }
-
-    /// Runs `run` with the depth that native code has counted.
-    #[inline(always)]
-    pub fn at_depth<T>(&mut self, depth_left: u32, run: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.frames.depth_left, depth_left);
-        let result = run(self);
-        self.frames.depth_left = outer;
-        result
-    }
 }

@@ -1,18 +1,24 @@
 //! What a compiler to native code needs of the VM, and when the VM turns to one.
 //!
+//! This is the VM's one unsafe interface. Its handles have no lifetimes and nothing in it is checked, but all of it
+//! is reached through [`Internals`], which only `unsafe` code can come by.
+//!
 //! The VM decides which *regions* (functions and loops) are hot, and hands control to a [`Tier`] at their
 //! first ops. Native code hands it back by filling in the interpreter's frames, so it may stop at any op.
 
 mod heat;
 pub mod helpers;
-pub mod layout;
+mod internals;
+pub mod offsets;
 
 use std::ptr::NonNull;
 use std::rc::Rc;
 
 use crate::code::Code;
 pub use crate::interpreter::{Cursor, has_memory_to_spare};
-use crate::{Fault, Value, Vm};
+pub use crate::value::{Array, Str, Value};
+use crate::{Fault, Vm};
+pub use internals::Internals;
 
 /// A loop of a function, or `None` for the whole of it.
 pub type Region = Option<usize>;
@@ -20,16 +26,16 @@ pub type Region = Option<usize>;
 /// Something that runs regions faster than the interpreter does.
 ///
 /// # Safety
-/// It uses a [`Cursor`] only while that frame is open, and only with the code of the frame's function.
+/// It keeps the rules of [`Internals`], and its code does what the interpreter would.
 pub unsafe trait Tier {
     /// Runs a call of `code`, which the depth already counts.
-    fn call(&self, vm: &mut Vm, code: &Code, arguments: &[Value]) -> Outcome;
+    fn call(&self, vm: &mut Internals, code: &Code, arguments: &[Value]) -> Outcome;
 
     /// Runs a loop, or the whole top level, on the frame of `at`.
-    fn run_in_frame(&self, vm: &mut Vm, code: &Code, region: Region, at: Cursor) -> Outcome;
+    fn run_osr(&self, vm: &mut Internals, code: &Code, region: Region, at: Cursor) -> Outcome;
 
     /// Calls `run` where the machine stack has room for a call back from a module function. False if there is none.
-    fn with_stack(&self, vm: &mut Vm, run: &mut dyn FnMut(&mut Vm)) -> bool;
+    fn with_stack(&self, vm: &mut Internals, run: &mut dyn FnMut(&mut Internals)) -> bool;
 
     /// Reports the address of every object that its active code will still use, and nothing else.
     fn visit_roots(&self, visit: &mut dyn FnMut(NonNull<u8>));
@@ -49,7 +55,7 @@ pub enum Outcome {
     /// Control has left the region for this op.
     Left(Cursor),
     /// The interpreter is to run this op, which may be in a function that was inlined.
-    GaveUp(Cursor),
+    Deoptimized(Cursor),
     /// This op has failed.
     Failed(Cursor, Fault),
 }
@@ -83,22 +89,6 @@ impl Default for Native {
 }
 
 impl Vm {
-    /// Has `tier` run the hot parts of programs that are loaded from now on.
-    pub fn set_tier(&mut self, tier: Rc<dyn Tier>, eagerness: Eagerness) {
-        let fuel = match eagerness {
-            Eagerness::Never => Native::default().fuel,
-            Eagerness::WhenHot => 251,
-            Eagerness::WhenWarm | Eagerness::Always => 7,
-        };
-        self.native = Native { tier: Some(tier), eagerness, fuel, address: 0 };
-    }
-
-    /// Sets the lowest stack pointer at which native code may go on.
-    #[inline(always)]
-    pub fn set_stack_limit(&self, limit: usize) {
-        self.interrupter.set_stack_limit(limit);
-    }
-
     #[inline(always)]
     pub(crate) fn compiles(&self) -> bool {
         self.native.eagerness != Eagerness::Never

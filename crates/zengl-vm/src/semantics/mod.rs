@@ -5,10 +5,13 @@
 
 mod convert;
 pub mod number;
+mod operation;
 mod operators;
 pub(crate) mod path;
 pub(crate) mod variable;
 
 pub use convert::{is_true, to_float, to_int, to_number, write_printed, write_text};
+pub(crate) use operation::symbol;
+pub use operation::{Arithmetic, Comparison, Integer, Operation};
 pub use operators::{binary, bit_not, compare, fold, step};
 pub(crate) use operators::{on_floats, on_integers};

@@ -6,7 +6,7 @@ use zengl_bytecode::BinaryOperator::{self, *};
 
 use super::path::byte_distance;
 use super::{is_true, to_float, to_int, to_number};
-use crate::{Result, Tag, Value, View, Vm, fault};
+use crate::{Result, Tag, TagSet, Value, View, Vm, fault};
 
 /// `left operator right`.
 pub fn binary(vm: &mut Vm, operator: BinaryOperator, left: Value, right: Value) -> Result<Value> {
@@ -88,14 +88,7 @@ pub(crate) fn on_floats(operator: BinaryOperator, x: f64, y: f64) -> Option<Valu
 
 #[inline(always)]
 fn holds_between<T: PartialOrd>(comparison: BinaryOperator, a: T, b: T) -> Value {
-    Value::from(match comparison {
-        Less => a < b,
-        LessEqual => a <= b,
-        Greater => a > b,
-        GreaterEqual => a >= b,
-        Equal => a == b,
-        _ => a != b,
-    })
+    super::Operation::of(comparison).comparison().is_some_and(|comparison| comparison.holds(a, b)).into()
 }
 
 fn equals(left: Value, right: Value) -> Result<bool> {
@@ -103,7 +96,9 @@ fn equals(left: Value, right: Value) -> Result<bool> {
     match (left.view(), right.view()) {
         (View::Str(a), View::Str(b)) => Ok(a == b),
         (View::Pointer(a), View::Pointer(b)) => Ok(a.shares_allocation(b) && a.offset() == b.offset()),
-        _ if left.tag.max(right.tag) >= Tag::Array => Ok(left.tag == right.tag && left.bits == right.bits),
+        _ if !(TagSet::TEXT.has(left.tag) && TagSet::TEXT.has(right.tag)) => {
+            Ok(left.tag == right.tag && left.bits == right.bits)
+        }
         _ => Ok(compare(left, right)? == Some(Ordering::Equal)),
     }
 }

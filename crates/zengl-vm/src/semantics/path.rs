@@ -12,7 +12,7 @@ use crate::{Array, Pointer, Result, Str, Tag, Value, View, Vm, fault};
 /// Room for a few fields or keys, when nothing tells how many are coming.
 pub(crate) const DEFAULT_CAPACITY: usize = 3;
 
-const MAX_GUESSED_ROW: usize = 4096;
+const MAX_ESTIMATED_ROW: usize = 4096;
 
 enum Index {
     Slot(usize),
@@ -64,7 +64,7 @@ pub(crate) fn container_in(vm: &mut Vm, array: Array, slot: usize, capacity: usi
     }
     // After two rows of one length, the next is likely to be as long.
     let [last, before] = [1, 2].map(|back| array.raw(slot.wrapping_sub(back)).as_array().map(Array::len));
-    let row = last.filter(|&len| last == before && len <= MAX_GUESSED_ROW).unwrap_or(0);
+    let row = last.filter(|&len| last == before && len <= MAX_ESTIMATED_ROW).unwrap_or(0);
     let new = vm.new_array(capacity.max(row))?;
     array.set_and_get(vm, slot, new.into())
 }
@@ -86,7 +86,7 @@ pub(crate) fn set(vm: &mut Vm, container: Value, index: Option<Value>, value: Va
     set_by(vm, container, index, false, value)
 }
 
-/// As [`set`]. A key that `is_literal` may start a shared layout even when computed keys have had their share.
+/// As [`set`]. A key that `is_literal` may start a shared shape even when computed keys have had their share.
 #[inline]
 pub(crate) fn set_by(
     vm: &mut Vm,

@@ -1,17 +1,17 @@
-//! Writing to a variable. `held` is what its home holds; if it `is_boxed`, that is the reference to its
-//! cell. Reading needs nothing of its own: it is [`Value::read`] either way.
+//! Writing to a variable. `held` is what its location holds; if it `is_boxed`, that is the reference to its
+//! box. Reading needs nothing of its own: it is [`Value::read`] either way.
 
 use super::path;
 use crate::value::reference::Place;
 use crate::{Result, Tag, Value, Vm};
 
-/// Whether assigning `value` leaves the home as it is, and stores where that refers to.
+/// Whether assigning `value` leaves the location as it is, and stores where that refers to.
 #[inline]
 pub(crate) fn goes_through(held: Value, is_boxed: bool, value: Value) -> bool {
     held.tag == Tag::Reference && (is_boxed || value.tag != Tag::Reference)
 }
 
-/// `variable = value`. Gives what the home is to hold, and what the place then holds.
+/// `variable = value`. Gives what the location is to hold, and what the place then holds.
 #[inline]
 pub(crate) fn assign(vm: &mut Vm, held: Value, is_boxed: bool, value: Value) -> Result<(Value, Value)> {
     match held.as_reference() {
@@ -20,7 +20,7 @@ pub(crate) fn assign(vm: &mut Vm, held: Value, is_boxed: bool, value: Value) -> 
     }
 }
 
-/// Makes the variable hold a container. Gives what the home is to hold, and the container.
+/// Makes the variable hold a container. Gives what the location is to hold, and the container.
 #[inline]
 pub(crate) fn container(vm: &mut Vm, held: Value, capacity: usize) -> Result<(Value, Value)> {
     let value = held.read()?;
@@ -39,7 +39,7 @@ pub(crate) fn default_through(vm: &mut Vm, held: Value, default: Value) -> Resul
     }
 }
 
-/// Moves what a variable holds to a new cell, and gives what its home holds from now on.
+/// Moves what a variable holds to a new box, and gives what its location holds from now on.
 pub(crate) fn boxed(vm: &mut Vm, held: Value) -> Result<Value> {
     let cell = vm.new_array(1)?;
     if held.is_set() {

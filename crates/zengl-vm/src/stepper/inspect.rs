@@ -65,7 +65,7 @@ impl Registers {
 }
 
 impl Vm {
-    /// Runs later code on the stepper, watched by `observer`.
+    /// Runs later code on the stepper, profiled by `observer`.
     pub fn set_observer(&mut self, observer: Box<dyn Observer>) {
         self.use_stepper();
         self.stepper.observer = Some(observer);

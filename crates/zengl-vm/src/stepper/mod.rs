@@ -193,7 +193,7 @@ impl Vm {
         Ok(stored)
     }
 
-    /// `&variable`. A global has its cell from the start; any other variable gets one now.
+    /// `&variable`. A global has its box from the start; any other variable gets one now.
     fn address(&mut self, name: Variable) -> Result<Value> {
         if let (Ok(position), Entry { held, is_boxed: false }) =
             (self.stepper.position(name), self.held(name))

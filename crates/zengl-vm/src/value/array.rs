@@ -13,7 +13,7 @@ use std::ptr::NonNull;
 
 use super::keys::Keys;
 use crate::heap::{Class, Kind};
-use crate::{Result, Tag, Value, Vm, fault};
+use crate::{Result, Tag, TagSet, Value, Vm, fault};
 
 /// The number of slots in the largest array.
 pub const MAX_SLOTS: usize = 1 << 28;
@@ -131,7 +131,7 @@ impl Array {
             if index < header.len as usize {
                 let old = tag_at(header.slots, index).read();
                 if old != value.tag {
-                    if old <= Tag::Unset || old == Tag::Reference {
+                    if TagSet::HOLES.has(old) || old == Tag::Reference {
                         return false;
                     }
                     tag_at(header.slots, index).write(value.tag);

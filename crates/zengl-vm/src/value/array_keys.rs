@@ -62,17 +62,17 @@ impl Array {
         value: Option<Value>,
     ) -> Result<usize> {
         let shared = self.keys().filter(|keys| keys.is_shared);
-        let next = shared.map_or(0, |layout| layout.by_slot.len());
-        let layout = (self.own_keys().is_none() && !self.raw(next).is_set())
-            .then(|| vm.heap.layouts.extend(shared, key, is_literal))
+        let next = shared.map_or(0, |shape| shape.by_slot.len());
+        let shape = (self.own_keys().is_none() && !self.raw(next).is_set())
+            .then(|| vm.heap.shapes.extend(shared, key, is_literal))
             .flatten();
-        let index = if layout.is_some() { next } else { self.lowest_free_slot(vm) };
+        let index = if shape.is_some() { next } else { self.lowest_free_slot(vm) };
         match value {
             Some(value) => self.set(vm, index, value)?,
             None => self.reach(vm, index)?,
         }
-        if layout.is_some() {
-            self.header().keys = layout;
+        if shape.is_some() {
+            self.header().keys = shape;
         } else {
             let keys = self.make_own_keys(vm);
             let before = keys.bytes_used();
@@ -136,7 +136,7 @@ impl Array {
 
     #[inline(always)]
     pub(crate) fn keys<'a>(self) -> Option<&'a Keys> {
-        // SAFETY: a layout lasts as long as the VM, and a table as long as the array that owns it.
+        // SAFETY: a shape lasts as long as the VM, and a table as long as the array that owns it.
         self.header().keys.map(|keys| unsafe { keys.as_ref() })
     }
 

@@ -1,6 +1,6 @@
 //! The string keys of an array.
 //!
-//! Records that get the same keys in the same order share one immutable table, a *layout*, so a record
+//! Records that get the same keys in the same order share one immutable table, a *shape*, so a record
 //! costs no more than an object and `rec['key']` can remember its slot. Any other array with keys, and
 //! any array with an unset slot, owns its table.
 
@@ -13,17 +13,17 @@ use hashbrown::HashTable;
 
 use crate::Str;
 
-pub(crate) const MAX_LAYOUT_KEYS: usize = 24;
-const MAX_LAYOUT_KEY_BYTES: usize = 64;
-/// Layouts are never freed. Computed keys get a small share, so that dictionaries cannot use them up.
-const MAX_LAYOUTS: usize = 4096;
-const MAX_COMPUTED_LAYOUTS: usize = 256;
+pub(crate) const MAX_SHAPE_KEYS: usize = 24;
+const MAX_SHAPE_KEY_BYTES: usize = 64;
+/// Shapes are never freed. Computed keys get a small share, so that dictionaries cannot use them up.
+const MAX_SHAPES: usize = 4096;
+const MAX_COMPUTED_SHAPES: usize = 256;
 
 #[derive(Clone, Default)]
 pub(crate) struct Keys {
     pub slots: HashTable<(Str, u32)>,
     pub by_slot: Vec<Option<Str>>,
-    /// Whether this is a layout. A layout's keys name the slots from 0 on, without a gap.
+    /// Whether this is a shape. A shape's keys name the slots from 0 on, without a gap.
     pub is_shared: bool,
     /// The number of slots that are `Unset`.
     pub unset: u32,
@@ -101,36 +101,35 @@ impl Keys {
     }
 }
 
-/// All the layouts of one VM.
+/// All the shapes of one VM.
 #[derive(Default)]
-pub(crate) struct Layouts {
-    /// By the layout extended and the hash of the key added.
+pub(crate) struct Shapes {
+    /// By the shape extended and the hash of the key added.
     next: HashMap<(Option<NonNull<Keys>>, u64), Box<Keys>>,
     computed: usize,
 }
 
-impl Layouts {
-    /// The layout with `key` after the keys of `from`, unless that would be one too many.
+impl Shapes {
+    /// The shape with `key` after the keys of `from`, unless that would be one too many.
     pub fn extend(&mut self, from: Option<&Keys>, key: Str, is_literal: bool) -> Option<NonNull<Keys>> {
         let step = (from.map(NonNull::from), key.hash());
         let slot = from.map_or(0, |from| from.by_slot.len());
         if let Some(known) = self.next.get(&step) {
             return (known.at(slot) == Some(key)).then(|| NonNull::from(&**known));
         }
-        let is_spent =
-            self.next.len() >= MAX_LAYOUTS || (!is_literal && self.computed >= MAX_COMPUTED_LAYOUTS);
-        if is_spent || slot >= MAX_LAYOUT_KEYS || key.len() > MAX_LAYOUT_KEY_BYTES {
+        let is_spent = self.next.len() >= MAX_SHAPES || (!is_literal && self.computed >= MAX_COMPUTED_SHAPES);
+        if is_spent || slot >= MAX_SHAPE_KEYS || key.len() > MAX_SHAPE_KEY_BYTES {
             return None;
         }
         self.computed += usize::from(!is_literal);
-        let mut layout = Box::new(from.cloned().unwrap_or_default());
-        layout.is_shared = true;
-        layout.add(key, slot);
-        Some(NonNull::from(&**self.next.entry(step).or_insert(layout)))
+        let mut shape = Box::new(from.cloned().unwrap_or_default());
+        shape.is_shared = true;
+        shape.add(key, slot);
+        Some(NonNull::from(&**self.next.entry(step).or_insert(shape)))
     }
 
-    /// Every key of every layout, for the collector.
+    /// Every key of every shape, for the collector.
     pub fn keys(&self) -> impl Iterator<Item = Str> {
-        self.next.values().filter_map(|layout| layout.by_slot.last().copied().flatten())
+        self.next.values().filter_map(|shape| shape.by_slot.last().copied().flatten())
     }
 }

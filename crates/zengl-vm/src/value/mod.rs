@@ -17,6 +17,7 @@ pub(crate) mod pointer;
 pub(crate) mod reference;
 pub(crate) mod string;
 mod string_concat;
+mod tag;
 
 use std::fmt;
 use std::ptr::NonNull;
@@ -26,47 +27,7 @@ pub use object::Object;
 pub use pointer::Pointer;
 pub use reference::Reference;
 pub use string::{MAX_BYTES, Str};
-
-/// The kind of a value. The first three read as integers, which makes that test one comparison.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[repr(u8)]
-pub enum Tag {
-    /// A place that has never been assigned or unset.
-    Vacant,
-    /// A place that has been unset.
-    Unset,
-    /// A 64-bit integer.
-    Int,
-    /// A double.
-    Float,
-    /// A byte string.
-    Str,
-    /// An array.
-    Array,
-    /// A pointer into raw memory.
-    Pointer,
-    /// A reference to a place.
-    Reference,
-    /// Something of the host's.
-    Object,
-    /// Not a value: what native code and its helpers return when there is an error.
-    Failed,
-}
-
-impl Tag {
-    /// What scripts call the kind.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Int => "int",
-            Self::Float => "float",
-            Self::Str => "string",
-            Self::Array => "array",
-            Self::Pointer => "pointer",
-            Self::Object => "object",
-            Self::Vacant | Self::Unset | Self::Reference | Self::Failed => "none",
-        }
-    }
-}
+pub use tag::{Tag, TagSet};
 
 /// A zengl value.
 #[derive(Clone, Copy)]
@@ -149,15 +110,7 @@ impl Value {
 
     /// Its kind with an article, for messages: "an array".
     pub fn describe(self) -> &'static str {
-        match self.view() {
-            View::Int(_) => "an integer",
-            View::Float(_) => "a float",
-            View::Str(_) => "a string",
-            View::Array(_) => "an array",
-            View::Pointer(_) => "a pointer",
-            View::Reference(_) => "a reference",
-            View::Object(_) => "a host object",
-        }
+        self.tag.describe()
     }
 
     /// Reads the two halves apart, as they were written: one wide read would wait for both stores to retire.
@@ -168,7 +121,7 @@ impl Value {
 
     #[inline(always)]
     pub(crate) fn is_set(self) -> bool {
-        self.tag > Tag::Unset
+        !TagSet::HOLES.has(self.tag)
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! References, and what reading and storing mean for a place that holds one.
 //!
 //! A reference names a slot of an array, or a scalar in raw memory. A variable whose address is taken
-//! lives in an array of one slot, its *cell*, so variables need no third form.
+//! lives in an array of one slot, its *box*, so variables need no third form.
 
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;

@@ -10,7 +10,7 @@ use crate::{Result, Str, Tag, Value, Vm};
 impl Vm {
     /// The texts of `parts`, one after the other.
     #[inline(always)]
-    pub fn concat(&mut self, parts: &[Value]) -> Result<Str> {
+    pub(crate) fn concat(&mut self, parts: &[Value]) -> Result<Str> {
         match pack_all(parts) {
             Some((packed, len)) => self.new_short_string(packed, len),
             None => self.concat_long(parts),

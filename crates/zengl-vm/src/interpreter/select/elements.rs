@@ -5,8 +5,8 @@ use zengl_bytecode::MemberKind;
 use super::{Encoding, Form, field};
 use crate::code::Operand::{self, Const, Reg};
 use crate::code::{Code, Events, Op, OpIndex, TagSet};
-use crate::interpreter::steps::COMMON_SCALARS;
-use crate::interpreter::thread::offset;
+use crate::interpreter::fast_paths::COMMON_SCALARS;
+use crate::interpreter::threaded::offset;
 use crate::{Tag, Vm};
 
 /// For each of [`COMMON_SCALARS`] and then for any member: the forms with strides in a register, and without.
@@ -26,13 +26,14 @@ const SET_MEMBER: [[Form; 2]; 5] = [
 ];
 
 pub(super) fn element(vm: &Vm, code: &Code, at: OpIndex) -> Option<Encoding> {
-    let seen = code.feedback[at as usize].get();
-    let makes_array = code.ops[at as usize].container().is_some() && seen.operands[0] != TagSet::ARRAY;
-    let by_number = seen.operands[0].has(Tag::Array) && seen.operands[1].within(TagSet::INT) && !makes_array;
+    let profile = code.profiles[at as usize].get();
+    let makes_array = code.ops[at as usize].container().is_some() && profile.operands[0] != TagSet::ARRAY;
+    let by_number =
+        profile.operands[0].has(Tag::Array) && profile.operands[1].within(TagSet::INT) && !makes_array;
     let is_field =
-        seen.layout != 0 && !makes_array && !seen.events.any(Events::MANY_LAYOUTS | Events::ABSENT);
-    let (layout, slot) = (seen.layout as u64, u32::from(seen.slot));
-    let by_byte = seen.operands[0] == TagSet::POINTER && seen.operands[1] == TagSet::INT;
+        profile.shape != 0 && !makes_array && !profile.events.any(Events::MANY_SHAPES | Events::ABSENT);
+    let (shape, slot) = (profile.shape as u64, u32::from(profile.slot));
+    let by_byte = profile.operands[0] == TagSet::POINTER && profile.operands[1] == TagSet::INT;
     let member = |id, strides: Operand, forms: [[Form; 2]; 5]| {
         let member = vm.member(id);
         let common = COMMON_SCALARS.iter().position(|&scalar| member.kind == MemberKind::Scalar(scalar));
@@ -59,7 +60,7 @@ pub(super) fn element(vm: &Vm, code: &Code, at: OpIndex) -> Option<Encoding> {
             let (form, field, constant) = match (index?, small(index)) {
                 (_, Some(index)) if by_number => (Form::GetSmall, index, 0),
                 (Reg(index), _) => (if by_number { Form::Get } else { Form::GetAny }, offset(index), 0),
-                _ if is_field => (Form::GetField, slot, layout),
+                _ if is_field => (Form::GetField, slot, shape),
                 (Const(key), _) => (Form::GetConstKey, key.tag as u32, key.bits),
             };
             (form, [offset(to), offset(from), field], constant)
@@ -81,7 +82,7 @@ pub(super) fn element(vm: &Vm, code: &Code, at: OpIndex) -> Option<Encoding> {
                 (Some(Reg(index)), _, Const(value)) => {
                     (if by_number { Form::SetConst } else { Form::SetAnyConst }, offset(index), value.bits)
                 }
-                (_, _, Reg(_)) if is_field => (Form::SetField, slot, layout),
+                (_, _, Reg(_)) if is_field => (Form::SetField, slot, shape),
                 (Some(Const(key)), _, Reg(_)) => (Form::SetConstKey, key.tag as u32, key.bits),
                 (Some(Const(_)), _, Const(_)) => return None,
             };

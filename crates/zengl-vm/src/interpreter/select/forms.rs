@@ -1,35 +1,35 @@
-//! The table of quick handlers.
+//! The table of quickened handlers.
 
 use zengl_bytecode::BinaryOperator::*;
 
-use crate::interpreter::steps::*;
-use crate::interpreter::thread::Handler;
+use crate::interpreter::fast_paths::*;
+use crate::interpreter::threaded::Handler;
 
-/// Declares every form of quick handler. A leader and any follower or leader after it share one handler:
+/// Declares every form of quickened handler. A head and any tail or head after it make one *superinstruction*:
 /// dispatch costs more than most ops do.
 macro_rules! forms {
-    (leaders $leaders:tt followers $followers:tt loners $loners:tt) => {
-        forms!(@enum $leaders $followers $loners);
-        forms!(@pairs $leaders $leaders $followers);
+    (heads $heads:tt tails $tails:tt singles $singles:tt) => {
+        forms!(@enum $heads $tails $singles);
+        forms!(@pairs $heads $heads $tails);
     };
-    (@enum $({$($form:ident = $step:ty;)*})*) => {
+    (@enum $({$($form:ident = $path:ty;)*})*) => {
         #[derive(Clone, Copy, PartialEq)]
         pub(in crate::interpreter) enum Form { $($($form,)*)* }
 
         pub(super) fn single(form: Form) -> Handler {
-            match form { $($(Form::$form => <Then<$step>>::go,)*)* }
+            match form { $($(Form::$form => <Then<$path>>::go,)*)* }
         }
     };
-    (@pairs {$($leader:ident = $first:ty;)*} $({$($form:ident = $step:ty;)*})*) => {
+    (@pairs {$($head:ident = $first:ty;)*} $({$($form:ident = $path:ty;)*})*) => {
         pub(super) fn pair(first: Form, second: Form) -> Option<Handler> {
-            fn after<First: Step>(second: Form) -> Option<Handler> {
+            fn after<First: FastPath>(second: Form) -> Option<Handler> {
                 match second {
-                    $($(Form::$form => Some(<Then<First, Then<$step>>>::go),)*)*
+                    $($(Form::$form => Some(<Then<First, Then<$path>>>::go),)*)*
                     _ => None,
                 }
             }
             match first {
-                $(Form::$leader => after::<$first>(second),)*
+                $(Form::$head => after::<$first>(second),)*
                 _ => None,
             }
         }
@@ -40,7 +40,7 @@ type Operate<B, const OPERATOR: u8> = Numeric<R<1>, B, OPERATOR>;
 type Test<B, const OPERATOR: u8, const WHEN: bool> = Compare<R<1>, B, OPERATOR, WHEN>;
 
 forms! {
-    leaders {
+    heads {
         Move = Move<R<1>>;
         MoveConst = Move<K<1>>;
         LoadGlobal = LoadGlobal;
@@ -58,7 +58,7 @@ forms! {
         SetConst = Set<R<1>, K<2>>;
         SetSmall = Set<Small<1>, R<2>>;
     }
-    followers {
+    tails {
         StoreGlobal = StoreGlobal<R<1>>;
         AndInt = Operate<Int, { code(BitAnd) }>;
         Xor = Operate<R<2>, { code(BitXor) }>;
@@ -82,7 +82,7 @@ forms! {
         Call = Call<false>;
         Return = Return<R<1>>;
     }
-    loners {
+    singles {
         Clear = Clear;
         StoreGlobalConst = StoreGlobal<K<1>>;
         Not = Not;

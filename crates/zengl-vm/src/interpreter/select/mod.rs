@@ -1,4 +1,4 @@
-//! Chooses each op's handler, from its operands and its feedback.
+//! Chooses each op's handler, from its operands and its type profile.
 
 mod elements;
 mod forms;
@@ -11,11 +11,11 @@ use operators::{arithmetic, comparison};
 use zengl_bytecode::BinaryOperator::Add;
 use zengl_bytecode::FunctionId;
 
-use super::general::{general, unwatched};
-use super::thread::{Instr, offset};
+use super::general::{general, unprofiled};
+use super::threaded::{Instr, offset};
 use super::tiering::enter_native;
 use crate::code::Operand::{Const, Reg};
-use crate::code::{Code, Home, Op, OpIndex, Operand, TagSet, VarKind};
+use crate::code::{Code, Location, Op, OpIndex, Operand, TagSet, VarKind};
 use crate::{Intrinsic, Tag, Vm};
 
 /// A form, with the fields and constant that it reads.
@@ -24,23 +24,24 @@ type Encoding = (Form, [u32; 3], u64);
 /// Gives the op its best handler, and the op before it too, since that may run both.
 pub(crate) fn choose_handler(vm: &mut Vm, code: &Code, index: OpIndex) {
     let encoding = encode(vm, code, index);
-    code.thread.forms[index as usize].set(encoding.map(|(form, ..)| form));
-    // SAFETY: no handler is part-way through reading a cell.
-    let instr = |index| -> &mut Instr { unsafe { &mut *code.thread.at(index) } };
+    code.threaded.forms[index as usize].set(encoding.map(|(form, ..)| form));
+    // SAFETY: no handler is part-way through reading an instruction.
+    let instr = |index| -> &mut Instr { unsafe { &mut *code.threaded.at(index) } };
     match encoding {
         Some((_, fields, constant)) => (instr(index).fields, instr(index).constant) = (fields, constant),
         None if starts_native_code(code, index) => instr(index).handler = enter_native,
-        None if code.feedback[index as usize].get().watch > 0 => instr(index).handler = general,
-        None => instr(index).handler = unwatched,
+        None if code.profiles[index as usize].get().runs_to_record > 0 => instr(index).handler = general,
+        None => instr(index).handler = unprofiled,
     }
-    let form = |index: OpIndex| code.thread.forms.get(index as usize)?.get();
+    let form = |index: OpIndex| code.threaded.forms.get(index as usize)?.get();
     for index in index.saturating_sub(1)..=index {
         if let Some(first) = form(index) {
             instr(index).handler =
                 form(index + 1).and_then(|next| pair(first, next)).unwrap_or_else(|| single(first));
         }
     }
-    code.thread.skip_entry(matches!(code.ops[0], Op::Enter { count: 0, .. }) && !starts_native_code(code, 0));
+    code.threaded
+        .skip_entry(matches!(code.ops[0], Op::Enter { count: 0, .. }) && !starts_native_code(code, 0));
 }
 
 fn starts_native_code(code: &Code, index: OpIndex) -> bool {
@@ -63,8 +64,8 @@ fn constant(operands: &[Operand]) -> u64 {
 }
 
 fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
-    let (op, seen) = (code.ops[index as usize], code.feedback[index as usize].get());
-    if seen.watch > 0 || starts_native_code(code, index) {
+    let (op, profile) = (code.ops[index as usize], code.profiles[index as usize].get());
+    if profile.runs_to_record > 0 || starts_native_code(code, index) {
         return None;
     }
     let distance = |target: OpIndex| {
@@ -73,45 +74,51 @@ fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
             .map(|bytes| bytes as u32)
     };
     let global = |global: u32| vm.loaded.globals().wrapping_add(global as usize) as u64;
-    let through = |home, forms: [Form; 2], fields| match home {
-        Home::Reg(register) => (forms[0], fields, offset(register).into()),
-        Home::Global(n) => (forms[1], fields, global(n)),
+    let through = |location, forms: [Form; 2], fields| match location {
+        Location::Reg(register) => (forms[0], fields, offset(register).into()),
+        Location::Global(n) => (forms[1], fields, global(n)),
     };
-    let are_numbers = (seen.operands[0] | seen.operands[1]).within(TagSet::NUMBER);
+    let are_numbers = (profile.operands[0] | profile.operands[1]).within(TagSet::NUMBER);
     Some(match op {
         Op::Enter { first, count } => (Form::Clear, [offset(first), count, 0], 0),
         Op::Move { to, from } => {
             let form = if let Reg(_) = from { Form::Move } else { Form::MoveConst };
             (form, [offset(to), field(from), 0], constant(&[from]))
         }
-        Op::Address { to, home: Home::Reg(from) } => (Form::Move, [offset(to), offset(from), 0], 0),
-        Op::Address { to, home: Home::Global(n) } => (Form::LoadGlobal, [offset(to), 0, 0], global(n)),
-        Op::Load { to, variable } => match (variable.kind, variable.home) {
-            (VarKind::Plain, Home::Global(n)) => (Form::LoadGlobal, [offset(to), 0, 0], global(n)),
-            (_, home) => through(home, [Form::LoadThrough, Form::LoadThroughGlobal], [offset(to), 0, 0]),
+        Op::Address { to, location: Location::Reg(from) } => (Form::Move, [offset(to), offset(from), 0], 0),
+        Op::Address { to, location: Location::Global(n) } => {
+            (Form::LoadGlobal, [offset(to), 0, 0], global(n))
+        }
+        Op::Load { to, variable } => match (variable.kind, variable.location) {
+            (VarKind::Plain, Location::Global(n)) => (Form::LoadGlobal, [offset(to), 0, 0], global(n)),
+            (_, location) => {
+                through(location, [Form::LoadThrough, Form::LoadThroughGlobal], [offset(to), 0, 0])
+            }
         },
-        Op::Store { variable, value, result: None } => match (variable.kind, variable.home, value) {
-            (VarKind::Plain, Home::Global(n), Reg(_)) => (Form::StoreGlobal, [offset(n), field(value), 0], 0),
-            (VarKind::Plain, Home::Global(n), _) => {
+        Op::Store { variable, value, result: None } => match (variable.kind, variable.location, value) {
+            (VarKind::Plain, Location::Global(n), Reg(_)) => {
+                (Form::StoreGlobal, [offset(n), field(value), 0], 0)
+            }
+            (VarKind::Plain, Location::Global(n), _) => {
                 (Form::StoreGlobalConst, [offset(n), field(value), 0], constant(&[value]))
             }
-            (_, home, Reg(_)) => {
-                through(home, [Form::StoreThrough, Form::StoreThroughGlobal], [0, field(value), 0])
+            (_, location, Reg(_)) => {
+                through(location, [Form::StoreThrough, Form::StoreThroughGlobal], [0, field(value), 0])
             }
             _ => return None,
         },
         Op::Not { to, from: Reg(from) } => (Form::Not, [offset(to), offset(from), 0], 0),
-        Op::BitNot { to, from: Reg(from) } if seen.operands[0] == TagSet::INT => {
+        Op::BitNot { to, from: Reg(from) } if profile.operands[0] == TagSet::INT => {
             (Form::XorInt, [offset(to), offset(from), 0], u64::MAX)
         }
         Op::Container { to, variable, .. } => {
-            through(variable.home, [Form::Container, Form::ContainerGlobal], [offset(to), 0, 0])
+            through(variable.location, [Form::Container, Form::ContainerGlobal], [offset(to), 0, 0])
         }
         Op::Step { to, from: from @ Reg(_), amount } if are_numbers => {
             (Form::AddInt, [offset(to), field(from), 0], i64::from(amount) as u64)
         }
         Op::Binary { to, operator, left, right } => {
-            let joins = operator == Add && (seen.operands[0] | seen.operands[1]).has(Tag::Str);
+            let joins = operator == Add && (profile.operands[0] | profile.operands[1]).has(Tag::Str);
             let (form, left, right) =
                 are_numbers.then(|| arithmetic(operator, left, right)).flatten().or_else(|| {
                     let forms = if joins {
@@ -133,7 +140,7 @@ fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
             (if when { Form::IfTrue } else { Form::UnlessTrue }, [0, offset(value), distance(target)?], 0)
         }
         Op::JumpIfCompare { operator, left, right, when, target } => {
-            let are_integers = (seen.operands[0] | seen.operands[1]) == TagSet::INT;
+            let are_integers = (profile.operands[0] | profile.operands[1]) == TagSet::INT;
             let quick = are_numbers.then(|| comparison(operator, left, right, when, are_integers)).flatten();
             let (form, left, right) = quick.or(match (left, right) {
                 (Reg(_), Reg(_)) => Some((Form::CompareValues, left, right)),
@@ -144,7 +151,7 @@ fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
         }
         Op::Switch { subject: Reg(subject), table } => {
             let targets =
-                Some(&code.thread.jump_tables[table as usize]).filter(|targets| !targets.is_empty())?;
+                Some(&code.threaded.jump_tables[table as usize]).filter(|targets| !targets.is_empty())?;
             let lowest = i32::try_from(code.switches[table as usize].cases[0].0.bits as i64).ok()?;
             (Form::Switch, [lowest as u32, offset(subject), targets.len() as u32], targets.as_ptr() as u64)
         }

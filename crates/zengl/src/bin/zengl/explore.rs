@@ -74,12 +74,7 @@ impl Explore {
 }
 
 fn lowered_code(vm: &mut Vm) -> zengl_vm::Result<Vec<Vec<(String, Address)>>> {
-    let program = vm.program().clone();
-    let ops = |id| {
-        let code = vm.code(FunctionId(id))?;
-        Ok(code.describe(&program).into_iter().zip(code.origins.iter().copied()).collect())
-    };
-    (0..program.functions().len() as u32).map(ops).collect()
+    (0..vm.program().functions().len() as u32).map(|id| vm.describe_ops(FunctionId(id))).collect()
 }
 
 /// Counts how often each instruction runs.

@@ -1,22 +1,22 @@
-//! The steps that allocate, or call out to the rest of the VM. Each is followed by a safepoint.
+//! The fast paths that allocate, or call out to the rest of the VM. Each is followed by a safepoint.
 //!
-//! One that fails before it has changed anything only misses, and the general handler meets the same fault.
+//! One that fails before it has changed anything only bails out, and the general handler meets the same fault.
 
 use std::marker::PhantomData;
 
 use zengl_bytecode::Member;
 
-use super::{Flow, R, Source, Step, branch, give, put, steps};
+use super::{FastPath, Flow, R, Source, branch, fast_paths, give, put};
 use crate::code::Op;
-use crate::interpreter::thread::{Cursor, Instr};
+use crate::interpreter::threaded::{Cursor, Instr};
 use crate::semantics::{self, path};
 use crate::value::reference::Place;
 use crate::{ModuleFunction, Result, Tag, Vm};
 
-/// Declares steps that are too large to copy into other handlers. Each is a function of its own, so that
+/// Declares fast paths that are too large to copy into other handlers. Each is a function of its own, so that
 /// its locals do not stop the handler from ending in a jump.
-macro_rules! large_steps {
-    ($($(#[$doc:meta])* $name:ident $(<$($source:ident),*>)? |$at:ident, $vm:tt| $body:block)*) => {steps! {$(
+macro_rules! large_fast_paths {
+    ($($(#[$doc:meta])* $name:ident $(<$($source:ident),*>)? |$at:ident, $vm:tt| $body:block)*) => {fast_paths! {$(
         $(#[$doc])*
         $name $(<$($source),*>)? |at, vm| {
             #[inline(never)]
@@ -59,7 +59,7 @@ fn op_at(at: Cursor, vm: &Vm) -> Op {
     code.ops[index as usize]
 }
 
-large_steps! {
+large_fast_paths! {
     Concat<A, B> |at, vm| {
         let parts = [A::get(at), B::get(at)];
         parts.iter().find(|part| part.tag == Tag::Str)?;
@@ -120,7 +120,7 @@ large_steps! {
 /// Runs something that must not run twice.
 #[inline(always)]
 fn once(at: Cursor, vm: &mut Vm, run: impl FnOnce(&mut Vm) -> Result<Option<Flow>>) -> Option<Flow> {
-    vm.show_on_beacon(at, 1);
+    vm.publish_position(at, 1);
     run(vm).unwrap_or_else(|fault| {
         vm.fail(at, fault);
         Some(Flow::Stop)

@@ -1,27 +1,27 @@
-//! The steps that are a few instructions each, and so can share a handler.
+//! The fast paths that are a few instructions each, and so can share a handler.
 
 use std::marker::PhantomData;
 
 use zengl_bytecode::{BinaryOperator, Scalar, ScalarType};
 
-use super::{Flow, Int, R, Source, Step, branch, give, put, steps};
+use super::{FastPath, Flow, Int, R, Source, branch, fast_paths, give, put};
 use crate::code::Code;
-use crate::interpreter::thread::{Cursor, Instr, load};
+use crate::interpreter::threaded::{Cursor, Instr, load};
 use crate::semantics::{self, path};
 use crate::value::reference::Place;
 use crate::{Array, Tag, Value, Vm};
 
-steps! {
+fast_paths! {
     Move<A> |at, _| { give(at, A::get(at)) }
     Clear |at, _| {
         let [first, count, _] = at.instr().fields;
         (0..count).for_each(|local| at.set_at(first + local * size_of::<Value>() as u32, Value::ZERO));
         Some(Flow::Next)
     }
-    /// Also `Address`, which copies what the home holds.
+    /// Also `Address`, which copies what the location holds.
     LoadGlobal |at, _| {
         // SAFETY: the constant is the address of a global.
-        give(at, unsafe { load(home::<true>(at)) })
+        give(at, unsafe { load(location::<true>(at)) })
     }
     StoreGlobal<A> |at, vm| {
         // SAFETY: the first field is the offset of a global.
@@ -30,12 +30,12 @@ steps! {
     }
     Container<; GLOBAL: bool> |at, _| {
         // SAFETY: the constant is that of a variable.
-        let held = unsafe { load(home::<GLOBAL>(at)) };
+        let held = unsafe { load(location::<GLOBAL>(at)) };
         give(at, slot_of(held).map_or(held, |(array, index)| array.raw(index)).as_array()?)
     }
     LoadThrough<; GLOBAL: bool> |at, _| {
         // SAFETY: the constant is that of a variable.
-        let held = unsafe { load(home::<GLOBAL>(at)) };
+        let held = unsafe { load(location::<GLOBAL>(at)) };
         if held.tag != Tag::Reference {
             return give(at, held);
         }
@@ -44,7 +44,7 @@ steps! {
     }
     StoreThrough<; GLOBAL: bool> |at, _| {
         // SAFETY: the constant is that of a variable.
-        let (array, index) = slot_of(unsafe { load(home::<GLOBAL>(at)) })?;
+        let (array, index) = slot_of(unsafe { load(location::<GLOBAL>(at)) })?;
         put(array, index, R::<1>::get(at))
     }
     Numeric<A, B; OPERATOR: u8> |at, _| { give(at, numeric(OPERATOR, A::get(at), B::get(at))?) }
@@ -83,7 +83,7 @@ steps! {
         let index = R::<1>::get(at).as_int().filter(|&index| (index as u64) < at.instr().fields[2].into())?;
         give(at, index * at.instr().constant as i64)
     }
-    /// The constant is the member's offset. The commonest types have steps of their own.
+    /// The constant is the member's offset. The commonest types have fast paths of their own.
     GetScalar<Strides; TYPE: u8> |at, _| {
         let distance = scalar_distance(at, Strides::get(at))?;
         give(at, R::<1>::get(at).as_pointer()?.load_ahead(distance, COMMON_SCALARS[TYPE as usize])?)
@@ -92,13 +92,13 @@ steps! {
         let distance = scalar_distance(at, Strides::get(at))?;
         R::<0>::get(at).as_pointer()?.store_ahead(distance, COMMON_SCALARS[TYPE as usize], R::<2>::get(at)).map(|()| Flow::Next)
     }
-    /// The constant is a key layout, and the last field the slot of the op's key in it.
+    /// The constant is a shape, and the last field the slot of the op's key in it.
     GetField |at, _| {
-        let array = R::<1>::get(at).as_array().filter(|&array| has_layout(at, array))?;
+        let array = R::<1>::get(at).as_array().filter(|&array| has_shape(at, array))?;
         give(at, element(array, at.instr().fields[2] as usize)?)
     }
     SetField |at, _| {
-        let array = R::<0>::get(at).as_array().filter(|&array| has_layout(at, array))?;
+        let array = R::<0>::get(at).as_array().filter(|&array| has_shape(at, array))?;
         put(array, at.instr().fields[1] as usize, R::<2>::get(at))
     }
     /// The constant is the callee's code; the fields are the result, the first argument and their count.
@@ -143,7 +143,7 @@ fn scalar_distance(at: Cursor, strides: Value) -> Option<u64> {
 }
 
 #[inline(always)]
-fn has_layout(at: Cursor, array: Array) -> bool {
+fn has_shape(at: Cursor, array: Array) -> bool {
     array.header().keys.is_some_and(|keys| keys.as_ptr() as u64 == at.instr().constant)
 }
 
@@ -201,9 +201,9 @@ fn slot_of(held: Value) -> Option<(Array, usize)> {
     }
 }
 
-/// The home of a variable, whose address or byte offset is the constant.
+/// The location of a variable, whose address or byte offset is the constant.
 #[inline(always)]
-fn home<const GLOBAL: bool>(at: Cursor) -> *mut Value {
+fn location<const GLOBAL: bool>(at: Cursor) -> *mut Value {
     let constant = at.instr().constant as usize;
     if GLOBAL { constant as *mut Value } else { at.frame.wrapping_byte_add(constant) }
 }

@@ -2,11 +2,12 @@
 
 use std::mem::offset_of;
 
+use super::Internals;
 use crate::code::VarKind;
 use crate::heap::{Class, Kind, Run};
 use crate::value::reference::Place;
 use crate::value::{array, pointer, reference, string};
-use crate::{Array, Result, Str, Tag, Value, Vm};
+use crate::{Array, Str, Tag, Value};
 
 macro_rules! offsets {
     ($($name:ident = $type:ty, $field:ident;)*) => {$(
@@ -43,8 +44,8 @@ pub const SHORT_STRING: usize = string::SHORT;
 pub const INLINE_STRING: usize = string::INLINE;
 /// The most slots that can follow an array's header.
 pub const INLINE_SLOTS: usize = array::MAX_INLINE;
-/// The most keys that a shared layout has.
-pub const MAX_KEYS: usize = crate::value::keys::MAX_LAYOUT_KEYS;
+/// The most keys that a shared shape has.
+pub const MAX_KEYS: usize = crate::value::keys::MAX_SHAPE_KEYS;
 /// What `uniform` holds unless all slots are of one kind.
 pub const MIXED: Tag = array::MIXED;
 /// The `index` of a reference into raw memory.
@@ -61,13 +62,13 @@ pub struct Cell {
     pub run: usize,
 }
 
-impl Vm {
+impl Internals {
     fn cell(&self, class: Class) -> Cell {
         Cell {
             // SAFETY: a class is two bytes.
             class: unsafe { std::mem::transmute::<Class, u16>(class) }.into(),
             size: class.size(),
-            run: (&raw const self.heap.runs[class.index()]) as usize,
+            run: (&raw const self.0.heap.runs[class.index()]) as usize,
         }
     }
 
@@ -82,95 +83,59 @@ impl Vm {
         self.cell(Class::of(Kind::Reference, size_of::<reference::Header>()))
     }
 
-    /// The address of a global's home.
+    /// The address of a global's location.
     pub fn global_address(&self, global: u32) -> usize {
-        self.loaded.globals().wrapping_add(global as usize) as usize
+        self.0.loaded.globals().wrapping_add(global as usize) as usize
     }
 
-    /// What a global's home holds.
-    pub fn global_home(&self, global: u32) -> Value {
-        self.loaded.global(global)
+    /// What a global's location holds.
+    pub fn global_location(&self, global: u32) -> Value {
+        self.0.loaded.global(global)
     }
 
-    /// The cell of a global that has one. It is the same for as long as the program is loaded.
-    pub fn global_cell(&self, global: u32) -> Option<Array> {
-        match self.loaded.global(global).as_reference()?.place() {
-            Place::Slot(cell, _) if self.loaded.global_kind(global) == VarKind::Boxed => Some(cell),
+    /// The box of a global that has one. It is the same for as long as the program is loaded.
+    pub fn global_box(&self, global: u32) -> Option<Array> {
+        match self.0.loaded.global(global).as_reference()?.place() {
+            Place::Slot(cell, _) if self.0.loaded.global_kind(global) == VarKind::Boxed => Some(cell),
             _ => None,
         }
     }
 
     /// The address of the word that is the lowest stack pointer at which native code may go on.
     pub fn stack_limit_address(&self) -> usize {
-        self.interrupter.0.stack_limit.as_ptr() as usize
+        self.0.interrupter.0.stack_limit.as_ptr() as usize
     }
 
     /// The address of the byte that is not 0 when the script is to stop.
     pub fn requests_address(&self) -> usize {
-        self.interrupter.0.requests.as_ptr() as usize
+        self.0.interrupter.0.requests.as_ptr() as usize
     }
 
     /// The address of the word that is negative when a collection is due.
     pub fn credit_address(&self) -> usize {
-        (&raw const self.heap.credit) as usize
+        (&raw const self.0.heap.credit) as usize
     }
 
-    /// The slot of `key` in a shared key layout, where 0 is the empty one.
-    ///
-    /// # Safety
-    /// The layout is 0 or comes from this VM.
-    pub unsafe fn slot_in_layout(layout: usize, key: Str) -> Option<usize> {
-        unsafe { (layout as *const crate::value::keys::Keys).as_ref() }?.find(key)
+    /// The slot of `key` in a shared shape, where 0 is the empty one.
+    pub fn slot_in_shape(&self, shape: usize, key: Str) -> Option<usize> {
+        // SAFETY: by the rules of this type, the shape is this VM's.
+        unsafe { (shape as *const crate::value::keys::Keys).as_ref() }?.find(key)
     }
 
-    /// The layout with `key` after the keys of `layout`, and the key's slot.
-    ///
-    /// # Safety
-    /// As for [`Self::slot_in_layout`].
-    pub unsafe fn extend_layout(&mut self, layout: usize, key: Str) -> Option<(usize, usize)> {
-        let from = unsafe { (layout as *const crate::value::keys::Keys).as_ref() };
-        let next = self.heap.layouts.extend(from, key, true)?;
+    /// The shape with `key` after the keys of `shape`, and the key's slot.
+    pub fn extend_shape(&mut self, shape: usize, key: Str) -> Option<(usize, usize)> {
+        // SAFETY: as above.
+        let from = unsafe { (shape as *const crate::value::keys::Keys).as_ref() };
+        let next = self.0.heap.shapes.extend(from, key, true)?;
         Some((next.as_ptr() as usize, from.map_or(0, |from| from.by_slot.len())))
-    }
-
-    /// Makes an array that native code had kept in registers.
-    ///
-    /// # Safety
-    /// As for [`Self::slot_in_layout`]; the layout has no more keys than there are slots.
-    pub unsafe fn rebuild_array(&mut self, slots: &[Value], capacity: usize, layout: usize) -> Result<Value> {
-        let array = self.new_array(capacity.max(slots.len()))?;
-        for (index, &value) in slots.iter().enumerate() {
-            if value.is_set() { _ = array.try_put(index, value) } else { array.reach(self, index)? }
-        }
-        array.header().keys = std::ptr::NonNull::new(layout as *mut _);
-        Ok(array.into())
-    }
-
-    /// Makes a reference that native code had kept in registers.
-    pub fn rebuild_reference(&mut self, array: Array, index: usize) -> Result<Value> {
-        self.new_reference(Place::Slot(array, index)).map(Value::from)
-    }
-
-    /// Writes back what a global's home holds.
-    pub fn restore_global(&mut self, global: u32, held: Value) {
-        self.loaded.put_global(global, held);
-    }
-
-    /// Runs `run` with no limit, for while values are on their way from native code to a
-    /// frame.
-    pub fn restoring<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
-        self.are_limits_suspended = true;
-        let result = run(self);
-        self.are_limits_suspended = false;
-        result
     }
 }
 
 impl Array {
-    /// The address of its keys, if they are a layout that it shares with other records.
+    /// The address of its keys, if they are a shape that it shares with other records.
     #[inline(always)]
-    pub fn shared_layout(self) -> Option<usize> {
-        self.keys().filter(|keys| keys.is_shared).map(|layout| std::ptr::from_ref(layout) as usize)
+    pub fn shared_shape(self) -> Option<usize> {
+        self.keys().filter(|keys| keys.is_shared).map(|shape| std::ptr::from_ref(shape) as usize)
     }
 }
 

@@ -1,14 +1,14 @@
-//! Keeps the profiler's beacon up to date.
+//! Keeps the profiler's position tracker up to date.
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::thread::Cursor;
+use super::threaded::Cursor;
 use crate::{Position, Vm};
 
 impl Vm {
-    /// Shows `at` on the beacon, if that is lit, with up to `callers` of the calls that lead to it.
+    /// Shows `at` to a profiler, if there is one, with up to `callers` of the calls that lead to it.
     #[inline(always)]
-    pub(super) fn show_on_beacon(&self, at: Cursor, callers: usize) {
+    pub(super) fn publish_position(&self, at: Cursor, callers: usize) {
         #[cold]
         fn show(vm: &Vm, position: &Position, at: Cursor, callers: usize) {
             position.depth_left.store(vm.frames.depth_left, Relaxed);
@@ -21,8 +21,8 @@ impl Vm {
                 }
             }
         }
-        if let Some(beacon) = self.beacon() {
-            show(self, &beacon.position, at, callers);
+        if let Some(tracker) = self.tracker() {
+            show(self, &tracker.position, at, callers);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Shows a profiler where a script is.
 //!
-//! The interpreter updates the beacon whenever it refuels or runs anything slow, which costs it next to nothing
+//! The interpreter updates the position tracker whenever it refuels or runs anything slow, which costs it next to nothing
 //! and is right on average. Native code does so only when it calls something; in between, its program counter
 //! says where it is.
 
@@ -14,14 +14,14 @@ use zengl_bytecode::Address;
 
 use crate::Vm;
 
-/// The address of an instruction, or a number from [`Beacon::add_sites`] for one in an inlined call.
+/// The address of an instruction, or a number from [`PositionTracker::add_sites`] for one in an inlined call.
 pub type Site = u32;
 
 /// No program has this many instructions.
 const FIRST_NATIVE_SITE: Site = 1 << 31;
 
 /// Where a script is, and what is needed to make sense of that.
-pub struct Beacon {
+pub struct PositionTracker {
     /// What the running code keeps up to date.
     pub position: Position,
     native: Mutex<NativeSites>,
@@ -72,7 +72,7 @@ impl Position {
     }
 }
 
-impl Beacon {
+impl PositionTracker {
     /// The running instruction and then the calls that lead to it, from a copy of the position and the program
     /// counter at that moment.
     pub fn calls_at(&self, position: &Position, counter: usize) -> Vec<Address> {
@@ -111,21 +111,21 @@ impl Beacon {
 }
 
 impl Vm {
-    /// Has the VM show where it is. Call this after [`Self::set_limits`] and before anything runs. A beacon is
+    /// Has the VM show where it is. Call this after [`Self::set_limits`] and before anything runs. A position tracker is
     /// never replaced, since native code holds its address.
-    pub fn light_beacon(&mut self) -> Arc<Beacon> {
+    pub fn track_position(&mut self) -> Arc<PositionTracker> {
         let max_depth = self.max_depth();
-        let new = || Beacon {
+        let new = || PositionTracker {
             position: Position::new(max_depth),
             native: Mutex::default(),
             turn: 0.into(),
             max_depth,
         };
-        self.beacon.get_or_insert_with(|| Arc::new(new())).clone()
+        self.tracker.get_or_insert_with(|| Arc::new(new())).clone()
     }
 
-    /// The beacon, if it is lit.
-    pub fn beacon(&self) -> Option<&Beacon> {
-        self.beacon.as_deref()
+    /// The tracker, if a profiler has asked for one.
+    pub fn tracker(&self) -> Option<&PositionTracker> {
+        self.tracker.as_deref()
     }
 }

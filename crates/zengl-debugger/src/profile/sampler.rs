@@ -1,39 +1,39 @@
-//! Takes a picture of a running thread: its beacon and its program counter, at one moment.
+//! Samples a running thread: its position tracker and its program counter, at one moment.
 //!
 //! Only the thread itself can see the counter, so it is interrupted by a signal. Where there are no signals
-//! there is no native code either, and the beacon says it all.
+//! there is no native code either, and the position tracker says it all.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use zengl_bytecode::Address;
-use zengl_vm::{Beacon, Position};
+use zengl_vm::{Position, PositionTracker};
 
-pub(super) struct Camera {
-    beacon: Arc<Beacon>,
+pub(super) struct Sampler {
+    tracker: Arc<PositionTracker>,
     position: Position,
     counter: AtomicUsize,
-    /// The thread, while it has this camera.
+    /// The thread, while it has this sampler.
     #[cfg(unix)]
     thread: std::sync::Mutex<Option<usize>>,
 }
 
-impl Camera {
+impl Sampler {
     /// For the calling thread, until it ends or has another.
-    pub fn new(beacon: Arc<Beacon>) -> Arc<Self> {
-        let camera = Arc::new(Self {
-            beacon,
+    pub fn new(tracker: Arc<PositionTracker>) -> Arc<Self> {
+        let sampler = Arc::new(Self {
+            tracker,
             position: Position::new(0),
             counter: 0.into(),
             // SAFETY: it has no conditions.
             #[cfg(unix)]
             thread: Some(unsafe { libc::pthread_self() } as usize).into(),
         });
-        camera.expose(0);
+        sampler.take_sample(0);
         #[cfg(unix)]
-        signal::install(camera.clone());
-        camera
+        signal::install(sampler.clone());
+        sampler
     }
 
     /// Has a picture taken soon.
@@ -46,16 +46,16 @@ impl Camera {
             unsafe { libc::pthread_kill(thread as libc::pthread_t, libc::SIGPROF) };
         }
         #[cfg(not(unix))]
-        self.expose(0);
+        self.take_sample(0);
     }
 
     /// The latest picture: the running instruction, and then the calls that lead to it.
     pub fn calls(&self) -> Vec<Address> {
-        self.beacon.calls_at(&self.position, self.counter.load(Acquire))
+        self.tracker.calls_at(&self.position, self.counter.load(Acquire))
     }
 
-    fn expose(&self, counter: usize) {
-        self.position.copy_from(&self.beacon.position);
+    fn take_sample(&self, counter: usize) {
+        self.position.copy_from(&self.tracker.position);
         self.counter.store(counter, Release);
     }
 }
@@ -65,15 +65,15 @@ mod signal {
     use std::cell::Cell;
     use std::sync::Arc;
 
-    use super::Camera;
+    use super::Sampler;
 
     thread_local! {
         static OWNER: Cell<Option<Installed>> = const { Cell::new(None) };
         /// The same for the handler, which may touch nothing that has a destructor.
-        static CAMERA: Cell<*const Camera> = const { Cell::new(std::ptr::null()) };
+        static CAMERA: Cell<*const Sampler> = const { Cell::new(std::ptr::null()) };
     }
 
-    struct Installed(Arc<Camera>);
+    struct Installed(Arc<Sampler>);
 
     impl Drop for Installed {
         fn drop(&mut self) {
@@ -83,9 +83,9 @@ mod signal {
         }
     }
 
-    pub fn install(camera: Arc<Camera>) {
-        let address = Arc::as_ptr(&camera);
-        OWNER.set(Some(Installed(camera)));
+    pub fn install(sampler: Arc<Sampler>) {
+        let address = Arc::as_ptr(&sampler);
+        OWNER.set(Some(Installed(sampler)));
         CAMERA.set(address);
         // SAFETY: zeros are a valid `sigaction`, and the handler only touches atomics.
         unsafe {
@@ -107,8 +107,8 @@ mod signal {
             _ => { 0 }
         };
         // SAFETY: it is null unless `OWNER` holds it.
-        if let Some(camera) = unsafe { CAMERA.get().as_ref() } {
-            camera.expose(counter as usize);
+        if let Some(sampler) = unsafe { CAMERA.get().as_ref() } {
+            sampler.take_sample(counter as usize);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The threaded form of lowered code: for each op, the address of a handler and its operands.
 //!
-//! Cells and ops correspond one to one, so execution can start at any op. A handler may do the work of
-//! the next cell too, and then skips it.
+//! Instructions and ops correspond one to one, so execution can start at any op. A handler may do the work of
+//! the next instruction too, and then skips it.
 
 use std::cell::{Cell, UnsafeCell};
 
@@ -25,9 +25,9 @@ pub(crate) struct Instr {
     pub(super) constant: u64,
 }
 
-pub(crate) struct Thread {
+pub(crate) struct ThreadedCode {
     instrs: Box<[UnsafeCell<Instr>]>,
-    /// The step that each cell is encoded for, if any.
+    /// The fast path that each instruction is encoded for, if any.
     pub(super) forms: Vec<Cell<Option<Form>>>,
     /// Where a call starts: past [`Op::Enter`], if that has nothing to do.
     pub(super) start: Cell<*mut Instr>,
@@ -39,22 +39,22 @@ pub(super) fn offset(register: Reg) -> u32 {
     register * size_of::<Value>() as u32
 }
 
-impl Thread {
+impl ThreadedCode {
     pub fn new(function: FunctionId, ops: &[Op], switches: &[SwitchTable]) -> Self {
         let instr = |op: &Op| {
             Instr { handler: general, fields: [op.result().map_or(0, offset), 0, 0], function, constant: 0 }
                 .into()
         };
-        let mut thread = Self {
+        let mut threaded = Self {
             instrs: ops.iter().map(instr).collect(),
             forms: vec![Cell::default(); ops.len()],
             start: Cell::default(),
             jump_tables: Vec::new(),
         };
-        thread.skip_entry(matches!(ops[0], Op::Enter { count: 0, .. }));
-        thread.jump_tables =
-            switches.iter().map(|table| thread.jump_table(table).unwrap_or_default()).collect();
-        thread
+        threaded.skip_entry(matches!(ops[0], Op::Enter { count: 0, .. }));
+        threaded.jump_tables =
+            switches.iter().map(|table| threaded.jump_table(table).unwrap_or_default()).collect();
+        threaded
     }
 
     fn jump_table(&self, table: &SwitchTable) -> Option<Box<[*mut Instr]>> {
@@ -81,7 +81,7 @@ impl Thread {
 
 /// A place in the interpreter's run: an op, and the frame that it works on.
 ///
-/// The interpreter's unchecked accesses rest on this: `instr` is a cell of some function's thread, and
+/// The interpreter's unchecked accesses rest on this: `instr` is an instruction of some function's threaded code, and
 /// `frame` has room for all the registers of that function, which are all that its ops name.
 #[derive(Clone, Copy)]
 pub struct Cursor {
@@ -103,14 +103,14 @@ impl Cursor {
     #[inline(always)]
     pub fn place<'a>(self, vm: &Vm) -> (&'a Code, OpIndex) {
         let code = vm.loaded.lowered(self.instr().function).expect("running code has been lowered");
-        (code, ((self.instr as usize - code.thread.at(0) as usize) / size_of::<Instr>()) as OpIndex)
+        (code, ((self.instr as usize - code.threaded.at(0) as usize) / size_of::<Instr>()) as OpIndex)
     }
 
     /// The same frame at another op of `code`, which must be its function's.
     #[inline(always)]
     pub fn at(self, code: &Code, op: OpIndex) -> Self {
         debug_assert_eq!(self.instr().function, code.id);
-        Self { instr: code.thread.at(op), ..self }
+        Self { instr: code.threaded.at(op), ..self }
     }
 
     #[inline(always)]

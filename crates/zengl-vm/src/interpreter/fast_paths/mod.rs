@@ -1,6 +1,6 @@
-//! The quick handlers, built from *steps*: the common case of one op, for one form of its operands.
+//! The quickened handlers, built from *fast paths*: the common case of one op, for one form of its operands.
 //!
-//! A step that meets anything unusual must have changed nothing, and gives `None`.
+//! A fast path that meets anything unusual must have changed nothing, and gives `None`.
 
 mod large;
 mod small;
@@ -12,7 +12,7 @@ pub(super) use small::*;
 use zengl_bytecode::BinaryOperator;
 
 use super::general::general;
-use super::thread::{Cursor, dispatch};
+use super::threaded::{Cursor, dispatch};
 use super::tiering::refuel;
 use crate::{Array, Tag, Value, Vm};
 
@@ -25,11 +25,11 @@ pub(super) enum Flow {
     Stop,
 }
 
-pub(super) trait Step {
+pub(super) trait FastPath {
     fn run(at: Cursor, vm: &mut Vm) -> Option<Flow>;
 }
 
-/// What follows a step: the next cell's own handler, or another step.
+/// What follows a fast path: the next instruction's own handler, or another fast path.
 pub(super) trait Sequel {
     unsafe fn go(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor;
 }
@@ -45,10 +45,10 @@ impl Sequel for Dispatch {
 
 pub(super) struct Then<S, Rest = Dispatch>(PhantomData<(S, Rest)>);
 
-impl<S: Step, Rest: Sequel> Sequel for Then<S, Rest> {
+impl<S: FastPath, Rest: Sequel> Sequel for Then<S, Rest> {
     #[inline(always)]
     unsafe fn go(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor {
-        // SAFETY: every cursor that a step gives is at a cell of running code.
+        // SAFETY: every cursor that a fast path gives is at an instruction of running code.
         unsafe {
             match S::run(at, vm) {
                 Some(Flow::Next) => Rest::go(at.next(), vm, fuel),
@@ -65,7 +65,7 @@ impl<S: Step, Rest: Sequel> Sequel for Then<S, Rest> {
     }
 }
 
-/// Where a step finds an operand.
+/// Where a fast path finds an operand.
 pub(super) trait Source {
     const IS_CONSTANT: bool;
 
@@ -91,31 +91,31 @@ macro_rules! sources {
 sources! {
     /// The register that a field names.
     R<FIELD> false |at| at.get_at(at.instr().fields[FIELD]);
-    /// The cell's constant, with its tag in a field.
+    /// The instruction's constant, with its tag in a field.
     K<FIELD> true |at| {
         // SAFETY: the field was filled from a tag.
         Value { tag: unsafe { std::mem::transmute::<u8, Tag>(at.instr().fields[FIELD] as u8) }, bits: at.instr().constant }
     };
     /// A field, as an integer.
     Small<FIELD> true |at| Value::int(at.instr().fields[FIELD].into());
-    /// The cell's constant, as an integer.
+    /// The instruction's constant, as an integer.
     Int true |at| Value::int(at.instr().constant as i64);
-    /// The cell's constant, as a float.
+    /// The instruction's constant, as a float.
     Float true |at| Value { tag: Tag::Float, bits: at.instr().constant };
 }
 
-macro_rules! steps {
+macro_rules! fast_paths {
     ($($(#[$doc:meta])* $name:ident $(<$($source:ident),* $(; $($constant:ident: $type:ty),*)?>)? |$at:ident, $vm:tt| $body:block)*) => {$(
         $(#[$doc])*
         pub(in crate::interpreter) struct $name $(<$($source,)* $($(const $constant: $type),*)?>(PhantomData<($($source,)*)>))?;
 
-        impl $(<$($source: Source,)* $($(const $constant: $type),*)?>)? Step for $name $(<$($source,)* $($($constant),*)?>)? {
+        impl $(<$($source: Source,)* $($(const $constant: $type),*)?>)? FastPath for $name $(<$($source,)* $($($constant),*)?>)? {
             #[inline(always)]
             fn run($at: Cursor, $vm: &mut Vm) -> Option<Flow> $body
         }
     )*};
 }
-use steps;
+use fast_paths;
 
 /// Writes the result to the register in the first field.
 #[inline(always)]

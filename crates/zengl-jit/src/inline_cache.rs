@@ -1,18 +1,17 @@
-//! Remembers the slot of one constant key in each layout, for code that meets records of several shapes.
+//! Remembers the slot of one constant key in each shape, for code that meets records of several shapes.
 
 use std::cell::Cell;
 
-use zengl_vm::native::layout;
-use zengl_vm::{Array, Str};
+use zengl_vm::native::{Array, Str, offsets};
 
-const _: () = assert!(layout::MAX_KEYS <= i8::MAX as usize);
+const _: () = assert!(offsets::MAX_KEYS <= i8::MAX as usize);
 
-/// Each entry is a layout's address, shifted up, above a signed byte: the slot, or -1. Layouts never change
+/// Each entry is a shape's address, shifted up, above a signed byte: the slot, or -1. Shapes never change
 /// and last as long as the VM, so an entry stays true.
 #[repr(transparent)]
-pub(crate) struct KeyCache([Cell<i64>; Self::ENTRIES]);
+pub(crate) struct InlineCache([Cell<i64>; Self::ENTRIES]);
 
-impl KeyCache {
+impl InlineCache {
     pub const ENTRIES: usize = 64;
     /// An address is shifted down by this much to choose its entry.
     pub const ALIGNMENT_BITS: u32 = 4;
@@ -26,9 +25,9 @@ impl KeyCache {
     /// The slot of the key, or -1, for an array that the cache does not know.
     pub extern "C" fn find_and_remember(&self, array: Array, key: Str) -> i64 {
         let slot = array.find(key).map_or(-1, |slot| slot as i64);
-        if let Some(layout) = array.shared_layout() {
-            self.0[(layout >> Self::ALIGNMENT_BITS) % Self::ENTRIES]
-                .set((layout as i64) << Self::SLOT_BITS | slot & 0xFF);
+        if let Some(shape) = array.shared_shape() {
+            self.0[(shape >> Self::ALIGNMENT_BITS) % Self::ENTRIES]
+                .set((shape as i64) << Self::SLOT_BITS | slot & 0xFF);
         }
         slot
     }

@@ -4,27 +4,27 @@ use std::mem::offset_of;
 
 use cranelift_codegen::CompiledCode;
 use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, SourceLoc};
-use zengl_vm::{Beacon, Position, Site};
+use zengl_vm::{Position, PositionTracker, Site};
 
 use super::translate::Translator;
 use crate::ir::{Call, Callee, Graph, Memory, V};
 
-/// The beacon, and the number that it has given a graph's first site.
+/// The position tracker, and the number that it has given a graph's first site.
 #[derive(Clone, Copy)]
 pub(super) struct SiteNumbers<'a> {
-    beacon: &'a Beacon,
+    tracker: &'a PositionTracker,
     first: Site,
 }
 
 impl<'a> SiteNumbers<'a> {
-    pub fn add(beacon: &'a Beacon, graph: &Graph) -> Self {
-        Self { beacon, first: beacon.add_sites(&graph.sites.chains) }
+    pub fn add(tracker: &'a PositionTracker, graph: &Graph) -> Self {
+        Self { tracker, first: tracker.add_sites(&graph.sites.chains) }
     }
 
     /// Code that has no site of its own, such as a move between registers, counts for the code after it.
     pub fn map(self, compiled: &CompiledCode, start: usize) {
         let pieces = compiled.buffer.get_srclocs_sorted().iter().filter(|piece| !piece.loc.is_default());
-        self.beacon.add_code(pieces.scan(start, |covered, piece| {
+        self.tracker.add_code(pieces.scan(start, |covered, piece| {
             let end = start + piece.end as usize;
             Some((std::mem::replace(covered, end)..end, piece.loc.bits()))
         }));
@@ -46,8 +46,8 @@ impl Translator<'_> {
         }
     }
 
-    /// Makes a call, with the beacon showing where it is from.
-    pub fn with_beacon(&mut self, inst: V, call: &Call) -> clif::Value {
+    /// Makes a call, with the position tracker showing where it is from.
+    pub fn with_tracker(&mut self, inst: V, call: &Call) -> clif::Value {
         let Some((sites, index)) = self.sites.zip(self.graph.sites.of(inst)) else {
             return self.call(inst, call);
         };
@@ -74,7 +74,7 @@ impl Translator<'_> {
     }
 
     fn position(&mut self, sites: SiteNumbers) -> clif::Value {
-        self.word(std::ptr::from_ref(&sites.beacon.position) as i64)
+        self.word(std::ptr::from_ref(&sites.tracker.position) as i64)
     }
 
     fn show(&mut self, base: clif::Value, offset: usize, value: clif::Value) {
