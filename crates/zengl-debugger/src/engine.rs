@@ -3,9 +3,9 @@
 //! A call *reaches* a line when it comes from another line, or starts to repeat part of this one. Steps and
 //! breakpoints act only then, so the return from an inner call does not hit a breakpoint a second time.
 
-use zengl_bytecode::{Address, Constant, Instruction};
-use zengl_vm::semantics::{is_true, write_text};
-use zengl_vm::{Fault, FaultKind, Observer, Result, Value, Vm};
+use zengl_bytecode::{Address, Instruction, Register};
+use zengl_vm::module::{Caller, Root};
+use zengl_vm::{Fault, FaultKind, Observer, Result};
 
 use crate::breakpoints::Breakpoints;
 use crate::evaluate::Evaluator;
@@ -15,10 +15,10 @@ use crate::{Script, show};
 /// How the user is talked to.
 pub trait FrontEnd {
     /// Serves the user until they let the program go on. An error ends the program.
-    fn stopped(&mut self, session: &mut Session, vm: &mut Vm, reason: Reason) -> Result<Resume>;
+    fn stopped(&mut self, session: &mut Session, vm: &mut Caller, reason: Reason) -> Result<Resume>;
 
     /// Called regularly while the program runs. True if the user wants it to pause.
-    fn wants_pause(&mut self, _session: &mut Session, _vm: &mut Vm) -> Result<bool> {
+    fn wants_pause(&mut self, _session: &mut Session, _vm: &mut Caller) -> Result<bool> {
         Ok(false)
     }
 }
@@ -28,7 +28,7 @@ pub enum Reason<'a> {
     Step,
     Instruction,
     /// The call that `finish` waited for has returned this.
-    Returned(Value),
+    Returned(Root),
     Breakpoint(u32),
     Pause,
     Error(&'a Fault),
@@ -59,20 +59,25 @@ impl Session {
         Self { script, breakpoints: Breakpoints::default(), evaluator: Evaluator::default() }
     }
 
-    pub fn evaluate(&mut self, vm: &mut Vm, frame: usize, expression: &str) -> Result<Value> {
+    pub fn evaluate(&mut self, vm: &mut Caller, frame: usize, expression: &str) -> Result<Root> {
         self.evaluator.evaluate(vm, &self.script, frame, expression)
     }
 
     /// Counts and logs the breakpoints here, and gives the first that stops.
-    fn hit(&mut self, vm: &mut Vm, line: Line, call_start: Option<Address>) -> Result<Option<u32>> {
+    fn hit(&mut self, vm: &mut Caller, line: Line, call_start: Option<Address>) -> Result<Option<u32>> {
         let Self { script, breakpoints, evaluator } = self;
         let mut stopping = None;
         for (&number, point) in &mut breakpoints.numbered {
             if point.line != line || (point.call_start.is_some() && point.call_start != call_start) {
                 continue;
             }
-            let mut evaluate = |vm: &mut Vm, expression: &str| evaluator.evaluate(vm, script, 0, expression);
-            match point.condition.as_ref().map(|condition| evaluate(vm, condition).and_then(is_true)) {
+            let mut evaluate =
+                |vm: &mut Caller, expression: &str| evaluator.evaluate(vm, script, 0, expression);
+            let holds = |condition: &String| {
+                let value = evaluate(vm, condition)?;
+                vm.inspect(|cx| value.get(cx)?.is_true())
+            };
+            match point.condition.as_ref().map(holds) {
                 None | Some(Ok(true)) => point.hits += 1,
                 Some(Ok(false)) => continue,
                 Some(Err(fault)) => {
@@ -87,7 +92,7 @@ impl Session {
             match &point.message {
                 _ if point.hits < point.first_hit => {}
                 Some(message) => {
-                    let text = interpolate(message, |expression| evaluate(vm, expression));
+                    let text = interpolate(vm, message, evaluate);
                     vm.write(&text)?;
                 }
                 None => _ = stopping.get_or_insert(number),
@@ -97,15 +102,19 @@ impl Session {
     }
 }
 
-fn interpolate(mut message: &str, mut evaluate: impl FnMut(&str) -> Result<Value>) -> Vec<u8> {
+fn interpolate(
+    vm: &mut Caller,
+    mut message: &str,
+    mut evaluate: impl FnMut(&mut Caller, &str) -> Result<Root>,
+) -> Vec<u8> {
     let mut out = Vec::new();
     while let Some((text, (expression, rest))) =
         message.split_once('{').and_then(|(text, rest)| Some((text, rest.split_once('}')?)))
     {
         out.extend(text.bytes());
-        match evaluate(expression) {
-            Ok(value) if write_text(value, &mut out).is_ok() => {}
-            Ok(value) => out.extend(show::value(value, show::BRIEF).bytes()),
+        match evaluate(vm, expression) {
+            Ok(value) if vm.inspect(|cx| value.get(cx)?.write_text(&mut out)).is_ok() => {}
+            Ok(value) => out.extend(show::value(vm, &value, show::BRIEF).bytes()),
             Err(fault) => out.extend(format!("<{}>", fault.message()).bytes()),
         }
         message = rest;
@@ -137,8 +146,8 @@ impl<F: FrontEnd> Engine<F> {
         Self { session, front_end, resume, passed: Vec::new(), has_shown_error: false }
     }
 
-    fn reason_to_stop(&mut self, vm: &mut Vm) -> Result<Option<Reason<'static>>> {
-        let (address, depth) = (vm.registers().next, vm.calls().len());
+    fn reason_to_stop(&mut self, vm: &mut Caller) -> Result<Option<Reason<'static>>> {
+        let (address, depth) = (vm.next_instruction(), vm.calls().len());
         self.passed.resize(depth, None);
         if let Instruction::FunctionEntry(_) = self.session.script.code.program().code[address as usize] {
             self.passed[depth - 1] = None;
@@ -161,25 +170,14 @@ impl<F: FrontEnd> Engine<F> {
             Resume::Instruction => Some(Reason::Instruction),
             Resume::StepInto if reaches_line => Some(Reason::Step),
             Resume::StepOver(deepest) if reaches_line && depth <= deepest => Some(Reason::Step),
-            Resume::Finish(active) if depth < active => Some(Reason::Returned(vm.registers().ax)),
+            Resume::Finish(active) if depth < active => Some(Reason::Returned(vm.register(Register::Ax))),
             _ => self.front_end.wants_pause(&mut self.session, vm)?.then_some(Reason::Pause),
-        })
-    }
-
-    /// Whether an outer call is waiting in `tryCall`, which will deal with the error.
-    fn is_intercepted(&self, vm: &Vm) -> bool {
-        let code = &self.session.script.code;
-        vm.calls().skip(1).any(|(_, address)| match code.program().code[address as usize] {
-            Instruction::Call(name) => {
-                matches!(code.constant(name), Constant::String(name) if **name == *b"tryCall")
-            }
-            _ => false,
         })
     }
 }
 
 impl<F: FrontEnd> Observer for Engine<F> {
-    fn before_instruction(&mut self, vm: &mut Vm) -> Result<()> {
+    fn before_instruction(&mut self, vm: &mut Caller) -> Result<()> {
         self.has_shown_error = false;
         if let Some(reason) = self.reason_to_stop(vm)? {
             self.resume = self.front_end.stopped(&mut self.session, vm, reason)?;
@@ -187,8 +185,8 @@ impl<F: FrontEnd> Observer for Engine<F> {
         Ok(())
     }
 
-    fn on_fault(&mut self, vm: &mut Vm, fault: &Fault) {
-        if fault.kind() == FaultKind::Error && !self.has_shown_error && !self.is_intercepted(vm) {
+    fn on_fault(&mut self, vm: &mut Caller, fault: &Fault) {
+        if fault.kind() == FaultKind::Error && !self.has_shown_error && !vm.is_catching() {
             self.has_shown_error = true;
             // Whatever the user says, the error goes on.
             self.resume = self

@@ -13,7 +13,8 @@ use std::sync::Arc;
 use zengl_bytecode::{FunctionId, Variable, Verified, verify};
 use zengl_compiler::symbols::Meaning;
 use zengl_compiler::{Content, Event, Files, NodeKind, Severity, compile};
-use zengl_vm::{Result, Value, Vm, fault};
+use zengl_vm::module::{Caller, Root, Value};
+use zengl_vm::{Result, fault};
 
 use crate::Script;
 
@@ -27,11 +28,11 @@ impl Evaluator {
     /// `frame` counts from the innermost call.
     pub fn evaluate(
         &mut self,
-        vm: &mut Vm,
+        vm: &mut Caller,
         script: &Script,
         frame: usize,
         expression: &str,
-    ) -> Result<Value> {
+    ) -> Result<Root> {
         let (function, _) = vm.calls().nth(frame).ok_or_else(|| fault!("there is no frame {frame}"))?;
         let locals = if function == FunctionId::TOP_LEVEL { Vec::new() } else { script.variables(function) };
         let key = (function, expression.to_owned());
@@ -39,8 +40,10 @@ impl Evaluator {
             let code = compile_source(script, &wrap(script, function, &locals, expression))?;
             self.0.insert(key.clone(), code);
         }
-        let held = locals.iter().map(|&(_, place)| Ok(vm.variable(frame, place)?.unwrap_or(Value::ZERO)));
-        let arguments = held.collect::<Result<Vec<Value>>>()?;
+        let held = locals.iter().map(|&(_, place)| {
+            Ok(vm.variable(frame, place)?.unwrap_or_else(|| vm.inspect(|cx| cx.root(Value::ZERO))))
+        });
+        let arguments = held.collect::<Result<Vec<Root>>>()?;
         vm.evaluate(self.0[&key].clone(), FUNCTION, &arguments)
     }
 }

@@ -1,9 +1,11 @@
 //! Values and registers as short lines of text.
 
 use zengl_bytecode::listing::{instruction_text, quoted};
-use zengl_bytecode::{Address, Program};
-use zengl_vm::{Array, Value, View, Vm};
+use zengl_bytecode::{Address, Program, Register};
+use zengl_vm::Vm;
+use zengl_vm::module::{Array, Root, Value, View};
 
+const UNSET: &str = "unset";
 const MOST_ELEMENTS: usize = 12;
 
 /// How much of a value is shown.
@@ -19,7 +21,7 @@ pub const TERSE: Detail = Detail { depth: 0, bytes: 24 };
 pub const BRIEF: Detail = Detail { depth: 1, bytes: 60 };
 pub const FULL: Detail = Detail { depth: 3, bytes: 2000 };
 
-pub fn value(value: Value, detail: Detail) -> String {
+fn describe(value: Value, detail: Detail) -> String {
     match value.view() {
         View::Str(text) if text.len() > detail.bytes => {
             let cut = (0..=detail.bytes).rfind(|&at| text.bytes()[at] >> 6 != 2).unwrap_or(0);
@@ -33,19 +35,26 @@ pub fn value(value: Value, detail: Detail) -> String {
             Ok(size) => format!("[pointer to {size} bytes]"),
             Err(_) => "[invalid pointer]".to_owned(),
         },
-        View::Reference(reference) => format!("&{}", variable(reference.get().unwrap_or_default(), detail)),
+        View::Reference(reference) => format!(
+            "&{}",
+            reference.get().unwrap_or_default().map_or(UNSET.to_owned(), |held| describe(held, detail))
+        ),
         _ => format!("{value:?}"),
     }
 }
 
-pub fn variable(held: Option<Value>, detail: Detail) -> String {
-    held.map_or("unset".to_owned(), |held| value(held, detail))
+pub fn value(vm: &Vm, value: &Root, detail: Detail) -> String {
+    vm.inspect(|cx| value.get(cx).map_or_else(|fault| fault.to_string(), |value| describe(value, detail)))
+}
+
+pub fn variable(vm: &Vm, held: Option<Root>, detail: Detail) -> String {
+    held.map_or(UNSET.to_owned(), |held| value(vm, &held, detail))
 }
 
 fn elements(array: Array, detail: Detail) -> String {
     let element = |(position, (index, held)): (usize, (usize, Value))| match array.key_at(index) {
-        None if position == index => value(held, detail),
-        _ => format!("{}: {}", value(array.name_of(index), TERSE), value(held, detail)),
+        None if position == index => describe(held, detail),
+        _ => format!("{}: {}", describe(array.name_of(index), TERSE), describe(held, detail)),
     };
     let more = (array.count() > MOST_ELEMENTS).then(|| format!("... {} more", array.count() - MOST_ELEMENTS));
     let shown: Vec<String> = array.slots().enumerate().take(MOST_ELEMENTS).map(element).chain(more).collect();
@@ -54,20 +63,15 @@ fn elements(array: Array, detail: Detail) -> String {
 
 /// The registers of the accumulator machine, by name.
 pub fn registers(vm: &Vm, detail: Detail) -> [(&'static str, String); 6] {
-    let registers = vm.registers();
-    [
-        ("AX", value(registers.ax, detail)),
-        ("BX", value(registers.bx, detail)),
-        ("ARG", registers.arg.to_string()),
-        ("LOC", registers.loc.to_string()),
-        ("ARGTMP", registers.arg_tmp.to_string()),
-        ("ARRAY_ITEM", registers.array_item.to_string()),
-    ]
+    use Register::*;
+    [("AX", Ax), ("BX", Bx), ("ARG", Arg), ("LOC", Loc), ("ARGTMP", ArgTmp), ("ARRAY_ITEM", ArrayItem)]
+        .map(|(name, register)| (name, value(vm, &vm.register(register), detail)))
 }
 
 /// The last `most` entries of the stack, with the top on the right.
 pub fn stack(vm: &Vm, most: usize) -> String {
-    let mut entries: Vec<String> = vm.stack().rev().take(most).map(|entry| value(entry, TERSE)).collect();
+    let mut entries: Vec<String> =
+        vm.stack().rev().take(most).map(|entry| value(vm, &entry, TERSE)).collect();
     entries.extend((vm.stack().len() > most).then(|| "...".to_owned()));
     entries.reverse();
     format!("[{}]", entries.join(", "))

@@ -1,6 +1,7 @@
 //! `--trace`.
 
-use zengl_vm::{Observer, Result, Vm};
+use zengl_vm::module::Caller;
+use zengl_vm::{Observer, Result};
 
 use crate::show::{self, TERSE};
 
@@ -8,8 +9,8 @@ use crate::show::{self, TERSE};
 pub struct Trace;
 
 impl Observer for Trace {
-    fn before_instruction(&mut self, vm: &mut Vm) -> Result<()> {
-        let instruction = show::instruction(vm.program().program(), vm.registers().next);
+    fn before_instruction(&mut self, vm: &mut Caller) -> Result<()> {
+        let instruction = show::instruction(vm.program().program(), vm.next_instruction());
         let [ax, bx, positions @ ..] =
             show::registers(vm, TERSE).map(|(name, held)| format!("{name}={held}"));
         let line =

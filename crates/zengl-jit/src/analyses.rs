@@ -62,7 +62,7 @@ impl EffectSummary {
                 if let Op::Call { function, .. } = op {
                     pending.extend(reached.insert(function).then_some(function));
                 } else if let Op::CallModule { name, .. } = op {
-                    let effects = Some(vm.import(name).ok()?.effects)
+                    let effects = Some(vm.import(name).ok()?.effects())
                         .filter(|&effects| effects != Effects::Reenters)?;
                     memory = memory | Memory::changed_by_module(effects);
                 }

@@ -1,7 +1,7 @@
 //! The standard modules of zengl, written against the VM's public interface as any host's would be.
 //!
 //! A module is a constant table, so it costs nothing until a script calls into it. What a module keeps
-//! between calls is made on first use, through [`Vm::state`].
+//! between calls is made on first use, through [`Context::state`].
 
 mod builtin;
 mod c_float;
@@ -25,7 +25,8 @@ use std::path::{Path, PathBuf};
 pub use builtin::decode_json;
 pub use stdio::flush_files;
 pub use system::replace_file;
-use zengl_bytecode::FunctionId;
+
+use zengl_vm::module::{Callee, Context};
 use zengl_vm::{Module, Result, Vm, fault};
 
 /// Every standard module.
@@ -83,13 +84,15 @@ pub fn set_invocation(vm: &mut Vm, invocation: Invocation) {
 }
 
 /// Refuses a text that would pass the memory limit in a message, which triples invalid bytes and is then copied.
-fn check_quotable(vm: &Vm, text: &[u8]) -> Result<()> {
-    vm.check_memory(text.len().saturating_mul(8))
+fn check_quotable(cx: &Context, text: &[u8]) -> Result<()> {
+    cx.check_memory(text.len().saturating_mul(8))
 }
 
 /// The function that a script names with the string `'f'` or `'Class.f'`.
-fn script_function(vm: &Vm, name: &[u8]) -> Result<FunctionId> {
-    check_quotable(vm, name)?;
+fn script_function(cx: &Context, name: &[u8]) -> Result<Callee> {
+    check_quotable(cx, name)?;
     let name = String::from_utf8_lossy(name);
-    vm.find_function(&name).ok_or_else(|| fault!("the script has no function named `{name}`"))
+    cx.find_function(&name)
+        .map(Callee::Script)
+        .ok_or_else(|| fault!("the script has no function named `{name}`"))
 }

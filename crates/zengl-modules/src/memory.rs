@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use zengl_vm::module::convert::Argument;
-use zengl_vm::{Module, Pointer, Result, Str, Value, View, fault, module, module_functions};
+use zengl_vm::module::{Argument, Context, Pointer, Str, Value, View};
+use zengl_vm::{Module, Result, fault, module, module_functions};
 
 pub const MODULE: Module = module!(
     "memory",
@@ -18,47 +18,54 @@ A size is an integer, or a float that is truncated. An access out of bounds, a u
 #[derive(Clone, Copy)]
 pub struct Size(pub usize);
 
-impl Argument for Size {
+impl<'v> Argument<'v> for Size {
     const WANTED: &'static str = "a size, which is a number that is not negative";
 
-    fn accept(value: Value) -> Option<Self> {
+    fn accept(value: Value<'v>) -> Option<Self> {
         value.as_float().filter(|&x| x > -1.0).map(|x| x as usize).or(usize::accept(value)).map(Self)
     }
 }
 
 /// Bytes that are only read.
 #[derive(Clone, Copy)]
-pub enum Source {
-    Memory(Pointer),
-    Text(Str),
+pub enum Source<'v> {
+    Memory(Pointer<'v>),
+    Text(Str<'v>),
 }
 
-impl Argument for Source {
+impl<'v> Argument<'v> for Source<'v> {
     const WANTED: &'static str = "a pointer or a string";
 
-    fn accept(value: Value) -> Option<Self> {
+    fn accept(value: Value<'v>) -> Option<Self> {
         value.as_pointer().map(Self::Memory).or(value.as_str().map(Self::Text))
     }
 }
 
-impl Source {
+impl<'v> Source<'v> {
     /// Lends the first `length` bytes, if there are that many.
-    pub fn with_bytes<T>(self, length: usize, visit: impl FnOnce(&[u8]) -> T) -> Result<T> {
+    pub fn with_bytes<T>(
+        self,
+        cx: &mut Context<'v>,
+        length: usize,
+        visit: impl FnOnce(&mut Context<'v>, &[u8]) -> T,
+    ) -> Result<T> {
         match self {
-            Self::Memory(pointer) => pointer.with_bytes(length, |bytes| visit(bytes)),
-            Self::Text(text) => text.bytes().get(..length).map(visit).ok_or_else(|| {
-                fault!("out of bounds: an access of size {length} in a string of size {}", text.len())
-            }),
+            Self::Memory(pointer) => pointer.with_bytes(cx, length, visit),
+            Self::Text(text) => Ok(visit(cx, first_bytes(text, length)?)),
         }
     }
 }
 
-struct Nullable(Option<Pointer>);
+fn first_bytes(text: Str<'_>, length: usize) -> Result<&[u8]> {
+    let too_short = || fault!("out of bounds: an access of size {length} in a string of size {}", text.len());
+    text.bytes().get(..length).ok_or_else(too_short)
+}
+struct Nullable<'v>(Option<Pointer<'v>>);
 
-impl Argument for Nullable {
+impl<'v> Argument<'v> for Nullable<'v> {
     const WANTED: &'static str = "a pointer or 0";
 
-    fn accept(value: Value) -> Option<Self> {
+    fn accept(value: Value<'v>) -> Option<Self> {
         matches!(value.view(), View::Pointer(_) | View::Int(0)).then(|| Self(value.as_pointer()))
     }
 }
@@ -72,7 +79,7 @@ module_functions! {
     /// p[0] = 300;
     /// print p[0] + ' ' + p[1]; // 44 0
     /// ```
-    "malloc" [Reads] => fn malloc(vm, n: Size) -> Result<Pointer> { vm.malloc(n.0) }
+    "malloc" [Reads] => fn(cx, n: Size) -> Result<Pointer> { cx.malloc(n.0) }
 
     /// Ends the allocation at once. `free(0)` does nothing.
     /// ```zengl
@@ -80,29 +87,29 @@ module_functions! {
     /// free(p);
     /// print tryCall('memSize', &why, p); // 0
     /// ```
-    "free" [Writes] => fn free(vm, p: Nullable) -> Result<()> { p.0.map_or(Ok(()), |pointer| pointer.free(vm)) }
+    "free" [Writes] => fn(cx, p: Nullable) -> Result<()> { p.0.map_or(Ok(()), |pointer| pointer.free(cx)) }
 
     /// A new allocation with the old bytes, cut or zero-filled to `n`. The old one is always freed.
     /// `realloc(0, n)` is `malloc(n)`.
     /// ```zengl
     /// print memToString(realloc(memFromString('abcdef'), 3)); // abc
     /// ```
-    "realloc" [Writes] => fn realloc(vm, p: Nullable, n: Size) -> Result<Pointer> {
-        let Some(old) = p.0 else { return vm.malloc(n.0) };
+    "realloc" [Writes] => fn(cx, p: Nullable, n: Size) -> Result<Pointer> {
+        let Some(old) = p.0 else { return cx.malloc(n.0) };
         let kept = old.owned_size()?.min(n.0).min(old.remaining()?);
-        let new = vm.malloc(n.0)?;
-        new.copy_from(old, kept)?;
-        old.free(vm).map(|()| new)
+        let new = cx.malloc(n.0)?;
+        new.copy_from(cx, old, kept)?;
+        old.free(cx).map(|()| new)
     }
 
     /// Copies `n` bytes, correctly also when they overlap, and gives `to`. `from` may be a string.
     /// ```zengl
     /// print memToString(memcpy(malloc(8), 'zengl', 3)); // zen
     /// ```
-    "memcpy" [Writes] => fn memcpy(_, to: Pointer, from: Source, n: Size) -> Result<Pointer> {
+    "memcpy" [Writes] => fn(cx, to: Pointer, from: Source, n: Size) -> Result<Pointer> {
         match from {
-            Source::Memory(from) => to.copy_from(from, n.0)?,
-            text => text.with_bytes(n.0, |from| to.with_bytes(n.0, |to| to.copy_from_slice(from)))??,
+            Source::Memory(from) => to.copy_from(cx, from, n.0)?,
+            Source::Text(text) => to.write(cx, 0, first_bytes(text, n.0)?)?,
         }
         Ok(to)
     }
@@ -111,36 +118,33 @@ module_functions! {
     /// ```zengl
     /// print memToString(memset(malloc(8), 42, 3)); // ***
     /// ```
-    "memset" [Writes] => fn memset(_, p: Pointer, byte: i64, n: Size) -> Result<Pointer> {
-        p.with_bytes(n.0, |bytes| bytes.fill(byte as u8)).map(|()| p)
+    "memset" [Writes] => fn(cx, p: Pointer, byte: i64, n: Size) -> Result<Pointer> {
+        p.fill(cx, byte as u8, n.0).map(|()| p)
     }
 
     /// -1, 0 or 1, comparing `n` unsigned bytes. Either side may be a string.
     /// ```zengl
     /// print memcmp(memFromString('RIFF....'), 'RIFF', 4); // 0
     /// ```
-    "memcmp" [Reads] => fn memcmp(_, a: Source, b: Source, n: Size) -> Result<Ordering> {
-        match (a, b) {
-            (Source::Memory(a), Source::Memory(b)) => a.compare(b, n.0),
-            _ => a.with_bytes(n.0, |a| b.with_bytes(n.0, |b| a.cmp(b)))?,
-        }
+    "memcmp" [Reads] => fn(cx, a: Source, b: Source, n: Size) -> Result<Ordering> {
+        a.with_bytes(cx, n.0, |cx, a| b.with_bytes(cx, n.0, |_, b| a.cmp(b)))?
     }
 
     /// The number of bytes from `p` to the end of its bounds.
     /// ```zengl
     /// print memSize(malloc(10) + 4); // 6
     /// ```
-    "memSize" [Reads] => fn size(_, p: Pointer) -> Result<usize> { p.remaining() }
+    "memSize" [Reads] => fn(_, p: Pointer) -> Result<usize> { p.remaining() }
 
     /// Exactly `n` bytes as a string. Without `n`: the bytes before the first NUL, or up to the end of the
     /// bounds.
     /// ```zengl
     /// print memToString(memFromString('abc') + 1); // bc
     /// ```
-    "memToString" [Reads] => fn to_string(vm, p: Pointer, n: Option<Size>) -> Result<Str> {
-        p.with_bytes(n.map_or_else(|| p.remaining(), |n| Ok(n.0))?, |bytes| {
+    "memToString" [Reads] => fn(cx, p: Pointer, n: Option<Size>) -> Result<Str> {
+        p.with_bytes(cx, n.map_or_else(|| p.remaining(), |n| Ok(n.0))?, |cx, bytes| {
             let end = if n.is_none() { memchr::memchr(0, bytes) } else { None };
-            vm.new_string(&bytes[..end.unwrap_or(bytes.len())])
+            cx.new_string(&bytes[..end.unwrap_or(bytes.len())])
         })?
     }
 
@@ -148,8 +152,7 @@ module_functions! {
     /// ```zengl
     /// print memFromString('AB')[1]; // 66
     /// ```
-    "memFromString" [Reads] => fn from_string(vm, s: Str) -> Result<Pointer> {
-        let pointer = vm.malloc(s.len())?;
-        memcpy(vm, pointer, Source::Text(s), Size(s.len()))
+    "memFromString" [Reads] => fn(cx, s: Str) -> Result<Pointer> {
+        cx.new_memory(s.bytes())
     }
 }

@@ -6,7 +6,8 @@ use std::time::Instant;
 use std::{env, fs};
 
 use bstr::ByteSlice;
-use zengl_vm::{Array, Fault, Module, Result, Value, fault, module, module_functions};
+use zengl_vm::module::{Array, Value};
+use zengl_vm::{Fault, Module, Result, fault, module, module_functions};
 
 use crate::Invocation;
 use crate::string::list_of_strings;
@@ -28,20 +29,20 @@ module_functions! {
     /// ```zengl
     /// print bltCount(osArgs()); // 0
     /// ```
-    "osArgs" [Reads] => fn arguments(vm) -> Result<Array> {
-        let invocation = vm.state::<RefCell<Invocation>>();
-        list_of_strings(vm, 0, invocation.borrow().arguments.iter().map(Vec::as_slice))
+    "osArgs" [Reads] => fn(cx) -> Result<Array> {
+        let invocation = cx.state::<RefCell<Invocation>>();
+        list_of_strings(cx, 0, invocation.borrow().arguments.iter().map(Vec::as_slice))
     }
 
     /// The environment variable, or `v` (default: `''`) when it is not defined.
     /// ```zengl
     /// print osEnv('REPORT_STYLE', 'plain'); // plain
     /// ```
-    "osEnv" [Reads] => fn environment(vm, name: &[u8], v: Option<Value>) -> Result<Value> {
-        vm.require_system_access()?;
+    "osEnv" [Reads] => fn(cx, name: &[u8], v: Option<Value>) -> Result<Value> {
+        cx.require_system_access()?;
         match (name.to_os_str().ok().and_then(env::var_os), v) {
             (None, Some(default)) => Ok(default),
-            (text, _) => Ok(vm.new_string(text.unwrap_or_default().as_encoded_bytes())?.into()),
+            (text, _) => Ok(cx.new_string(text.unwrap_or_default().as_encoded_bytes())?.into()),
         }
     }
 
@@ -51,7 +52,7 @@ module_functions! {
     /// osExit(0);
     /// print 'never';
     /// ```
-    "osExit" [Reads] => fn exit(_, n: i64) -> Result<()> {
+    "osExit" [Reads] => fn(_, n: i64) -> Result<()> {
         Err(n.try_into().map_or_else(|_| fault!("a status is 0 to 255, not {n}"), Fault::exit))
     }
 
@@ -59,14 +60,14 @@ module_functions! {
     /// ```zengl
     /// print osTime() > 1700000000; // 1
     /// ```
-    "osTime" [Reads] => fn time(_) -> i64 { jiff::Timestamp::now().as_second() }
+    "osTime" [Reads] => fn(_) -> i64 { jiff::Timestamp::now().as_second() }
 
     /// Seconds since some fixed moment, a float that never decreases.
     /// ```zengl
     /// start = osClock();
     /// print osClock() - start >= 0; // 1
     /// ```
-    "osClock" [Reads] => fn clock(_) -> f64 {
+    "osClock" [Reads] => fn(_) -> f64 {
         static FIRST_CALL: LazyLock<Instant> = LazyLock::new(Instant::now);
         FIRST_CALL.elapsed().as_secs_f64()
     }
@@ -75,7 +76,7 @@ module_functions! {
     /// ```zengl
     /// print osIsDir('.'); // 1
     /// ```
-    "osIsDir" [Reads] => fn is_folder(vm, path: &[u8]) -> Result<bool> { Ok(system::path(vm, path)?.is_dir()) }
+    "osIsDir" [Reads] => fn(cx, path: &[u8]) -> Result<bool> { Ok(system::path(cx, path)?.is_dir()) }
 
     /// The names in a folder, without `.` and `..`, as a list sorted by bytes. A failure is an error.
     /// ```zengl
@@ -84,14 +85,14 @@ module_functions! {
     /// bltWriteFile('logs/a.txt', '');
     /// print strJoin(osListDir('logs'), ' '); // a.txt b.txt
     /// ```
-    "osListDir" [Reads] => fn list_folder(vm, path: &[u8]) -> Result<Array> {
-        let path = system::path(vm, path)?;
-        let names = vm.new_array(0)?;
+    "osListDir" [Reads] => fn(cx, path: &[u8]) -> Result<Array> {
+        let path = system::path(cx, path)?;
+        let mut names = cx.new_array(0)?;
         for entry in fs::read_dir(path).map_err(failure("list", path))? {
-            let name = vm.new_string(entry.map_err(failure("list", path))?.file_name().as_encoded_bytes())?;
-            names.push(vm, name.into())?;
+            let name = cx.new_string(entry.map_err(failure("list", path))?.file_name().as_encoded_bytes())?;
+            names.push(cx, name)?;
         }
-        crate::list::sorted(vm, names)
+        crate::list::sorted(cx, names.finish())
     }
 
     /// Renames a file or folder, replacing a file at `to`. A failure is an error.
@@ -100,9 +101,9 @@ module_functions! {
     /// osRename('draft.txt', 'final.txt');
     /// print bltFileExists('final.txt'); // 1
     /// ```
-    "osRename" [Reads] => fn rename(vm, from: &[u8], to: &[u8]) -> Result<()> {
-        let from = system::path(vm, from)?;
-        fs::rename(from, system::path(vm, to)?).map_err(failure("rename", from))
+    "osRename" [Reads] => fn(cx, from: &[u8], to: &[u8]) -> Result<()> {
+        let from = system::path(cx, from)?;
+        fs::rename(from, system::path(cx, to)?).map_err(failure("rename", from))
     }
 
     /// Removes an empty folder. A failure is an error.
@@ -111,8 +112,8 @@ module_functions! {
     /// osRemoveDir('empty');
     /// print osIsDir('empty'); // 0
     /// ```
-    "osRemoveDir" [Reads] => fn remove_folder(vm, path: &[u8]) -> Result<()> {
-        let path = system::path(vm, path)?;
+    "osRemoveDir" [Reads] => fn(cx, path: &[u8]) -> Result<()> {
+        let path = system::path(cx, path)?;
         fs::remove_dir(path).map_err(failure("remove the folder", path))
     }
 }

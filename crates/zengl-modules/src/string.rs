@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use memchr::memmem;
-use zengl_vm::module::convert::{Argument, Rest};
-use zengl_vm::{Array, Module, Result, Str, Vm, fault, module, module_functions};
+use zengl_vm::module::{Argument, Array, ArrayBuilder, Context, Rest, Str};
+use zengl_vm::{Module, Result, fault, module, module_functions};
 
 use crate::characters;
 
@@ -29,15 +29,15 @@ module_functions! {
     /// print strSub('script', 1, 3); // cri
     /// print strSub('script', -2);   // pt
     /// ```
-    "strSub" [Reads, Substring] => fn sub(vm, s: Str, start: i64, n: Option<usize>) -> Result<Str> {
-        s.slice(vm, part(s.len(), start, n))
+    "strSub" [Reads, Substring] => fn(cx, s: Str, start: i64, n: Option<usize>) -> Result<Str> {
+        s.slice(cx, part(s.len(), start, n))
     }
 
     /// The offset of the first `part` at `start` or later, or -1.
     /// ```zengl
     /// print strFind('banana', 'an', 2); // 3
     /// ```
-    "strFind" [Reads] => fn find_from(_, s: &[u8], part: &[u8], start: i64 = 0) -> i64 {
+    "strFind" [Reads] => fn(_, s: &[u8], part: &[u8], start: i64 = 0) -> i64 {
         let start = offset(s.len(), start);
         s.get(start..).and_then(|rest| find(rest, part)).map_or(-1, |found| (start + found) as i64)
     }
@@ -46,7 +46,7 @@ module_functions! {
     /// ```zengl
     /// print strFindLast('a.tar.gz', '.'); // 5
     /// ```
-    "strFindLast" [Reads] => fn find_last(_, s: &[u8], part: &[u8]) -> i64 {
+    "strFindLast" [Reads] => fn(_, s: &[u8], part: &[u8]) -> i64 {
         let found = match part {
             [first, ..] if s.len() < SHORT => memchr::memrchr_iter(*first, s).find(|&at| is_at(s, at, part)),
             _ => memmem::rfind(s, part),
@@ -58,32 +58,32 @@ module_functions! {
     /// ```zengl
     /// print strStartsWith('zengl', 'zen'); // 1
     /// ```
-    "strStartsWith" [Reads] => fn starts_with(_, s: &[u8], part: &[u8]) -> bool { s.starts_with(part) }
+    "strStartsWith" [Reads] => fn(_, s: &[u8], part: &[u8]) -> bool { s.starts_with(part) }
 
     /// Whether `s` ends with `part`.
     /// ```zengl
     /// print strEndsWith('main.zl', '.zlc'); // 0
     /// ```
-    "strEndsWith" [Reads] => fn ends_with(_, s: &[u8], part: &[u8]) -> bool { s.ends_with(part) }
+    "strEndsWith" [Reads] => fn(_, s: &[u8], part: &[u8]) -> bool { s.ends_with(part) }
 
     /// -1, 0 or 1, by unsigned bytes.
     /// ```zengl
     /// print strCompare('10', '9'); // -1
     /// ```
-    "strCompare" [Reads] => fn compare(_, s1: Str, s2: Str) -> Ordering { s1.cmp(&s2) }
+    "strCompare" [Reads] => fn(_, s1: Str, s2: Str) -> Ordering { s1.cmp(&s2) }
 
     /// The list of pieces between the `sep`s, empty ones included. With `n`, there are at most `n` pieces,
     /// and the last holds the rest. An empty `sep` or `n < 1` is an error.
     /// ```zengl
     /// print bltJsonEncode(strSplit('a,,b,c', ',', 3)); // ["a","","b,c"]
     /// ```
-    "strSplit" [Reads] => fn split(vm, s: &[u8], sep: &[u8], n: Option<usize>) -> Result<Array> {
+    "strSplit" [Reads] => fn(cx, s: &[u8], sep: &[u8], n: Option<usize>) -> Result<Array> {
         let cuts = n.unwrap_or(usize::MAX).checked_sub(1).ok_or_else(|| fault!("`n` must be at least 1"))?;
         match sep {
             [] => Err(fault!("`sep` is empty; `strChars` splits a string into characters")),
-            [byte] if s.len() < SHORT => pieces(vm, s, 1, (0..s.len()).filter(|&at| s[at] == *byte).take(cuts)),
-            [byte] => pieces(vm, s, 1, memchr::memchr_iter(*byte, s).take(cuts)),
-            _ => pieces(vm, s, sep.len(), memmem::find_iter(s, sep).take(cuts)),
+            [byte] if s.len() < SHORT => pieces(cx, s, 1, (0..s.len()).filter(|&at| s[at] == *byte).take(cuts)),
+            [byte] => pieces(cx, s, 1, memchr::memchr_iter(*byte, s).take(cuts)),
+            _ => pieces(cx, s, sep.len(), memmem::find_iter(s, sep).take(cuts)),
         }
     }
 
@@ -91,12 +91,12 @@ module_functions! {
     /// ```zengl
     /// print strJoin(array('a', 1, 2.5), '-'); // a-1-2.5
     /// ```
-    "strJoin" [Reads] => fn join(vm, arr: Array, sep: Str) -> Result<Str> {
-        vm.build_string(|vm, out| {
+    "strJoin" [Reads] => fn(cx, arr: Array, sep: Str) -> Result<Str> {
+        cx.build_string(|cx, out| {
             for (_, element) in arr.slots() {
-                vm.poll()?;
-                vm.append_text(out, element)?;
-                vm.append_text(out, sep.into())?;
+                cx.poll()?;
+                cx.append_text(out, element)?;
+                cx.append_text(out, sep.into())?;
             }
             out.truncate(out.len().saturating_sub(sep.len()));
             Ok(())
@@ -107,15 +107,15 @@ module_functions! {
     /// ```zengl
     /// print strRepeat('ab', 3); // ababab
     /// ```
-    "strRepeat" [Reads] => fn repeat(vm, s: &[u8], n: usize) -> Result<Str> {
-        vm.new_repeated_string(s, n)
+    "strRepeat" [Reads] => fn(cx, s: &[u8], n: usize) -> Result<Str> {
+        cx.new_repeated_string(s, n)
     }
 
     /// The byte at offset `n` (negative: from the end), 0 to 255. An offset outside `s` is an error.
     /// ```zengl
     /// print strByte('AZ', -1); // 90
     /// ```
-    "strByte" [Reads, StringByte] => fn byte(_, s: &[u8], n: i64) -> Result<i64> {
+    "strByte" [Reads, StringByte] => fn(_, s: &[u8], n: i64) -> Result<i64> {
         let byte = s.get(if n < 0 { n + s.len() as i64 } else { n } as usize);
         byte.map(|&byte| byte.into()).ok_or_else(|| fault!("offset {n} is outside a string of {} bytes", s.len()))
     }
@@ -124,8 +124,8 @@ module_functions! {
     /// ```zengl
     /// print strChar(104, 105); // hi
     /// ```
-    "strChar" [Reads, Character] => fn from_bytes(vm, n: Rest<1>) -> Result<Str> {
-        vm.build_string(|_, out| {
+    "strChar" [Reads, Character] => fn(cx, n: Rest<1>) -> Result<Str> {
+        cx.build_string(|_, out| {
             n.0.iter().try_for_each(|&argument| {
                 let byte = i64::check(argument, "n")?;
                 out.push(byte.try_into().map_err(|_| fault!("{byte} is not a byte, which is 0 to 255"))?);
@@ -138,15 +138,15 @@ module_functions! {
     /// ```zengl
     /// print strChars('你好!')[1]; // 好
     /// ```
-    "strChars" [Reads] => fn chars(vm, s: &[u8]) -> Result<Array> {
-        list_of_strings(vm, s.len().min(16), characters::split(s))
+    "strChars" [Reads] => fn(cx, s: &[u8]) -> Result<Array> {
+        list_of_strings(cx, s.len().min(16), characters::split(s))
     }
 
     /// The Unicode code point of the first character. `''` or invalid UTF-8 there is an error.
     /// ```zengl
     /// print strCodePoint('中文'); // 20013
     /// ```
-    "strCodePoint" [Reads] => fn code_point(_, s: &[u8]) -> Result<i64> {
+    "strCodePoint" [Reads] => fn(_, s: &[u8]) -> Result<i64> {
         let first = characters::first(s).0.ok_or_else(|| fault!("`s` does not start with a UTF-8 character"))?;
         Ok(u32::from(first).into())
     }
@@ -155,8 +155,8 @@ module_functions! {
     /// ```zengl
     /// print strFromCodePoint(0x4e2d, 33); // 中!
     /// ```
-    "strFromCodePoint" [Reads] => fn from_code_points(vm, n: Rest<1>) -> Result<Str> {
-        vm.build_string(|_, out| {
+    "strFromCodePoint" [Reads] => fn(cx, n: Rest<1>) -> Result<Str> {
+        cx.build_string(|_, out| {
             n.0.iter().try_for_each(|&argument| {
                 characters::push(out, characters::from_code_point(i64::check(argument, "n")?)?);
                 Ok(())
@@ -196,27 +196,36 @@ pub fn is_at(text: &[u8], at: usize, part: &[u8]) -> bool {
 }
 
 #[inline]
-fn pieces(vm: &mut Vm, text: &[u8], gap: usize, cuts: impl Iterator<Item = usize>) -> Result<Array> {
-    let (list, mut start) = (vm.new_array(8)?, 0);
+fn pieces<'v>(
+    cx: &mut Context<'v>,
+    text: &[u8],
+    gap: usize,
+    cuts: impl Iterator<Item = usize>,
+) -> Result<Array<'v>> {
+    let (mut list, mut start) = (cx.new_array(8)?, 0);
     for cut in cuts {
-        push_string(vm, list, &text[start..cut])?;
+        push_string(cx, &mut list, &text[start..cut])?;
         start = cut + gap;
     }
-    push_string(vm, list, &text[start..]).map(|()| list)
+    push_string(cx, &mut list, &text[start..]).map(|()| list.finish())
 }
 
 #[inline(always)]
-fn push_string(vm: &mut Vm, list: Array, text: &[u8]) -> Result<()> {
-    let string = vm.new_string(text)?;
-    list.push(vm, string.into())
+fn push_string<'v>(cx: &mut Context<'v>, list: &mut ArrayBuilder<'v>, text: &[u8]) -> Result<()> {
+    let string = cx.new_string(text)?;
+    list.push(cx, string)
 }
 
 /// A new list with a copy of each text.
 #[inline]
-pub fn list_of_strings<'t>(vm: &mut Vm, room: usize, texts: impl Iterator<Item = &'t [u8]>) -> Result<Array> {
-    let list = vm.new_array(room)?;
+pub fn list_of_strings<'v, 't>(
+    cx: &mut Context<'v>,
+    room: usize,
+    texts: impl Iterator<Item = &'t [u8]>,
+) -> Result<Array<'v>> {
+    let mut list = cx.new_array(room)?;
     for text in texts {
-        push_string(vm, list, text)?;
+        push_string(cx, &mut list, text)?;
     }
-    Ok(list)
+    Ok(list.finish())
 }

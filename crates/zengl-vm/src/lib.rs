@@ -1,9 +1,7 @@
 //! The zengl virtual machine.
 //!
-//! This is the interface that modules and the JIT are written against. It hands out bare handles to
-//! collected memory, under the rule stated on [`Value`]. To embed zengl, use the `zengl` crate, which
-//! wraps them.
-
+//! Module functions are written against [`module`], which is safe. Bare handles leave this crate only through
+//! [`native`], which is not. To embed zengl, use the `zengl` crate.
 mod alarm;
 pub mod code;
 mod fault;
@@ -24,11 +22,12 @@ mod value;
 mod vm;
 
 pub use fault::{Fault, FaultKind, Frame, Result};
-pub use heap::Root;
+
 pub use limits::{DEFAULT_MAX_DEPTH, Interrupter, Limits};
-pub use module::{Body, Effects, Intrinsic, Module, ModuleFunction};
+pub use module::{Effects, Intrinsic, Module, ModuleFunction};
 pub use position::{Position, PositionTracker, Site};
 pub use read_buffer::ReadBuffer;
-pub use stepper::{Observer, Registers};
-pub use value::{Array, MAX_BYTES, MAX_SLOTS, Object, Pointer, Reference, Str, Tag, TagSet, Value, View};
+pub use stepper::Observer;
+use value::{Array, Object, Pointer, Reference, Str, Value, View};
+pub use value::{MAX_BYTES, MAX_SLOTS, Tag, TagSet};
 pub use vm::Vm;

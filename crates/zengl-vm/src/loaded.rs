@@ -11,9 +11,10 @@ use zengl_bytecode::{
 
 use crate::code::{Code, VarKind};
 use crate::lower::{VarKinds, lower};
+use crate::module::Root;
 use crate::semantics::variable;
 use crate::value::string;
-use crate::{Effects, ModuleFunction, Result, Value, Vm, fault};
+use crate::{ModuleFunction, Result, Value, Vm, fault};
 
 /// Registers above the deepest stack, which lowering uses within one access.
 const SCRATCH_REGISTERS: usize = 8;
@@ -170,14 +171,15 @@ impl Vm {
     }
 
     /// What reading a global gives.
-    pub fn global(&self, global: u32) -> Result<Value> {
+    pub fn global(&self, global: u32) -> Result<Root> {
         self.check_global(global)?;
-        self.loaded.global(global).read()
+        Ok(Root::new(self, self.loaded.global(global).read()?))
     }
 
     /// Assigns a plain value to a global.
-    pub fn set_global(&mut self, global: u32, value: Value) -> Result<()> {
+    pub fn set_global(&mut self, global: u32, value: &Root) -> Result<()> {
         self.check_global(global)?;
+        let value = value.raw(self)?;
         let (held, _) = variable::assign(self, self.loaded.global(global), false, value.read()?)?;
         self.loaded.put_global(global, held);
         Ok(())
@@ -187,16 +189,7 @@ impl Vm {
         if global as usize >= self.program().program().globals.len() {
             return Err(fault!("there is no global ({global})"));
         }
-        self.check_reentry()
-    }
-
-    #[inline]
-    pub(crate) fn check_reentry(&self) -> Result<()> {
-        if self.may_reenter {
-            Ok(())
-        } else {
-            Err(fault!("only a function declared as {:?} may reach the script", Effects::Reenters))
-        }
+        Ok(())
     }
 
     /// Each op that a function is lowered to, as text, with the instruction that it comes from.

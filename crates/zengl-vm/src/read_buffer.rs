@@ -4,7 +4,8 @@
 
 use std::rc::Rc;
 
-use crate::{Result, Str, Vm};
+use crate::Result;
+use crate::module::{Context, Str};
 
 const FIRST_SIZE: usize = 1 << 13;
 /// The buffer grows to this while reads fill it, and further only for a longer line or item.
@@ -55,38 +56,38 @@ impl ReadBuffer {
 
     /// The next line without its LF or CRLF; `None` at the end of the stream.
     #[inline]
-    pub fn read_line(
+    pub fn read_line<'v>(
         &mut self,
-        vm: &mut Vm,
-        read: impl Fn(&mut Vm, &mut [u8]) -> Result<usize>,
-    ) -> Result<Option<Str>> {
+        cx: &mut Context<'v>,
+        read: impl Fn(&mut Context<'v>, &mut [u8]) -> Result<usize>,
+    ) -> Result<Option<Str<'v>>> {
         let mut searched = 0;
         let length = loop {
             if let Some(offset) = memchr::memchr(b'\n', &self.unread()[searched..]) {
                 break searched + offset + 1;
             }
             searched = self.unread().len();
-            if !self.read_more_text(vm, &read)? {
+            if !self.read_more_text(cx, &read)? {
                 break searched;
             }
         };
         let ([line @ .., b'\r', b'\n'] | [line @ .., b'\n'] | line) = &self.unread()[..length];
-        let line = vm.new_string(line)?;
+        let line = cx.new_string(line)?;
         self.consume(length);
         Ok((length > 0).then_some(line))
     }
 
     /// As [`Self::read_more`], but drops a byte-order mark at the start of the stream.
-    pub fn read_more_text(
+    pub fn read_more_text<'v>(
         &mut self,
-        vm: &mut Vm,
-        read: impl Fn(&mut Vm, &mut [u8]) -> Result<usize>,
+        cx: &mut Context<'v>,
+        read: impl Fn(&mut Context<'v>, &mut [u8]) -> Result<usize>,
     ) -> Result<bool> {
         if self.is_past_start {
-            return self.read_more(vm, read);
+            return self.read_more(cx, read);
         }
         // The mark may arrive in pieces.
-        while BYTE_ORDER_MARK.starts_with(self.unread()) && self.read_more(vm, &read)? {}
+        while BYTE_ORDER_MARK.starts_with(self.unread()) && self.read_more(cx, &read)? {}
         if self.unread().starts_with(BYTE_ORDER_MARK) {
             self.consume(BYTE_ORDER_MARK.len());
         }
@@ -94,10 +95,10 @@ impl ReadBuffer {
     }
 
     /// Adds what one call of `read` gives to the unread bytes. False at the end of the stream.
-    pub fn read_more(
+    pub fn read_more<'v>(
         &mut self,
-        vm: &mut Vm,
-        read: impl FnOnce(&mut Vm, &mut [u8]) -> Result<usize>,
+        cx: &mut Context<'v>,
+        read: impl FnOnce(&mut Context<'v>, &mut [u8]) -> Result<usize>,
     ) -> Result<bool> {
         let was_filled = self.end == self.bytes.len();
         if self.start > 0 {
@@ -107,16 +108,16 @@ impl ReadBuffer {
         let size = self.bytes.len();
         if self.end == size || (was_filled && size < USUAL_SIZE) {
             let added = if size < USUAL_SIZE { size.max(FIRST_SIZE) } else { (size / 4).min(1 << 26) };
-            vm.reserve(&mut self.bytes, added)?;
-            self.counted.push(vm.count_outside(added, false)?);
+            cx.reserve(&mut self.bytes, added)?;
+            self.counted.push(cx.count_outside(added, false)?);
             self.bytes.resize(size + added, 0);
         } else if size > 16 * USUAL_SIZE && self.end < USUAL_SIZE {
             // The long line has been read, and its room need not count against the limit any longer.
-            self.counted = vec![vm.count_outside(USUAL_SIZE, false)?];
+            self.counted = vec![cx.count_outside(USUAL_SIZE, false)?];
             self.bytes.truncate(USUAL_SIZE);
             self.bytes.shrink_to_fit();
         }
-        let count = read(vm, &mut self.bytes[self.end..])?;
+        let count = read(cx, &mut self.bytes[self.end..])?;
         self.end += count;
         self.has_met_end = count == 0;
         self.is_past_start |= count > 0;

@@ -20,7 +20,7 @@ impl Vm {
         self.has_exited = outcome.as_ref().is_err_and(|fault| matches!(fault.kind(), FaultKind::Exit(_)));
         while !self.registry.finishers.is_empty() {
             let finisher = self.registry.finishers.remove(0);
-            outcome = Fault::catch_panic(|| finisher(self, outcome.or_else(succeed_on_zero)));
+            outcome = Fault::catch_panic(|| finisher(&mut self.caller(), outcome.or_else(succeed_on_zero)));
         }
         self.end_run(outcome.or_else(succeed_on_zero))
     }
@@ -33,8 +33,7 @@ impl Vm {
     /// Calls a script function, from the host or from a module function that [reenters](crate::Effects).
     /// The arguments are read as plain values, and so is the result. The collector may run.
     #[inline]
-    pub fn call(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value> {
-        self.check_reentry()?;
+    pub(crate) fn call(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value> {
         if !(1..self.program().functions().len()).contains(&(function.0 as usize)) {
             return Err(fault!("there is no function number {}", function.0));
         }
@@ -50,7 +49,7 @@ impl Vm {
     #[inline]
     fn enter(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value> {
         self.poll()?;
-        let (outer, may_reenter) = (self.frames.checkpoint(), self.may_reenter);
+        let outer = self.frames.checkpoint();
         self.frames.entries += 1;
         // The result crosses stacks in two parts: copying it whole just after it is written would stall.
         let (mut tag, mut bits) = (Value::FAILED.tag, 0);
@@ -72,7 +71,7 @@ impl Vm {
             None => Err(self.stack_fault()),
             Some(fault) => {
                 self.frames.roll_back(outer);
-                (self.may_reenter, self.are_limits_suspended) = (may_reenter, false);
+                self.are_limits_suspended = false;
                 Err(fault)
             }
         }

@@ -66,7 +66,7 @@ impl Vm {
 
     /// Lets `append` add to the output's buffer.
     #[inline]
-    pub fn write_with<T>(&mut self, append: impl FnOnce(&mut Vec<u8>) -> Result<T>) -> Result<T> {
+    pub(crate) fn write_with<T>(&mut self, append: impl FnOnce(&mut Vec<u8>) -> Result<T>) -> Result<T> {
         let result = append(&mut self.streams.unwritten)?;
         if self.streams.unwritten.len() > self.streams.flush_above {
             self.flush_when_due()?;
@@ -130,7 +130,7 @@ impl Vm {
 
     /// The fault for a failed write: the stop or the time limit that cut it short, or else what `describe` gives.
     #[cold]
-    pub fn write_fault(&self, error: io::Error, describe: impl FnOnce(io::Error) -> Fault) -> Fault {
+    pub(crate) fn write_fault(&self, error: io::Error, describe: impl FnOnce(io::Error) -> Fault) -> Fault {
         match (error.kind(), self.poll()) {
             (io::ErrorKind::TimedOut, Err(stop)) => stop,
             (io::ErrorKind::TimedOut, Ok(())) if self.limits.timeout.is_some() => {
@@ -142,7 +142,7 @@ impl Vm {
 
     /// Lends the buffer of the input, which all readers share. [`Self::read_input`] fills it.
     #[inline]
-    pub fn with_input<T>(&mut self, visit: impl FnOnce(&mut Self, &mut ReadBuffer) -> T) -> T {
+    pub(crate) fn with_input<T>(&mut self, visit: impl FnOnce(&mut Self, &mut ReadBuffer) -> T) -> T {
         let mut buffer = self.streams.unread.take().unwrap_or_default();
         let result = visit(self, &mut buffer);
         self.streams.unread = Some(buffer);
@@ -151,7 +151,7 @@ impl Vm {
 
     /// Waits for input, past the buffer, and gives the number of bytes read: 0 at the end.
     #[cold]
-    pub fn read_input(&mut self, into: &mut [u8]) -> Result<usize> {
+    pub(crate) fn read_input(&mut self, into: &mut [u8]) -> Result<usize> {
         self.flush()?;
         loop {
             self.poll()?;

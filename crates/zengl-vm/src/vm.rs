@@ -27,8 +27,7 @@ pub struct Vm {
     pub(crate) alarm: Option<Alarm>,
     pub(crate) tracker: Option<Arc<PositionTracker>>,
     pub(crate) interrupter: Interrupter,
-    /// False inside a module function that has promised not to reenter.
-    pub(crate) may_reenter: bool,
+
     /// Whether limits wait, because values are on their way from native code to a frame.
     pub(crate) are_limits_suspended: bool,
     pub(crate) has_exited: bool,
@@ -52,7 +51,7 @@ impl Vm {
             alarm: None,
             tracker: None,
             interrupter: Interrupter::default(),
-            may_reenter: true,
+
             are_limits_suspended: false,
             has_exited: false,
             scratch: Vec::new(),

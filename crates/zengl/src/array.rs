@@ -1,14 +1,13 @@
 //! An array that the host shares with the script.
 
-use std::ops::DerefMut;
-
-use zengl_vm::{View, fault};
+use zengl_vm::fault;
+use zengl_vm::module::View;
 
 use crate::allowance::Allowance;
 use crate::convert::sealed::{Export, Import};
 use crate::convert::{elements, mismatch};
 use crate::value::Handle;
-use crate::{FromScript, IntoScript, Result, Vm, raw};
+use crate::{FromScript, Holder, IntoScript, Result, Vm, raw};
 
 /// A handle to a script's array. Changes show on both sides; ask for a `Vec` or a map to get a copy instead.
 ///
@@ -18,68 +17,61 @@ pub struct Array(Handle);
 
 impl Array {
     /// A new, empty array.
-    pub fn new(vm: &mut Vm<impl DerefMut<Target = raw::Vm>>) -> Result<Self> {
-        let array = vm.0.new_array(0)?;
-        Ok(Self(Handle::new(&vm.0, array.into())))
+    pub fn new(vm: &mut Vm<impl Holder>) -> Result<Self> {
+        vm.0.caller().scope(|cx| {
+            let array = cx.new_array(0)?.finish();
+            Ok(Self(Handle::new(cx, array.into())))
+        })
     }
 
     /// The number of elements.
-    pub fn count(&self, vm: &Vm<impl DerefMut<Target = raw::Vm>>) -> Result<usize> {
-        Ok(self.raw(&vm.0)?.count())
+    pub fn count(&self, vm: &Vm<impl Holder>) -> Result<usize> {
+        vm.0.inspect(|cx| Ok(self.raw(cx)?.count()))
     }
 
     /// The element with this key; `None` if it is unset.
-    pub fn get<T: FromScript>(
-        &self,
-        vm: &mut Vm<impl DerefMut<Target = raw::Vm>>,
-        key: impl IntoScript,
-    ) -> Result<Option<T>> {
-        let (array, key) = (self.raw(&vm.0)?, key.export(&mut vm.0)?);
-        let index = match key.as_str() {
-            Some(name) => array.find(name),
-            None => Some(usize::import(&vm.0, key)?),
-        };
-        let held = index.and_then(|index| array.slot(index));
-        Ok(held.map(|held| T::import(&vm.0, held.read()?)).transpose()?)
+    pub fn get<T: FromScript>(&self, vm: &mut Vm<impl Holder>, key: impl IntoScript) -> Result<Option<T>> {
+        vm.0.caller().scope(|cx| {
+            let (array, key) = (self.raw(cx)?, key.export(cx)?);
+            let index = match key.as_str() {
+                Some(name) => array.find(name),
+                None => Some(usize::import(cx, key)?),
+            };
+            let held = index.and_then(|index| array.slot(index));
+            Ok(held.map(|held| T::import(cx, held.read()?)).transpose()?)
+        })
     }
 
     /// Stores `value` under this key.
-    pub fn set(
-        &self,
-        vm: &mut Vm<impl DerefMut<Target = raw::Vm>>,
-        key: impl IntoScript,
-        value: impl IntoScript,
-    ) -> Result<()> {
-        let vm = &mut *vm.0;
-        let (array, key, value) = (self.raw(vm)?, key.export(vm)?, value.export(vm)?);
-        Ok(match key.view() {
-            View::Str(name) => array.set_key(vm, name, value),
-            _ => array.set(vm, usize::import(vm, key)?, value),
-        }?)
+    pub fn set(&self, vm: &mut Vm<impl Holder>, key: impl IntoScript, value: impl IntoScript) -> Result<()> {
+        Ok(vm.0.caller().scope(|cx| {
+            let (array, key, value) = (self.raw(cx)?, key.export(cx)?, value.export(cx)?);
+            match key.view() {
+                View::Str(name) => array.set_key(cx, name, value),
+                _ => array.set(cx, usize::import(cx, key)?, value),
+            }
+        })?)
     }
 
     /// Each element in order, with its string key or else its slot number.
-    pub fn entries<K: FromScript, T: FromScript>(
-        &self,
-        vm: &Vm<impl DerefMut<Target = raw::Vm>>,
-    ) -> Result<Vec<(K, T)>> {
-        Ok(elements(&Allowance::new(&vm.0), self.0.get(&vm.0)?, 1)?)
+    pub fn entries<K: FromScript, T: FromScript>(&self, vm: &Vm<impl Holder>) -> Result<Vec<(K, T)>> {
+        Ok(vm.0.inspect(|cx| elements(&Allowance::new(cx), self.0.get(cx)?, 1))?)
     }
 
-    fn raw(&self, vm: &raw::Vm) -> raw::Result<zengl_vm::Array> {
-        self.0.get(vm)?.as_array().ok_or_else(|| fault!("the handle holds no array"))
+    fn raw<'v>(&self, cx: &raw::Context<'v>) -> raw::Result<raw::Array<'v>> {
+        self.0.get(cx)?.as_array().ok_or_else(|| fault!("the handle holds no array"))
     }
 }
 
 impl Import for Array {
-    fn copy(allowance: &Allowance, value: raw::Value) -> raw::Result<Self> {
+    fn copy<'v>(allowance: &Allowance<'_, 'v>, value: raw::Value<'v>) -> raw::Result<Self> {
         value.as_array().ok_or_else(|| mismatch("an array", value))?;
         Handle::counted(allowance, value).map(Self)
     }
 }
 
 impl Export for Array {
-    fn export(&self, vm: &mut raw::Vm) -> raw::Result<raw::Value> {
-        self.0.get(vm)
+    fn export<'v>(&self, cx: &mut raw::Context<'v>) -> raw::Result<raw::Value<'v>> {
+        self.0.get(cx)
     }
 }

@@ -1,6 +1,6 @@
 //! Converts between Rust's types and the script's values.
 //!
-//! No collection runs during a conversion, so the bare values in between need no roots.
+//! No collection runs during a conversion, so the values in between need no roots.
 
 use std::any::{Any, type_name};
 use std::collections::{BTreeMap, HashMap};
@@ -8,13 +8,11 @@ use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 
 use sealed::{Export, ExportAll, Import};
-use smallvec::SmallVec;
-use zengl_vm::module::convert::Argument;
-use zengl_vm::semantics::is_true;
+use zengl_vm::module::{Argument, Arguments as Values};
 use zengl_vm::{Fault, fault};
 
 use crate::allowance::Allowance;
-use crate::raw::{Result, Value, Vm};
+use crate::raw::{Context, Result, Value};
 
 /// A type that a script's value can become: integers that it fits in, floats, `bool` (its truth), `String`,
 /// [`Bytes`], `Vec` and maps (copies), [`Array`](crate::Array), `Rc<T>` (a host object),
@@ -37,27 +35,27 @@ pub struct Bytes(pub Vec<u8>);
 
 /// Nobody outside can name these, so nobody outside sees a bare value.
 pub(crate) mod sealed {
+    use super::Values;
     use crate::allowance::Allowance;
-    use crate::raw::{Result, Value, Vm};
+    use crate::raw::{Context, Result, Value};
 
     pub trait Import: Sized {
         /// `value` is not a reference.
-        fn copy(allowance: &Allowance, value: Value) -> Result<Self>;
+        fn copy<'v>(allowance: &Allowance<'_, 'v>, value: Value<'v>) -> Result<Self>;
 
         /// A copy with an allowance of its own.
         #[inline(always)]
-        fn import(vm: &Vm, value: Value) -> Result<Self> {
-            Self::copy(&Allowance::new(vm), value)
+        fn import<'v>(cx: &Context<'v>, value: Value<'v>) -> Result<Self> {
+            Self::copy(&Allowance::new(cx), value)
         }
     }
 
     pub trait Export {
-        fn export(&self, vm: &mut Vm) -> Result<Value>;
+        fn export<'v>(&self, cx: &mut Context<'v>) -> Result<Value<'v>>;
     }
 
     pub trait ExportAll {
-        fn with_values<T>(self, vm: &mut Vm, visit: impl FnOnce(&mut Vm, &[Value]) -> Result<T>)
-        -> Result<T>;
+        fn export_all<'v>(self, cx: &mut Context<'v>, values: &mut Values<'v>) -> Result<()>;
     }
 }
 
@@ -73,8 +71,8 @@ macro_rules! imports {
     ($($type:ty: $wanted:expr => $accept:expr;)*) => {$(
         impl Import for $type {
             #[inline(always)]
-            fn copy(_: &Allowance, value: Value) -> Result<Self> {
-                let accept: fn(Value) -> Option<Self> = $accept;
+            fn copy<'v>(_: &Allowance<'_, 'v>, value: Value<'v>) -> Result<Self> {
+                let accept: fn(Value<'v>) -> Option<Self> = $accept;
                 accept(value).ok_or_else(|| mismatch($wanted, value))
             }
         }
@@ -85,9 +83,9 @@ macro_rules! exports {
     ($($type:ty => $export:expr;)*) => {$(
         impl Export for $type {
             #[inline(always)]
-            fn export(&self, vm: &mut Vm) -> Result<Value> {
-                let export: fn(&Self, &mut Vm) -> Result<Value> = $export;
-                export(self, vm)
+            fn export<'v>(&self, cx: &mut Context<'v>) -> Result<Value<'v>> {
+                let export: fn(&Self, &mut Context<'v>) -> Result<Value<'v>> = $export;
+                export(self, cx)
             }
         }
     )*};
@@ -108,7 +106,7 @@ integers!(i8, i16, i32, isize, u8, u16, u32, u64, usize);
 
 imports! {
     (): "anything" => |_| Some(());
-    bool: "a truth" => |value| is_true(value).ok();
+    bool: "a truth" => |value| value.is_true().ok();
     i64: "an integer" => Value::as_int;
     f64: "a number" => f64::accept;
     f32: "a number" => |value| f64::accept(value).map(|x| x as f32);
@@ -116,7 +114,7 @@ imports! {
 
 impl Import for Bytes {
     #[inline]
-    fn copy(allowance: &Allowance, value: Value) -> Result<Self> {
+    fn copy<'v>(allowance: &Allowance<'_, 'v>, value: Value<'v>) -> Result<Self> {
         let text = value.as_str().ok_or_else(|| mismatch("a string", value))?;
         allowance.spend(text.len()).map(|()| Self(text.bytes().to_vec()))
     }
@@ -124,7 +122,7 @@ impl Import for Bytes {
 
 impl Import for String {
     #[inline]
-    fn copy(allowance: &Allowance, value: Value) -> Result<Self> {
+    fn copy<'v>(allowance: &Allowance<'_, 'v>, value: Value<'v>) -> Result<Self> {
         let wrong = || mismatch("a UTF-8 string", value);
         let text = value.as_str().ok_or_else(wrong)?;
         allowance.spend(text.len())?;
@@ -138,34 +136,34 @@ exports! {
     i64 => |&n, _| Ok(n.into());
     f64 => |&x, _| Ok(x.into());
     f32 => |&x, _| Ok(f64::from(x).into());
-    str => |text, vm| Ok(vm.new_string(text.as_bytes())?.into());
-    String => |text, vm| text.as_str().export(vm);
-    Bytes => |bytes, vm| Ok(vm.new_string(&bytes.0)?.into());
+    str => |text, cx| Ok(cx.new_string(text.as_bytes())?.into());
+    String => |text, cx| text.as_str().export(cx);
+    Bytes => |bytes, cx| Ok(cx.new_string(&bytes.0)?.into());
 }
 
 impl<T: Export + ?Sized> Export for &T {
     #[inline(always)]
-    fn export(&self, vm: &mut Vm) -> Result<Value> {
-        T::export(self, vm)
+    fn export<'v>(&self, cx: &mut Context<'v>) -> Result<Value<'v>> {
+        T::export(self, cx)
     }
 }
 
 impl<T: Export> Export for Option<T> {
-    fn export(&self, vm: &mut Vm) -> Result<Value> {
-        self.as_ref().map_or(Ok(Value::ZERO), |value| value.export(vm))
+    fn export<'v>(&self, cx: &mut Context<'v>) -> Result<Value<'v>> {
+        self.as_ref().map_or(Ok(Value::ZERO), |value| value.export(cx))
     }
 }
 
 impl<T: Any> Import for Rc<T> {
-    fn copy(_: &Allowance, value: Value) -> Result<Self> {
+    fn copy<'v>(_: &Allowance<'_, 'v>, value: Value<'v>) -> Result<Self> {
         let contents = value.as_object().and_then(|object| object.contents().downcast().ok());
         contents.ok_or_else(|| mismatch(&format!("a host object of type `{}`", type_name::<T>()), value))
     }
 }
 
 impl<T: Any> Export for Rc<T> {
-    fn export(&self, vm: &mut Vm) -> Result<Value> {
-        Ok(vm.new_object(self.clone())?.into())
+    fn export<'v>(&self, cx: &mut Context<'v>) -> Result<Value<'v>> {
+        Ok(cx.new_object(self.clone())?.into())
     }
 }
 
@@ -173,15 +171,15 @@ impl<T: Any> Export for Rc<T> {
 pub(crate) const MAP_NODE: usize = 11;
 
 /// The name and value of each element. `least` is the room that `All` makes for its first.
-pub(crate) fn elements<K: Import, T: Import, All: FromIterator<(K, T)>>(
-    allowance: &Allowance,
-    value: Value,
+pub(crate) fn elements<'v, K: Import, T: Import, All: FromIterator<(K, T)>>(
+    allowance: &Allowance<'_, 'v>,
+    value: Value<'v>,
     least: usize,
 ) -> Result<All> {
     let array = value.as_array().ok_or_else(|| mismatch("an array", value))?;
     allowance.work(array.len())?;
     allowance.spend(array.count().next_multiple_of(least).saturating_mul(size_of::<(K, T)>()))?;
-    let element = |(index, held): (usize, Value)| {
+    let element = |(index, held): (usize, Value<'v>)| {
         allowance.work(size_of::<Value>())?;
         Ok((K::copy(allowance, array.name_of(index))?, T::copy(allowance, held.read()?)?))
     };
@@ -189,67 +187,71 @@ pub(crate) fn elements<K: Import, T: Import, All: FromIterator<(K, T)>>(
 }
 
 impl<T: Import> Import for Vec<T> {
-    fn copy(allowance: &Allowance, value: Value) -> Result<Self> {
+    fn copy<'v>(allowance: &Allowance<'_, 'v>, value: Value<'v>) -> Result<Self> {
         elements::<(), T, (Vec<()>, Self)>(allowance, value, 4).map(|(_, items)| items)
     }
 }
 
 impl<T: Import, S: BuildHasher + Default, K: Import + Eq + Hash> Import for HashMap<K, T, S> {
-    fn copy(allowance: &Allowance, value: Value) -> Result<Self> {
+    fn copy<'v>(allowance: &Allowance<'_, 'v>, value: Value<'v>) -> Result<Self> {
         elements(allowance, value, MAP_NODE)
     }
 }
 
 impl<K: Import + Ord, T: Import> Import for BTreeMap<K, T> {
-    fn copy(allowance: &Allowance, value: Value) -> Result<Self> {
+    fn copy<'v>(allowance: &Allowance<'_, 'v>, value: Value<'v>) -> Result<Self> {
         elements(allowance, value, MAP_NODE)
     }
 }
 
 impl<T: Export> Export for [T] {
-    fn export(&self, vm: &mut Vm) -> Result<Value> {
-        self.with_values(vm, |vm, items| Ok(vm.new_list(items)?.into()))
+    fn export<'v>(&self, cx: &mut Context<'v>) -> Result<Value<'v>> {
+        let mut list = cx.new_array(self.len())?;
+        self.iter().try_for_each(|item| item.export(cx).and_then(|item| list.push(cx, item)))?;
+        Ok(list.finish().into())
     }
 }
 
 impl<T: Export> Export for Vec<T> {
-    fn export(&self, vm: &mut Vm) -> Result<Value> {
-        self[..].export(vm)
+    fn export<'v>(&self, cx: &mut Context<'v>) -> Result<Value<'v>> {
+        self[..].export(cx)
     }
 }
 
 impl<T: Export, const N: usize> Export for [T; N] {
-    fn export(&self, vm: &mut Vm) -> Result<Value> {
-        self[..].export(vm)
+    fn export<'v>(&self, cx: &mut Context<'v>) -> Result<Value<'v>> {
+        self[..].export(cx)
     }
 }
 
-fn record<K: AsRef<str>>(vm: &mut Vm, members: impl Iterator<Item = (K, impl Export)>) -> Result<Value> {
-    let array = vm.new_array(members.size_hint().0)?;
+fn record<'v, K: AsRef<str>>(
+    cx: &mut Context<'v>,
+    members: impl Iterator<Item = (K, impl Export)>,
+) -> Result<Value<'v>> {
+    let mut array = cx.new_array(members.size_hint().0)?;
     for (key, member) in members {
-        let (key, member) = (vm.new_string(key.as_ref().as_bytes())?, member.export(vm)?);
-        array.set_key(vm, key, member)?;
+        let (key, member) = (cx.new_string(key.as_ref().as_bytes())?, member.export(cx)?);
+        array.set_key(cx, key, member)?;
     }
-    Ok(array.into())
+    Ok(array.finish().into())
 }
 
 impl<K: AsRef<str>, T: Export, S> Export for HashMap<K, T, S> {
-    fn export(&self, vm: &mut Vm) -> Result<Value> {
-        record(vm, self.iter())
+    fn export<'v>(&self, cx: &mut Context<'v>) -> Result<Value<'v>> {
+        record(cx, self.iter())
     }
 }
 
 impl<K: AsRef<str>, T: Export> Export for BTreeMap<K, T> {
-    fn export(&self, vm: &mut Vm) -> Result<Value> {
-        record(vm, self.iter())
+    fn export<'v>(&self, cx: &mut Context<'v>) -> Result<Value<'v>> {
+        record(cx, self.iter())
     }
 }
 
 impl<A: Export> ExportAll for &[A] {
     #[inline]
-    fn with_values<T>(self, vm: &mut Vm, visit: impl FnOnce(&mut Vm, &[Value]) -> Result<T>) -> Result<T> {
-        let values: SmallVec<[Value; 8]> = self.iter().map(|item| item.export(vm)).collect::<Result<_>>()?;
-        visit(vm, &values)
+    fn export_all<'v>(self, cx: &mut Context<'v>, values: &mut Values<'v>) -> Result<()> {
+        self.iter().try_for_each(|item| item.export(cx).map(|item| values.push(item)))
     }
 }
 
@@ -272,10 +274,10 @@ macro_rules! tuple_arguments {
     ($($type:ident $name:ident),*) => {
         impl<$($type: Export),*> ExportAll for ($($type,)*) {
             #[inline(always)]
-            fn with_values<T>(self, vm: &mut Vm, visit: impl FnOnce(&mut Vm, &[Value]) -> Result<T>) -> Result<T> {
+            fn export_all<'v>(self, _cx: &mut Context<'v>, _values: &mut Values<'v>) -> Result<()> {
                 let ($($name,)*) = self;
-                let values = [$($name.export(vm)?),*];
-                visit(vm, &values)
+                $(_values.push($name.export(_cx)?);)*
+                Ok(())
             }
         }
     };

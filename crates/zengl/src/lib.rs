@@ -51,10 +51,11 @@ pub use program::Program;
 #[cfg(feature = "serde")]
 pub use serde_bridge::Serde;
 pub use value::{Pointer, Value};
-pub use vm::{Captured, Context, Function, Jit, Vm};
+pub use vm::{Captured, Context, Function, Holder, Jit, Vm};
 pub use zengl_vm::{Interrupter, Limits};
 
-/// The interface beneath this one, whose handles the collector does not know of. None reaches a host.
+/// The interface beneath this one.
 mod raw {
-    pub use zengl_vm::{Result, Value, Vm};
+    pub use zengl_vm::module::{Array, Caller, Context, Value};
+    pub use zengl_vm::{Result, Vm};
 }

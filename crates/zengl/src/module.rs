@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use sealed::{Finish, IntoBody};
 use smallvec::SmallVec;
-use zengl_vm::{Body, Effects, Fault, FaultKind, ModuleFunction, fault};
+use zengl_vm::module::{Body, Call, Caller, Code, Root};
+use zengl_vm::{Fault, FaultKind, ModuleFunction, fault};
 
 use crate::allowance::Allowance;
 use crate::convert::for_each_arity;
@@ -41,12 +42,12 @@ impl Module {
 
     /// Adds a function that works on its arguments alone. Native code keeps its assumptions across such a call.
     pub fn function<P, F: HostFunction<P>>(self, name: &str, function: F) -> Self {
-        self.with(name, Some(F::ARITY), Effects::Reads, function.into_body())
+        self.with(name, Some(F::ARITY), function.into_body())
     }
 
     /// Adds a function that may use the VM: call the script, and reach its globals and arrays.
     pub fn function_with_context<P, F: ContextFunction<P>>(self, name: &str, function: F) -> Self {
-        self.with(name, Some(F::ARITY), Effects::Reenters, function.into_body())
+        self.with(name, Some(F::ARITY), function.into_body())
     }
 
     /// Adds a function that takes any arguments, and may use the VM.
@@ -55,16 +56,17 @@ impl Module {
         name: &str,
         function: impl Fn(&mut Context, &[Value]) -> R + 'static,
     ) -> Self {
-        let body = move |vm: &mut raw::Vm, arguments: &[raw::Value]| {
-            let allowance = &Allowance::new(vm);
-            let values = arguments.iter().map(|argument| Value::copy(allowance, argument.read()?));
-            let values: SmallVec<[Value; 8]> = values.collect::<raw::Result<_>>()?;
-            function(&mut Vm(&mut *vm), &values).finish(vm)
+        let body = move |call: Call| {
+            let (caller, values) = call.take(|cx, arguments| {
+                let allowance = &Allowance::new(cx);
+                let values = arguments.iter().map(|argument| Value::copy(allowance, argument.read()?));
+                values.collect::<raw::Result<SmallVec<[Value; 8]>>>()
+            })?;
+            with_context(caller, |context| function(context, &values))
         };
-        self.with(name, None, Effects::Reenters, Body::Closure(Rc::new(body)))
+        self.with(name, None, Body::Reenters(Code::Shared(Rc::new(body))))
     }
-
-    fn with(mut self, name: &str, arity: Option<usize>, effects: Effects, body: Body) -> Self {
+    fn with(mut self, name: &str, arity: Option<usize>, body: Body) -> Self {
         let functions = self.0.functions.to_mut();
         functions.retain(|earlier| earlier.name != name);
         functions.push(ModuleFunction {
@@ -74,7 +76,7 @@ impl Module {
             min_arguments: arity.unwrap_or(0),
             max_arguments: arity,
             intrinsic: None,
-            effects,
+
             body,
         });
         self
@@ -85,37 +87,50 @@ mod sealed {
     use crate::raw;
 
     pub trait Finish {
-        fn finish(self, vm: &mut raw::Vm) -> raw::Result<raw::Value>;
+        fn finish<'v>(self, cx: &mut raw::Context<'v>) -> raw::Result<raw::Value<'v>>;
     }
 
     pub trait IntoBody<Parameters, const TAKES_CONTEXT: bool> {
         const ARITY: usize;
-        fn into_body(self) -> zengl_vm::Body;
+        fn into_body(self) -> super::Body;
     }
 }
 
 impl<T: Export> Finish for T {
     #[inline(always)]
-    fn finish(self, vm: &mut raw::Vm) -> raw::Result<raw::Value> {
-        self.export(vm)
+    fn finish<'v>(self, cx: &mut raw::Context<'v>) -> raw::Result<raw::Value<'v>> {
+        self.export(cx)
     }
 }
 
 impl<T: Export, E: Into<Box<dyn std::error::Error>>> Finish for Result<T, E> {
     #[inline(always)]
-    fn finish(self, vm: &mut raw::Vm) -> raw::Result<raw::Value> {
-        self.map_err(|error| Error::fault_from_host(error.into()))?.export(vm)
+    fn finish<'v>(self, cx: &mut raw::Context<'v>) -> raw::Result<raw::Value<'v>> {
+        self.map_err(|error| Error::fault_from_host(error.into()))?.export(cx)
     }
 }
 
 #[inline(always)]
-fn argument<T: Import>(allowance: &Allowance, value: raw::Value, position: &mut usize) -> raw::Result<T> {
+fn argument<'v, T: Import>(
+    allowance: &Allowance<'_, 'v>,
+    value: raw::Value<'v>,
+    position: &mut usize,
+) -> raw::Result<T> {
     *position += 1;
     let position = *position;
     T::copy(allowance, value.read()?).map_err(|why| match why.kind() {
         FaultKind::Error => fault!("argument {position}: {}", why.message()),
         _ => why,
     })
+}
+
+#[inline(always)]
+fn with_context<R: Finish>(
+    mut caller: Caller,
+    function: impl FnOnce(&mut Context) -> R,
+) -> raw::Result<Root> {
+    let result = function(&mut Vm(caller.reborrow()));
+    caller.scope(|cx| result.finish(cx).map(|value| cx.root(value)))
 }
 
 #[cold]
@@ -142,11 +157,11 @@ macro_rules! host_functions {
 
             fn into_body(self) -> Body {
                 let function = RefCell::new(self);
-                Body::Closure(Rc::new(move |vm, arguments| {
-                    take_arguments!(vm, arguments, Self::ARITY, $($name)*);
+                Body::Reads(Code::Shared(Rc::new(move |cx, arguments| {
+                    take_arguments!(cx, arguments, Self::ARITY, $($name)*);
                     let mut function = function.try_borrow_mut().map_err(|_| fault!("it is running already"))?;
-                    function($($name),*).finish(vm)
-                }))
+                    function($($name),*).finish(cx)
+                })))
             }
         }
 
@@ -157,10 +172,13 @@ macro_rules! host_functions {
             const ARITY: usize = <[&str]>::len(&[$(stringify!($name)),*]);
 
             fn into_body(self) -> Body {
-                Body::Closure(Rc::new(move |vm, arguments| {
-                    take_arguments!(vm, arguments, Self::ARITY, $($name)*);
-                    self(&mut Vm(&mut *vm) $(, $name)*).finish(vm)
-                }))
+                Body::Reenters(Code::Shared(Rc::new(move |call| {
+                    let (caller, ($($name,)*)) = call.take(|cx, arguments| {
+                        take_arguments!(cx, arguments, Self::ARITY, $($name)*);
+                        Ok(($($name,)*))
+                    })?;
+                    with_context(caller, |context| self(context $(, $name)*))
+                })))
             }
         }
     };

@@ -5,8 +5,8 @@ use std::cell::Cell;
 use serde::de::value::{Error as Mismatch, MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{DeserializeOwned, Deserializer, Error, IntoDeserializer, Visitor};
 use serde::{Serialize, forward_to_deserialize_any};
-use zengl_vm::semantics::is_true;
-use zengl_vm::{Fault, Str, View, fault};
+use zengl_vm::module::{Str, View};
+use zengl_vm::{Fault, fault};
 
 use crate::allowance::Allowance;
 use crate::convert::MAP_NODE;
@@ -24,13 +24,13 @@ const MAX_DEPTH: usize = 128;
 pub struct Serde<T>(pub T);
 
 impl<T: Serialize> Export for Serde<T> {
-    fn export(&self, vm: &mut raw::Vm) -> raw::Result<raw::Value> {
-        zengl_modules::decode_json(vm, &serde_json::to_vec(&self.0).map_err(|error| fault!("{error}"))?)
+    fn export<'v>(&self, cx: &mut raw::Context<'v>) -> raw::Result<raw::Value<'v>> {
+        zengl_modules::decode_json(cx, &serde_json::to_vec(&self.0).map_err(|error| fault!("{error}"))?)
     }
 }
 
 impl<T: DeserializeOwned> Import for Serde<T> {
-    fn copy(allowance: &Allowance, value: raw::Value) -> raw::Result<Self> {
+    fn copy<'v>(allowance: &Allowance<'_, 'v>, value: raw::Value<'v>) -> raw::Result<Self> {
         let copying = Copying { allowance, stop: Cell::new(None) };
         let copy = T::deserialize(Held { value: Some(value), depth: 0, copying: &copying });
         match copying.stop.take() {
@@ -40,27 +40,27 @@ impl<T: DeserializeOwned> Import for Serde<T> {
     }
 }
 
-struct Copying<'a> {
-    allowance: &'a Allowance<'a>,
+struct Copying<'a, 'v> {
+    allowance: &'a Allowance<'a, 'v>,
     /// The limit that was reached, whose kind serde's error cannot carry.
     stop: Cell<Option<Fault>>,
 }
 
 /// What a slot holds, if it is set.
 #[derive(Clone, Copy)]
-struct Held<'a> {
-    value: Option<raw::Value>,
+struct Held<'a, 'v> {
+    value: Option<raw::Value<'v>>,
     depth: usize,
-    copying: &'a Copying<'a>,
+    copying: &'a Copying<'a, 'v>,
 }
 
-impl Held<'_> {
+impl<'v> Held<'_, 'v> {
     /// Comes before this value becomes `count` of `T`, and perhaps a string.
     fn spend<T>(self, count: usize) -> Result<(), Mismatch> {
         let Copying { allowance, stop } = self.copying;
         let value = self.value.and_then(|value| value.read().ok());
         let text = value.and_then(raw::Value::as_str).map_or(0, Str::len);
-        let slots = value.and_then(raw::Value::as_array).map_or(0, zengl_vm::Array::len);
+        let slots = value.and_then(raw::Value::as_array).map_or(0, raw::Array::len);
         let spent = allowance.work(slots + size_of::<raw::Value>());
         spent.and_then(|()| allowance.spend(text + count * size_of::<T>())).map_err(|fault| {
             stop.set(Some(fault));
@@ -68,27 +68,27 @@ impl Held<'_> {
         })
     }
 
-    fn view(self) -> Result<Option<View>, Mismatch> {
+    fn view(self) -> Result<Option<View<'v>>, Mismatch> {
         if self.depth > MAX_DEPTH {
             return Err(Mismatch::custom(format_args!("arrays are nested more than {MAX_DEPTH} deep")));
         }
         self.value.map(|value| value.read().map(raw::Value::view).map_err(Mismatch::custom)).transpose()
     }
 
-    fn inner(self, value: Option<raw::Value>) -> Self {
+    fn inner(self, value: Option<raw::Value<'v>>) -> Self {
         Self { value, depth: self.depth + 1, ..self }
     }
 
     fn members(
         self,
-        array: zengl_vm::Array,
+        array: raw::Array<'v>,
     ) -> MapDeserializer<'static, impl Iterator<Item = (Self, Self)>, Mismatch> {
         let member = move |(index, value)| (self.inner(Some(array.name_of(index))), self.inner(Some(value)));
         MapDeserializer::new(array.slots().map(member))
     }
 }
 
-impl IntoDeserializer<'static, Mismatch> for Held<'_> {
+impl IntoDeserializer<'static, Mismatch> for Held<'_, '_> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -96,7 +96,7 @@ impl IntoDeserializer<'static, Mismatch> for Held<'_> {
     }
 }
 
-impl Deserializer<'static> for Held<'_> {
+impl Deserializer<'static> for Held<'_, '_> {
     type Error = Mismatch;
 
     fn deserialize_any<V: Visitor<'static>>(self, visitor: V) -> Result<V::Value, Mismatch> {
@@ -120,7 +120,7 @@ impl Deserializer<'static> for Held<'_> {
 
     fn deserialize_bool<V: Visitor<'static>>(self, visitor: V) -> Result<V::Value, Mismatch> {
         self.spend::<V::Value>(1)?;
-        visitor.visit_bool(self.value.map_or(Ok(false), is_true).map_err(Mismatch::custom)?)
+        visitor.visit_bool(self.value.map_or(Ok(false), raw::Value::is_true).map_err(Mismatch::custom)?)
     }
 
     fn deserialize_option<V: Visitor<'static>>(self, visitor: V) -> Result<V::Value, Mismatch> {

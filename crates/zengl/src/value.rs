@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::rc::Rc;
 
-use zengl_vm::{Root, View, fault};
+use zengl_vm::module::{Root, View};
 
 use crate::allowance::Allowance;
 use crate::convert::sealed::{Export, Import};
@@ -36,17 +36,17 @@ pub struct Pointer(Handle);
 pub(crate) struct Handle(Rc<Root>);
 
 impl Handle {
-    pub fn new(vm: &raw::Vm, value: raw::Value) -> Self {
-        Self(Rc::new(vm.root(value)))
+    pub fn new<'v>(cx: &raw::Context<'v>, value: raw::Value<'v>) -> Self {
+        Self(Rc::new(cx.root(value)))
     }
 
-    pub fn counted(allowance: &Allowance, value: raw::Value) -> raw::Result<Self> {
+    pub fn counted<'v>(allowance: &Allowance<'_, 'v>, value: raw::Value<'v>) -> raw::Result<Self> {
         let size = 2 * size_of::<usize>() + size_of::<Root>() + size_of::<raw::Value>();
-        allowance.spend(size).map(|()| Self::new(allowance.vm, value))
+        allowance.spend(size).map(|()| Self::new(allowance.cx, value))
     }
 
-    pub fn get(&self, vm: &raw::Vm) -> raw::Result<raw::Value> {
-        self.0.get(vm).ok_or_else(|| fault!("this value belongs to another VM"))
+    pub fn get<'v>(&self, cx: &raw::Context<'v>) -> raw::Result<raw::Value<'v>> {
+        self.0.get(cx)
     }
 }
 
@@ -58,7 +58,7 @@ impl fmt::Debug for Handle {
 
 impl Import for Value {
     #[inline]
-    fn copy(allowance: &Allowance, value: raw::Value) -> raw::Result<Self> {
+    fn copy<'v>(allowance: &Allowance<'_, 'v>, value: raw::Value<'v>) -> raw::Result<Self> {
         Ok(match value.view() {
             View::Int(n) => Self::Int(n),
             View::Float(x) => Self::Float(x),
@@ -73,14 +73,14 @@ impl Import for Value {
 
 impl Export for Value {
     #[inline]
-    fn export(&self, vm: &mut raw::Vm) -> raw::Result<raw::Value> {
+    fn export<'v>(&self, cx: &mut raw::Context<'v>) -> raw::Result<raw::Value<'v>> {
         match self {
-            Self::Int(n) => n.export(vm),
-            Self::Float(x) => x.export(vm),
-            Self::String(text) => Ok(vm.new_string(text)?.into()),
-            Self::Array(array) => array.export(vm),
-            Self::Pointer(pointer) => pointer.0.get(vm),
-            Self::Object(contents) => Ok(vm.new_object(contents.clone())?.into()),
+            Self::Int(n) => n.export(cx),
+            Self::Float(x) => x.export(cx),
+            Self::String(text) => Ok(cx.new_string(text)?.into()),
+            Self::Array(array) => array.export(cx),
+            Self::Pointer(pointer) => pointer.0.get(cx),
+            Self::Object(contents) => Ok(cx.new_object(contents.clone())?.into()),
         }
     }
 }

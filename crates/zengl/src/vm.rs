@@ -2,22 +2,43 @@
 
 use std::cell::RefCell;
 use std::io::{self, Read, Write};
-use std::ops::DerefMut;
+use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use zengl_bytecode::{FunctionId, Verified};
 use zengl_modules::Invocation;
 use zengl_vm::FaultKind;
+use zengl_vm::module::Callee;
 
 use crate::{Arguments, Error, FromScript, Interrupter, IntoScript, Limits, Module, Program, Result, raw};
 
 /// A program with its own globals and heap. It has the standard modules, uses the process's standard streams,
 /// and has no access to files or the environment until [`Limits::sandbox`] is cleared.
-pub struct Vm<Holder = Box<raw::Vm>>(pub(crate) Holder);
+pub struct Vm<H = Box<raw::Vm>>(pub(crate) H);
 
 /// The VM as a host function sees it.
-pub type Context<'vm> = Vm<&'vm mut raw::Vm>;
+pub type Context<'vm> = Vm<raw::Caller<'vm>>;
+
+/// What a [`Vm`] and a [`Context`] have in common: `&mut Vm<impl Holder>` takes either.
+pub trait Holder: Deref<Target = raw::Vm> {
+    #[doc(hidden)]
+    fn caller(&mut self) -> raw::Caller<'_>;
+}
+
+impl Holder for Box<raw::Vm> {
+    #[inline(always)]
+    fn caller(&mut self) -> raw::Caller<'_> {
+        raw::Vm::caller(self)
+    }
+}
+
+impl Holder for raw::Caller<'_> {
+    #[inline(always)]
+    fn caller(&mut self) -> raw::Caller<'_> {
+        self.reborrow()
+    }
+}
 
 /// A script function that has been looked up once, to be called often.
 #[derive(Clone, Debug)]
@@ -60,15 +81,15 @@ impl Vm {
     }
 }
 
-impl<Holder: DerefMut<Target = raw::Vm>> Vm<Holder> {
+impl<H: Holder> Vm<H> {
     /// Lets the script `use` a module of the host's. It hides a standard module of the same name.
     pub fn add_module(&mut self, module: &Module) {
-        self.0.add_module(module.0.clone());
+        self.0.caller().add_module(module.0.clone());
     }
 
     /// Runs the top level. That is where `use` takes effect, so it comes before any call.
     pub fn run(&mut self) -> Result<()> {
-        Ok(self.0.run()?)
+        Ok(self.0.caller().run()?)
     }
 
     /// Calls the script's `function` or `Class.function`.
@@ -104,24 +125,34 @@ impl<Holder: DerefMut<Target = raw::Vm>> Vm<Holder> {
 
     #[inline]
     fn call_by_id<T: FromScript>(&mut self, id: FunctionId, arguments: impl Arguments) -> Result<T> {
-        let result = arguments.with_values(&mut self.0, |vm, arguments| vm.call(id, arguments));
-        // A run flushes the script's files as it ends. After a call that fails, the host may never make another.
-        let result = result.map_err(|fault| match zengl_modules::flush_files(&mut self.0) {
-            Err(failure) if fault.kind() == FaultKind::Error => failure.after(fault),
-            _ => fault,
-        })?;
-        Ok(T::import(&self.0, result)?)
+        let mut caller = self.0.caller();
+        let outcome = caller.call(
+            &Callee::Script(id),
+            |cx, values| arguments.export_all(cx, values),
+            |cx, result| T::import(cx, result),
+        );
+        if !caller.has_unfinished_work() {
+            return Ok(outcome?);
+        }
+        // A run flushes the script's files as it ends, but the host may never start another.
+        Ok(match (outcome, caller.scope(|cx| zengl_modules::flush_files(cx))) {
+            (Ok(_), Err(failure)) => Err(failure),
+            (Err(fault), Err(failure)) if fault.kind() == FaultKind::Error => Err(failure.after(fault)),
+            (outcome, _) => outcome,
+        }?)
     }
 
     /// Reads a global that the script mentions.
     pub fn global<T: FromScript>(&self, name: &str) -> Result<T> {
-        Ok(T::import(&self.0, self.0.global(self.global_id(name)?)?)?)
+        let value = self.0.global(self.global_id(name)?)?;
+        Ok(self.0.inspect(|cx| T::import(cx, value.get(cx)?))?)
     }
 
     /// Assigns to a global that the script mentions.
     pub fn set_global(&mut self, name: &str, value: impl IntoScript) -> Result<()> {
-        let (global, value) = (self.global_id(name)?, value.export(&mut self.0)?);
-        Ok(self.0.set_global(global, value)?)
+        let global = self.global_id(name)?;
+        let value = self.0.caller().scope(|cx| value.export(cx).map(|value| cx.root(value)))?;
+        Ok(self.0.caller().set_global(global, &value)?)
     }
 
     fn global_id(&self, name: &str) -> Result<u32> {
@@ -130,7 +161,7 @@ impl<Holder: DerefMut<Target = raw::Vm>> Vm<Holder> {
 
     /// Sets the bounds of later runs and calls.
     pub fn set_limits(&mut self, limits: Limits) {
-        self.0.set_limits(limits);
+        self.0.caller().set_limits(limits);
     }
 
     /// A handle that stops this VM from any thread.
@@ -140,23 +171,23 @@ impl<Holder: DerefMut<Target = raw::Vm>> Vm<Holder> {
 
     /// Sets what `osArgs()` gives.
     pub fn set_arguments(&mut self, arguments: impl IntoIterator<Item = impl Into<Vec<u8>>>) {
-        self.0.state::<RefCell<Invocation>>().borrow_mut().arguments =
+        self.0.caller().state::<RefCell<Invocation>>().borrow_mut().arguments =
             arguments.into_iter().map(Into::into).collect();
     }
 
     /// Makes the script read from `input`.
     pub fn set_input(&mut self, input: impl Read + 'static) {
-        self.0.set_input(Box::new(input));
+        self.0.caller().set_input(Box::new(input));
     }
 
     /// Sends what the script prints to `output`, at the latest when a run or call ends.
     pub fn set_output(&mut self, output: impl Write + 'static) {
-        self.0.set_output(Box::new(output));
+        self.0.caller().set_output(Box::new(output));
     }
 
     /// Sends what the script writes to `stderr()` to `errors`.
     pub fn set_errors(&mut self, errors: impl Write + 'static) {
-        self.0.set_errors(Box::new(errors));
+        self.0.caller().set_errors(Box::new(errors));
     }
 
     /// Collects what the script prints from now on. The memory limit does not count it.
@@ -169,7 +200,7 @@ impl<Holder: DerefMut<Target = raw::Vm>> Vm<Holder> {
     /// This VM as a [`Context`], for code that also serves host functions.
     #[inline]
     pub fn context(&mut self) -> Context<'_> {
-        Vm(&mut *self.0)
+        Vm(self.0.caller())
     }
 }
 

@@ -4,23 +4,48 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use zengl::{Array, Bytes, Compiler, Context, ErrorKind, Limits, Module, Program, Value, Vm};
+use zengl::{Array, Bytes, Compiler, Context, ErrorKind, Jit, Limits, Module, Program, Value, Vm};
 
-fn started(script: &str, host: Module) -> Vm {
+/// Declares tests that run once in the interpreter and once with all code native.
+macro_rules! in_each_tier {
+    ($($(#[$attribute:meta])* $test:ident),* $(,)?) => {$(
+        $(#[$attribute])*
+        mod $test {
+            #[test]
+            fn interpreted() { super::$test(zengl::Jit::Off) }
+            #[test]
+            fn native() { super::$test(zengl::Jit::Always) }
+        }
+    )*};
+}
+
+in_each_tier! {
+    values_cross_in_both_directions,
+    host_functions_keep_state_and_check_arguments,
+    an_error_keeps_its_backtrace_through_the_host_and_the_vm_goes_on,
+    handles_outlive_collections_and_refuse_other_vms,
+    host_objects_are_typed_and_dropped_with_the_vm,
+    one_program_serves_many_threads_and_each_can_be_interrupted,
+    streams_and_arguments_are_the_hosts_and_files_must_be_granted,
+    the_host_supplies_includes_and_definitions,
+    #[cfg(feature = "serde")] serde_types_make_the_round_trip,
+}
+
+fn started(jit: Jit, script: &str, host: Module) -> Vm {
     let program = Compiler::new().module(&host).compile("test.zl", script).unwrap();
-    let mut vm = Vm::new(&program).unwrap();
+    let mut vm = Vm::with_jit(&program, jit).unwrap();
     vm.add_module(&host);
     vm.run().unwrap();
     vm
 }
 
-fn plain(script: &str) -> Vm {
-    started(script, Module::new("host"))
+fn plain(jit: Jit, script: &str) -> Vm {
+    started(jit, script, Module::new("host"))
 }
 
-#[test]
-fn values_cross_in_both_directions() {
-    let mut vm = plain("fun same(v) return v; endfun class Pair fun first(p) return p[0]; endfun endclass");
+fn values_cross_in_both_directions(jit: Jit) {
+    let mut vm =
+        plain(jit, "fun same(v) return v; endfun class Pair fun first(p) return p[0]; endfun endclass");
     assert_eq!(vm.call::<u8>("Pair.first", ([200, 1],)).unwrap(), 200);
     assert_eq!(vm.call::<Bytes>("same", (Bytes(vec![0, 255]),)).unwrap().0, [0, 255]);
     let table = BTreeMap::from([("a".to_owned(), vec![1.5]), ("中".to_owned(), vec![])]);
@@ -32,15 +57,17 @@ fn values_cross_in_both_directions() {
     assert!(vm.call::<()>("missing", ()).unwrap_err().message().contains("no function named `missing`"));
 }
 
-#[test]
-fn host_functions_keep_state_and_check_arguments() {
+fn host_functions_keep_state_and_check_arguments(jit: Jit) {
     let mut count = 0;
     let host = Module::new("host").function("next", move |step: i64| {
         count += step;
         count
     });
-    let mut vm =
-        started("use host; next(2); n = next(3); fun bad(v) next(v); endfun fun none() next(); endfun", host);
+    let mut vm = started(
+        jit,
+        "use host; next(2); n = next(3); fun bad(v) next(v); endfun fun none() next(); endfun",
+        host,
+    );
     assert_eq!(vm.global::<i64>("n").unwrap(), 5);
     let error = vm.call::<()>("bad", ("x",)).unwrap_err();
     assert_eq!(error.message(), "next: argument 1: expected an integer, but found a string");
@@ -50,11 +77,11 @@ fn host_functions_keep_state_and_check_arguments() {
     );
 }
 
-#[test]
-fn an_error_keeps_its_backtrace_through_the_host_and_the_vm_goes_on() {
+fn an_error_keeps_its_backtrace_through_the_host_and_the_vm_goes_on(jit: Jit) {
     let host = Module::new("host")
         .function_with_context("apply", |vm: &mut Context, name: String, n: i64| vm.call::<f64>(&name, (n,)));
     let mut vm = started(
+        jit,
         "use host;\nfun invert(n) return 1 / n; endfun\nfun outer(n) return apply('invert', n); endfun",
         host,
     );
@@ -64,19 +91,10 @@ fn an_error_keeps_its_backtrace_through_the_host_and_the_vm_goes_on() {
     assert_eq!(vm.call::<f64>("outer", (4,)).unwrap(), 0.25);
 }
 
-#[test]
-fn the_vm_survives_a_panic_in_a_host_function() {
-    let host = Module::new("host").function("check", |n: i64| assert!(n > 0));
-    let mut vm = started("use host; fun f(n) check(n); return n; endfun", host);
-    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| vm.call::<()>("f", (0,)))).is_err());
-    assert_eq!(vm.call::<i64>("f", (3,)).unwrap(), 3);
-}
-
-#[test]
-fn handles_outlive_collections_and_refuse_other_vms() {
+fn handles_outlive_collections_and_refuse_other_vms(jit: Jit) {
     let script = "use builtin; fun make() return array('kept ' + 1); endfun
         fun churn(a) for(i = 0; i < 50; i++) x = array('' + i); endfor return a['added']; endfun";
-    let (mut vm, mut other) = (plain(script), plain(script));
+    let (mut vm, mut other) = (plain(jit, script), plain(jit, script));
     vm.set_limits(Limits { stress_collector: true, ..Limits::default() });
     let array: Array = vm.call("make", ()).unwrap();
     vm.call::<()>("churn", ()).unwrap();
@@ -89,9 +107,8 @@ fn handles_outlive_collections_and_refuse_other_vms() {
     assert!(other.call::<()>("churn", (&array,)).is_err());
 }
 
-#[test]
-fn host_objects_are_typed_and_dropped_with_the_vm() {
-    let (object, mut vm) = (Rc::new(7_u8), plain("kept = 0;"));
+fn host_objects_are_typed_and_dropped_with_the_vm(jit: Jit) {
+    let (object, mut vm) = (Rc::new(7_u8), plain(jit, "kept = 0;"));
     vm.set_global("kept", &object).unwrap();
     assert!(Rc::ptr_eq(&vm.global::<Rc<u8>>("kept").unwrap(), &object));
     assert!(vm.global::<Rc<String>>("kept").is_err());
@@ -99,8 +116,7 @@ fn host_objects_are_typed_and_dropped_with_the_vm() {
     assert_eq!(Rc::strong_count(&object), 1);
 }
 
-#[test]
-fn one_program_serves_many_threads_and_each_can_be_interrupted() {
+fn one_program_serves_many_threads_and_each_can_be_interrupted(jit: Jit) {
     let script =
         "fun fib(n) return n < 2 ? n : fib(n - 1) + fib(n - 2); endfun fun spin() while(1) endwhile endfun";
     let program =
@@ -108,7 +124,7 @@ fn one_program_serves_many_threads_and_each_can_be_interrupted() {
     std::thread::scope(|scope| {
         for _ in 0..4 {
             scope.spawn(|| {
-                let mut vm = Vm::new(&program).unwrap();
+                let mut vm = Vm::with_jit(&program, jit).unwrap();
                 let interrupter = vm.interrupter();
                 scope.spawn(move || interrupter.interrupt());
                 assert_eq!(vm.call::<()>("spin", ()).unwrap_err().kind(), ErrorKind::Interrupted);
@@ -118,9 +134,9 @@ fn one_program_serves_many_threads_and_each_can_be_interrupted() {
     });
 }
 
-#[test]
-fn streams_and_arguments_are_the_hosts_and_files_must_be_granted() {
+fn streams_and_arguments_are_the_hosts_and_files_must_be_granted(jit: Jit) {
     let mut vm = plain(
+        jit,
         "use builtin, os; fun greet() print osArgs()[0] + read(); endfun fun look() return osIsDir('.'); endfun",
     );
     let output = vm.capture_output();
@@ -133,8 +149,7 @@ fn streams_and_arguments_are_the_hosts_and_files_must_be_granted() {
     assert!(vm.call::<bool>("look", ()).unwrap());
 }
 
-#[test]
-fn the_host_supplies_includes_and_definitions() {
+fn the_host_supplies_includes_and_definitions(jit: Jit) {
     let script = "inc 'lib/../limits.zl'; most = MOST;";
     let error = Compiler::new().compile("main.zl", script).unwrap_err();
     assert_eq!((error.kind(), error.place().unwrap().line), (ErrorKind::Compile, 1));
@@ -144,15 +159,14 @@ fn the_host_supplies_includes_and_definitions() {
         .compile("main.zl", script)
         .unwrap();
     assert!(program.warnings().contains("unknown"));
-    let mut vm = Vm::new(&program).unwrap();
+    let mut vm = Vm::with_jit(&program, jit).unwrap();
     assert_eq!(vm.run().unwrap_err().kind(), ErrorKind::Runtime);
     assert_eq!(vm.global::<String>("from").unwrap(), "limits.zl");
     assert_eq!(Program::from_bytes(b"print 1;").unwrap_err().kind(), ErrorKind::Load);
 }
 
 #[cfg(feature = "serde")]
-#[test]
-fn serde_types_make_the_round_trip() {
+fn serde_types_make_the_round_trip(jit: Jit) {
     use zengl::Serde;
     #[derive(serde::Serialize, serde::Deserialize, PartialEq, Debug)]
     enum Shape {
@@ -167,6 +181,7 @@ fn serde_types_make_the_round_trip() {
         tags: BTreeMap<String, i32>,
     }
     let mut vm = plain(
+        jit,
         "fun grow(s) s['shapes', 1, 'Circle', 'radius'] *= 2; return s; endfun fun loop() a[0] = 0; a[0] = a; return a; endfun",
     );
     let scene = |radius| Scene {

@@ -8,13 +8,14 @@ use zengl::{Compiler, ErrorKind, Jit, Limits, Module, Vm};
 const MODES: [Jit; 3] = [Jit::Off, Jit::Auto, Jit::Always];
 
 /// Each script links a long list to `first()` and walks on, so that one stale handle would keep all of it.
-const WALKS: [&str; 8] = [
+const WALKS: [&str; 9] = [
     "t = first(); for(i = 0; i < N; i++) STEP endfor",
     "t = first(); head = t; for(i = 0; i < N; i++) STEP if(i > 100) head = head[1]; endif endfor",
     "fun f(t) for(i = 0; i < N; i++) STEP endfor endfun f(first());",
     "fun f(t, n) for(i = 0; i < n; i++) STEP endfor endfun for(j = 0; j < 3000; j++) f(array(), 9); endfor f(first(), N);",
     "fun f(n) t = n < N ? array() : first(); for(i = 0; i < n; i++) STEP endfor endfun for(j = 0; j < 3000; j++) f(9); endfor f(N);",
     "fun f(t) for(i = 0; i < N; i++) STEP endfor endfun fun g() old = first(); f(old); endfun g();",
+    "fun f(t) for(i = 0; i < N; i++) STEP endfor endfun tryCall('f', &result, first());",
     "fun f() global t; for(i = 0; i < N; i++) STEP endfor endfun t = first(); f();",
     "fun grow(t, i) if(i < 0) grow(t, i + 1); endif STEP return t; endfun t = first(); for(i = 0; i < N; i++) t = grow(t, i); endfor",
 ];

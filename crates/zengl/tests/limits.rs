@@ -105,3 +105,13 @@ fn a_call_that_is_stopped_flushes_its_files() {
     assert_eq!(vm.call::<()>("spin", (log.path().to_str(),)).unwrap_err().kind(), ErrorKind::Limit);
     assert_eq!(std::fs::read(&log).unwrap(), b"kept");
 }
+
+#[test]
+fn a_call_that_succeeds_flushes_its_files() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let script =
+        "use stdio; fun note(path) global file; file = fopen(path, 'w'); fprintf(file, 'kept'); endfun";
+    let mut vm = started(script, Limits { sandbox: false, ..Limits::default() }).unwrap();
+    vm.call::<()>("note", (log.path().to_str(),)).unwrap();
+    assert_eq!(std::fs::read(&log).unwrap(), b"kept");
+}

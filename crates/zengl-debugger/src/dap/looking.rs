@@ -2,7 +2,8 @@
 
 use serde_json::{Value as Json, json};
 use zengl_bytecode::{Address, FunctionId};
-use zengl_vm::{Result, Root, Value, Vm, fault};
+use zengl_vm::module::{Array, Caller, Root, Value};
+use zengl_vm::{Result, fault};
 
 use super::Client;
 use super::connection::Request;
@@ -14,7 +15,7 @@ const PAGE: usize = 1000;
 
 pub struct Stop<'a> {
     pub session: &'a mut Session,
-    pub vm: &'a mut Vm,
+    pub vm: Caller<'a>,
     client: &'a Client,
     /// A `variablesReference` is an index into this plus 1, and lasts for this stop.
     containers: Vec<Container>,
@@ -27,7 +28,7 @@ enum Container {
 }
 
 impl<'a> Stop<'a> {
-    pub fn new(client: &'a Client, session: &'a mut Session, vm: &'a mut Vm) -> Self {
+    pub fn new(client: &'a Client, session: &'a mut Session, vm: Caller<'a>) -> Self {
         Self { session, vm, client, containers: Vec::new() }
     }
 
@@ -45,7 +46,7 @@ impl<'a> Stop<'a> {
             "variables" => self.variables(number("variablesReference"), number("start"), count("count")),
             "evaluate" => {
                 let expression = request.arguments["expression"].as_str().unwrap_or_default();
-                let value = self.session.evaluate(self.vm, number("frameId"), expression);
+                let value = self.session.evaluate(&mut self.vm, number("frameId"), expression);
                 value.map(|value| self.describe("result", Some(value)))
             }
             _ => return None,
@@ -77,24 +78,27 @@ impl<'a> Stop<'a> {
     }
 
     fn variables(&mut self, reference: usize, start: usize, count: usize) -> Result<Json> {
-        let named: Vec<(String, Option<Value>)> = match self.containers.get(reference.wrapping_sub(1)) {
+        let named: Vec<(String, Option<Root>)> = match self.containers.get(reference.wrapping_sub(1)) {
             None => return Err(fault!("there are no such variables")),
             Some(Container::Registers) => {
                 let register = |(name, held)| json!({"name": name, "value": held, "variablesReference": 0});
-                return Ok(json!({"variables": show::registers(self.vm, BRIEF).map(register)}));
+                return Ok(json!({"variables": show::registers(&self.vm, BRIEF).map(register)}));
             }
             Some(&Container::Variables { frame, of }) => {
                 let variable =
                     |(name, place): (&str, _)| Ok((name.to_owned(), self.vm.variable(frame, place)?));
                 self.session.script.variables(of).into_iter().map(variable).collect::<Result<_>>()?
             }
-            Some(Container::Elements(root)) => {
-                let array = root.get(self.vm).and_then(Value::as_array).expect("only an array is remembered");
-                let element = |(index, held): (usize, Value)| {
-                    Ok((show::value(array.name_of(index), BRIEF), Some(held.read()?)))
+            Some(Container::Elements(root)) => self.vm.inspect(|cx| {
+                let array: Array = root.get_as(cx)?;
+                let element = |(index, held)| {
+                    Ok((
+                        show::value(&self.vm, &cx.root(array.name_of(index)), BRIEF),
+                        Some(cx.root(Value::read(held)?)),
+                    ))
                 };
-                array.slots().skip(start).take(count).map(element).collect::<Result<_>>()?
-            }
+                array.slots().skip(start).take(count).map(element).collect::<Result<_>>()
+            })?,
         };
         let variable = |(name, held): (String, _)| {
             let mut variable = self.describe("value", held);
@@ -105,13 +109,16 @@ impl<'a> Stop<'a> {
     }
 
     /// The text of a value under `key`, and the way to its elements.
-    fn describe(&mut self, key: &str, held: Option<Value>) -> Json {
-        let mut description = json!({key: show::variable(held, BRIEF), "variablesReference": 0});
-        if let Some(array) = held.and_then(Value::as_array) {
-            description["variablesReference"] =
-                self.remember(Container::Elements(self.vm.root(array.into()))).into();
-            if array.count() > PAGE {
-                description["indexedVariables"] = array.count().into();
+    fn describe(&mut self, key: &str, held: Option<Root>) -> Json {
+        let container = self.vm.inspect(|cx| {
+            let array = held.as_ref()?.get(cx).ok()?.as_array()?;
+            Some((cx.root(array), array.count()))
+        });
+        let mut description = json!({key: show::variable(&self.vm, held, BRIEF), "variablesReference": 0});
+        if let Some((array, count)) = container {
+            description["variablesReference"] = self.remember(Container::Elements(array)).into();
+            if count > PAGE {
+                description["indexedVariables"] = count.into();
             }
         }
         description

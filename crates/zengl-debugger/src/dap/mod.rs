@@ -11,10 +11,12 @@ use std::cell::Cell;
 use std::io::Cursor;
 use std::path::Path;
 use std::rc::Rc;
-use std::sync::mpsc::TryRecvError;
+use std::sync::mpsc::{RecvTimeoutError, TryRecvError};
+use std::time::Duration;
 
 use connection::{Connection, Request, Stream};
 use serde_json::{Value as Json, json};
+use zengl_vm::module::Caller;
 use zengl_vm::{Fault, FaultKind, Result, Vm};
 
 use crate::Script;
@@ -25,15 +27,18 @@ const THREAD: u32 = 1;
 /// Compiles the script at a path, and makes a VM for it with these arguments; or says what is wrong.
 pub type Launch<'a> = &'a dyn Fn(&Path, Vec<String>) -> Result<(Script, Box<Vm>), String>;
 
-/// Serves one client on the standard streams, until it disconnects.
-pub fn serve(launch: Launch) {
+/// Runs the script that a VM has loaded.
+pub type Run<'a> = &'a dyn Fn(&mut Vm) -> Result<()>;
+
+/// Serves one client on the standard streams, until it disconnects or the script is interrupted.
+pub fn serve(launch: Launch, run: Run) {
     let client = Client {
         connection: Rc::new(Connection::open()),
         has_left: Rc::default(),
         first_line: 1,
         first_column: 1,
     };
-    client.converse(launch);
+    client.converse(launch, run);
 }
 
 #[derive(Clone)]
@@ -46,7 +51,7 @@ struct Client {
 }
 
 impl Client {
-    fn converse(mut self, launch: Launch) {
+    fn converse(mut self, launch: Launch, run: Run) {
         let mut launched: Option<(Session, Box<Vm>, Resume)> = None;
         while let Some(request) = self.next_request() {
             let arguments = &request.arguments;
@@ -68,7 +73,7 @@ impl Client {
                     launched
                         .take()
                         .into_iter()
-                        .for_each(|(session, vm, resume)| self.run(session, vm, resume));
+                        .for_each(|(session, vm, resume)| self.run(session, vm, resume, run));
                 }
                 (_, launched) => {
                     _ = self.serve_at_any_time(&request, launched.as_mut().map(|(session, ..)| session))
@@ -81,6 +86,20 @@ impl Client {
         let request = (!self.has_left.get()).then(|| self.connection.requests.recv().ok()).flatten();
         self.has_left.set(request.is_none());
         request
+    }
+
+    /// A signal must get through while the script waits for its user.
+    fn next_request_at_stop(&self, vm: &Vm) -> Result<Request> {
+        loop {
+            match self.connection.requests.recv_timeout(Duration::from_millis(50)) {
+                Ok(request) => return Ok(request),
+                Err(RecvTimeoutError::Timeout) => match vm.poll() {
+                    Err(stop) if stop.kind() == FaultKind::Interrupted => return Err(stop),
+                    _ => {}
+                },
+                Err(RecvTimeoutError::Disconnected) => return Err(Fault::exit(0)),
+            }
+        }
     }
 
     fn launch(&self, launch: Launch, arguments: &Json) -> Result<(Session, Box<Vm>, Resume), String> {
@@ -103,13 +122,14 @@ impl Client {
         ))
     }
 
-    fn run(&self, session: Session, mut vm: Box<Vm>, resume: Resume) {
+    fn run(&self, session: Session, mut vm: Box<Vm>, resume: Resume, run: Run) {
         let code = session.script.code.clone();
         vm.set_observer(Box::new(Engine::new(session, self.clone(), resume)));
-        let status = match vm.load(code).and_then(|()| vm.run()).map_err(|fault| (fault.kind(), fault)) {
+        let status = match vm.load(code).and_then(|()| run(&mut vm)).map_err(|fault| (fault.kind(), fault)) {
             Ok(()) => 0,
             Err((FaultKind::Exit(status), _)) => status,
-            Err((_, fault)) => {
+            Err((kind, fault)) => {
+                self.has_left.set(self.has_left.get() || kind == FaultKind::Interrupted);
                 self.connection.output("stderr", &format!("error: {fault}\n"));
                 1
             }
@@ -142,7 +162,7 @@ impl Client {
 }
 
 impl FrontEnd for Client {
-    fn stopped(&mut self, session: &mut Session, vm: &mut Vm, reason: Reason) -> Result<Resume> {
+    fn stopped(&mut self, session: &mut Session, vm: &mut Caller, reason: Reason) -> Result<Resume> {
         let mut body = match reason {
             Reason::Entry => json!({"reason": "entry"}),
             Reason::Step | Reason::Instruction | Reason::Returned(_) => json!({"reason": "step"}),
@@ -152,10 +172,9 @@ impl FrontEnd for Client {
         };
         (body["threadId"], body["allThreadsStopped"]) = (json!(THREAD), json!(true));
         self.connection.event("stopped", body);
-        let mut stop = looking::Stop::new(self, session, vm);
+        let mut stop = looking::Stop::new(self, session, vm.reborrow());
         loop {
-            let (request, depth) =
-                (self.next_request().ok_or_else(|| Fault::exit(0))?, stop.vm.calls().len());
+            let (request, depth) = (self.next_request_at_stop(&stop.vm)?, stop.vm.calls().len());
             let resume = match &*request.command {
                 "next" | "stepIn" if request.arguments["granularity"] == "instruction" => Resume::Instruction,
                 "continue" => Resume::Continue,
@@ -177,7 +196,7 @@ impl FrontEnd for Client {
         }
     }
 
-    fn wants_pause(&mut self, session: &mut Session, _: &mut Vm) -> Result<bool> {
+    fn wants_pause(&mut self, session: &mut Session, _: &mut Caller) -> Result<bool> {
         match self.connection.requests.try_recv() {
             Ok(request) => {
                 self.serve_at_any_time(&request, Some(session)).map(|()| request.command == "pause")

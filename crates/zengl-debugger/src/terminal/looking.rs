@@ -31,7 +31,10 @@ impl Stop<'_> {
             .into_iter()
             .filter(|(_, place)| matches!(place, Variable::Argument(_)));
         let argument = |(name, place)| {
-            format!("{name} = {}", show::variable(self.vm.variable(frame, place).unwrap_or_default(), TERSE))
+            format!(
+                "{name} = {}",
+                show::variable(&self.vm, self.vm.variable(frame, place).unwrap_or_default(), TERSE)
+            )
         };
         format!(
             "{place} in {}({})",
@@ -73,7 +76,10 @@ impl Stop<'_> {
 
     pub(super) fn variables(&self, function: FunctionId) -> Result<String> {
         let line = |(name, place)| {
-            Ok(format!("{name} = {}\n", show::variable(self.vm.variable(self.frame, place)?, BRIEF)))
+            Ok(format!(
+                "{name} = {}\n",
+                show::variable(&self.vm, self.vm.variable(self.frame, place)?, BRIEF)
+            ))
         };
         let variables = self.session.script.variables(function);
         if variables.is_empty() {
@@ -84,8 +90,8 @@ impl Stop<'_> {
     }
 
     pub(super) fn registers(&self) -> String {
-        let registers = show::registers(self.vm, BRIEF).map(|(name, held)| format!("{name} = {held}"));
-        format!("{}{}\nstack: {}\n", self.next_instruction(), registers.join("  "), show::stack(self.vm, 12))
+        let registers = show::registers(&self.vm, BRIEF).map(|(name, held)| format!("{name} = {held}"));
+        format!("{}{}\nstack: {}\n", self.next_instruction(), registers.join("  "), show::stack(&self.vm, 12))
     }
 
     pub(super) fn list(&mut self, place: &str) -> Result<String> {

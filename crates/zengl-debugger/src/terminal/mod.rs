@@ -6,6 +6,7 @@
 mod breaking;
 mod looking;
 
+use zengl_vm::module::{Caller, Context};
 use zengl_vm::{Fault, Result, Vm, fault};
 
 use crate::Script;
@@ -50,7 +51,7 @@ struct Terminal {
 /// The program at one stop.
 struct Stop<'a> {
     session: &'a mut Session,
-    vm: &'a mut Vm,
+    vm: Caller<'a>,
     /// The selected call, counted from the innermost.
     frame: usize,
     /// Where a bare `list` goes on.
@@ -64,12 +65,12 @@ enum Reply {
 }
 
 impl FrontEnd for Terminal {
-    fn stopped(&mut self, session: &mut Session, vm: &mut Vm, reason: Reason) -> Result<Resume> {
-        let mut stop = Stop { session, vm, frame: 0, listed_to: None };
+    fn stopped(&mut self, session: &mut Session, vm: &mut Caller, reason: Reason) -> Result<Resume> {
+        let mut stop = Stop { session, vm: vm.reborrow(), frame: 0, listed_to: None };
         let mut text = stop.announcement(reason);
         loop {
             stop.vm.write((text + "(zengl) ").as_bytes())?;
-            let command = self.read_command(stop.vm)?;
+            let command = self.read_command(&mut stop.vm)?;
             text = match stop.execute(&command) {
                 Ok(Reply::Text(text)) => text,
                 Ok(Reply::Resume(resume)) => {
@@ -85,9 +86,12 @@ impl FrontEnd for Terminal {
 
 impl Terminal {
     /// The end of the input is `quit`.
-    fn read_command(&self, vm: &mut Vm) -> Result<String> {
-        let line = vm.with_input(|vm, buffer| buffer.read_line(vm, Vm::read_input))?;
-        let command = line.map_or("quit".into(), |line| String::from_utf8_lossy(line.bytes()));
+    fn read_command(&self, vm: &mut Caller) -> Result<String> {
+        let line = vm.scope(|cx| {
+            let line = cx.with_input(|cx, buffer| buffer.read_line(cx, Context::read_input));
+            line.map(|line| line.map(|line| String::from_utf8_lossy(line.bytes()).into_owned()))
+        })?;
+        let command = line.as_deref().unwrap_or("quit");
         let command = command.trim_start_matches('\u{feff}').trim();
         if self.echo || line.is_none() {
             vm.write(format!("{command}\n").as_bytes())?;
@@ -103,7 +107,9 @@ impl Stop<'_> {
             Reason::Entry | Reason::Pause => heading("Stopped at ".into()),
             Reason::Step => heading(String::new()),
             Reason::Instruction => self.current_line() + &self.next_instruction(),
-            Reason::Returned(value) => heading(format!("Returned {} to ", show::value(value, FULL))),
+            Reason::Returned(value) => {
+                heading(format!("Returned {} to ", show::value(&self.vm, &value, FULL)))
+            }
             Reason::Breakpoint(number) => heading(format!("Breakpoint {number}, ")),
             Reason::Error(fault) => heading(format!("Run-time error: {}\n", fault.message())),
         }
@@ -126,7 +132,10 @@ impl Stop<'_> {
             "break" | "b" => self.add_breakpoint(rest)?,
             "delete" | "d" => self.delete_breakpoints(rest)?,
             "print" | "p" if rest.is_empty() => return Err(fault!("`print` needs an expression")),
-            "print" | "p" => show::value(self.session.evaluate(self.vm, self.frame, rest)?, FULL) + "\n",
+            "print" | "p" => {
+                let value = self.session.evaluate(&mut self.vm, self.frame, rest)?;
+                show::value(&self.vm, &value, FULL) + "\n"
+            }
             "backtrace" | "bt" | "where" => self.backtrace(),
             "frame" | "f" if rest.is_empty() => self.select(Some(self.frame))?,
             "frame" | "f" => self.select(rest.parse().ok())?,

@@ -129,14 +129,14 @@ impl Builder<'_> {
         let inlined =
             function.intrinsic.and_then(|intrinsic| self.intrinsic(intrinsic, &arguments, capacity));
         let result = inlined.unwrap_or_else(|| {
-            let roots = (function.effects == Effects::Reenters).then(|| {
+            let roots = (function.effects() == Effects::Reenters).then(|| {
                 self.invalidate(|_| true);
                 self.state.call_free_since = None;
                 // An argument that is allocated now may be needed afterwards too.
                 arguments.iter().for_each(|&argument| _ = self.materialize(argument));
                 self.roots_after_call()
             });
-            let writes = Memory::changed_by_module(function.effects);
+            let writes = Memory::changed_by_module(function.effects());
             let (address, depth_left) =
                 (self.word(std::ptr::from_ref(function) as usize), self.depth_below(0));
             let result =

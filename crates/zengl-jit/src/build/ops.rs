@@ -57,7 +57,7 @@ impl Builder<'_> {
         }
         let mut operands = op
             .operands()
-            .map(|operand| self.operand(operand.unwrap_or(Operand::Const(zengl_vm::Value::ZERO))));
+            .map(|operand| self.operand(operand.unwrap_or(Operand::Const(zengl_vm::native::Value::ZERO))));
         if let Some((container, capacity)) = op.container() {
             operands[0] = self.make_container(self.key(container), capacity, self.profile().operands[0]);
         }

@@ -1,7 +1,7 @@
 //! The functions of `builtin` for arrays and variables.
 
-use zengl_vm::module::convert::{Argument, Passed, Rest};
-use zengl_vm::{Array, Reference, Result, Str, Tag, Value, module_functions};
+use zengl_vm::module::{Argument, Array, Passed, Reference, Rest, Str, Value};
+use zengl_vm::{Result, Tag, module_functions};
 
 use super::value_if_set;
 
@@ -12,7 +12,7 @@ module_functions! {
     /// ```zengl
     /// print array('a', 'b')[1]; // b
     /// ```
-    "array" | "bltArray" [Reads, NewArray] => fn array(vm, v: Rest) -> Result<Array> { vm.new_list(v.0) }
+    "array" | "bltArray" [Reads, NewArray] => fn(cx, v: Rest) -> Result<Array> { cx.new_list(v.0) }
 
     /// Stores the values in slots 0, 1, ... of `arr`. Other slots and all keys stay.
     /// ```zengl
@@ -20,9 +20,9 @@ module_functions! {
     /// bltSetArray(row, 'a', 'b');
     /// print strJoin(row, ''); // ab3
     /// ```
-    "bltSetArray" [Writes] => fn set_array(vm, arr: Array, v: Rest) -> Result<()> {
+    "bltSetArray" [Writes] => fn(cx, arr: Array, v: Rest) -> Result<()> {
         // A value may be a reference to a slot that is about to change.
-        vm.new_list(v.0)?.slots().try_for_each(|(index, value)| arr.set(vm, index, value))
+        cx.new_list(v.0)?.slots().try_for_each(|(index, value)| arr.set(cx, index, value))
     }
 
     /// Makes each variable or element, given as `&place`, unset. If it holds a reference, only the reference
@@ -32,8 +32,8 @@ module_functions! {
     /// unset(&row[1]);
     /// print bltCount(row) + ' ' + row[2]; // 2 3
     /// ```
-    "unset" | "bltUnset" [Writes] => fn unset(vm, place: Rest<1>) -> Result<()> {
-        place.0.iter().try_for_each(|&place| Reference::check(place, "place")?.unset(vm))
+    "unset" | "bltUnset" [Writes] => fn(cx, place: Rest<1>) -> Result<()> {
+        place.0.iter().try_for_each(|&place| Reference::check(place, "place")?.unset(cx))
     }
 
     /// Whether the variable or element, at the end of any chain of references, is unset.
@@ -41,13 +41,13 @@ module_functions! {
     /// zero = 0;
     /// print bltIsNone(&zero) + ' ' + bltIsNone(&other); // 0 1
     /// ```
-    "bltIsNone" [Reads] => fn is_none(_, r: Reference) -> Result<bool> { Ok(r.get()?.is_none()) }
+    "bltIsNone" [Reads] => fn(_, r: Reference) -> Result<bool> { Ok(r.get()?.is_none()) }
 
     /// The number of elements of an array, the length of a string, and else 0.
     /// ```zengl
     /// print bltCount(array(4, 5)) + ' ' + bltCount('abc'); // 2 3
     /// ```
-    "bltCount" [Reads, Count] => fn count(_, v: Value) -> usize {
+    "bltCount" [Reads, Count] => fn(_, v: Value) -> usize {
         v.as_array().map(Array::count).or(v.as_str().map(Str::len)).unwrap_or(0)
     }
 
@@ -56,7 +56,7 @@ module_functions! {
     /// sparse[100] = 1;
     /// print bltGetArrayNNCount(sparse); // 1
     /// ```
-    "bltGetArrayNNCount" [Reads] => fn element_count(_, arr: Array) -> usize { arr.count() }
+    "bltGetArrayNNCount" [Reads] => fn(_, arr: Array) -> usize { arr.count() }
 
     /// Finds the first element of `v` at slot `i` or later, stores its key (or else slot number) and its value,
     /// sets `i` to the next slot and gives 1. Gives 0 when there is none. With three arguments, the third gets
@@ -65,18 +65,18 @@ module_functions! {
     /// ages['Li'] = 30;
     /// for(i = 0; bltIterArray(ages, &i, &name, &age);) print name + ' ' + age; endfor // Li 30
     /// ```
-    "bltIterArray" [Writes, Iterate] => fn iterate(
-        vm, v: Value, i: Reference, key: Reference, value: Option<Reference>,
+    "bltIterArray" [Writes, Iterate] => fn(
+        cx, v: Value, i: Reference, key: Reference, value: Option<Reference>,
     ) -> Result<bool> {
         let from = i64::check(i.into(), "i")?;
         let Some(array) = v.as_array() else { return Ok(false) };
         let Some(index) = array.next_set(from as usize) else { return Ok(false) };
         let element = array.get(index)?;
         if value.is_some() {
-            key.store(vm, array.name_of(index))?;
+            key.store(cx, array.name_of(index))?;
         }
-        value.unwrap_or(key).store(vm, element)?;
-        i.store(vm, index + 1).map(|()| true)
+        value.unwrap_or(key).store(cx, element)?;
+        i.store(cx, index + 1).map(|()| true)
     }
 
     /// `'int'`, `'float'`, `'string'`, `'array'`, `'pointer'`, or `'object'` for something of the host's;
@@ -84,7 +84,7 @@ module_functions! {
     /// ```zengl
     /// print typeOf(1 / 2) + ' ' + typeOf(&nothing); // float none
     /// ```
-    "typeOf" [Reads, KindName] => fn type_of(vm, v: Passed) -> Result<Str> {
-        vm.new_string(value_if_set(v)?.map_or(Tag::Unset, Value::tag).name().as_bytes())
+    "typeOf" [Reads, KindName] => fn(cx, v: Passed) -> Result<Str> {
+        cx.new_string(value_if_set(v)?.map_or(Tag::Unset, Value::tag).name().as_bytes())
     }
 }

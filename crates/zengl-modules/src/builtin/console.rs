@@ -2,9 +2,9 @@
 
 use std::cell::Cell;
 
-use zengl_vm::module::convert::{Passed, Rest};
-use zengl_vm::semantics::{number::write_int, write_printed, write_text};
-use zengl_vm::{Array, Result, Str, Vm, fault, module_functions};
+use zengl_vm::module::{Array, Context, Passed, Rest, Str};
+use zengl_vm::semantics::number::write_int;
+use zengl_vm::{Result, fault, module_functions};
 
 use super::walk::{Step, Walk};
 use super::{first_bytes, value_if_set};
@@ -21,10 +21,10 @@ module_functions! {
     /// ```zengl
     /// printf('total: ', 2 + 3, '\n'); // total: 5
     /// ```
-    "printf" [Reads] => fn printf(vm, v: Rest<1>) -> Result<()> {
+    "printf" [Reads] => fn(cx, v: Rest<1>) -> Result<()> {
         v.0.iter().try_for_each(|&value| match value.read()?.as_str() {
-            Some(text) => vm.write(text.bytes()),
-            None => vm.write_with(|out| write_text(value, out)),
+            Some(text) => cx.write(text.bytes()),
+            None => cx.write_with(|out| value.write_text(out)),
         })
     }
 
@@ -34,11 +34,11 @@ module_functions! {
     /// name = read();
     /// print 'Hello, ' + (name ? name : 'stranger'); // Hello, stranger
     /// ```
-    "read" [Reads] => fn read(vm) -> Result<Str> {
-        match Reader::with(vm, None, |reader| reader.line())? {
+    "read" [Writes] => fn(cx) -> Result<Str> {
+        match Reader::with(cx, None, |reader| reader.line())? {
             Some(line) => Ok(line),
-            None if vm.state::<EndReported>().0.replace(true) => Err(fault!("the input has ended")),
-            None => vm.new_string(b""),
+            None if cx.state::<EndReported>().0.replace(true) => Err(fault!("the input has ended")),
+            None => cx.new_string(b""),
         }
     }
 
@@ -46,9 +46,9 @@ module_functions! {
     /// ```zengl
     /// bltOutputBlob('zengl', 3); // zen
     /// ```
-    "bltOutputBlob" [Reads] => fn output_blob(vm, s: &[u8], n: i64) -> Result<usize> {
+    "bltOutputBlob" [Reads] => fn(cx, s: &[u8], n: i64) -> Result<usize> {
         let bytes = first_bytes(s, n);
-        vm.write(bytes).map(|()| bytes.len())
+        cx.write(bytes).map(|()| bytes.len())
     }
 
     /// Writes a line for each element, with its slot and any key. Inner arrays are indented.
@@ -61,28 +61,28 @@ module_functions! {
     /// //   [0] red
     /// // [1]{tags} <array or class obj type> end
     /// ```
-    "bltPrintArray" [Reads] => fn print_array(vm, arr: Array) -> Result<()> {
+    "bltPrintArray" [Reads] => fn(cx, arr: Array) -> Result<()> {
         let mut walk = Walk::new();
         walk.enter(arr, None)?;
         while let Some(step) = walk.step() {
-            vm.poll()?;
+            cx.poll()?;
             let depth = walk.depth();
             match step {
                 Step::Element { array, index, value, .. } => {
                     let Some(value) = value_if_set(Passed(value))? else { continue };
                     if let Some(inner) = value.as_array() {
                         walk.enter(inner, Some((array, index)))?;
-                        write_label(vm, depth, array, index)?;
-                        vm.write(b"<array or class obj type> begin:\n")?;
+                        write_label(cx, depth, array, index)?;
+                        cx.write(b"<array or class obj type> begin:\n")?;
                     } else {
-                        write_label(vm, depth, array, index)?;
-                        vm.write_with(|out| write_printed(value, out))?;
-                        vm.write(b"\n")?;
+                        write_label(cx, depth, array, index)?;
+                        cx.write_with(|out| value.write_printed(out))?;
+                        cx.write(b"\n")?;
                     }
                 }
                 Step::Leave(Some((array, index))) => {
-                    write_label(vm, depth, array, index)?;
-                    vm.write(b"<array or class obj type> end\n")?;
+                    write_label(cx, depth, array, index)?;
+                    cx.write(b"<array or class obj type> end\n")?;
                 }
                 Step::Leave(None) => {}
             }
@@ -95,11 +95,11 @@ module_functions! {
     /// bltSetImmediatePrint(1);
     /// print 'working...'; // working...
     /// ```
-    "bltSetImmediatePrint" [Reads] => fn set_immediate_print(vm, flag: bool) { vm.set_immediate_output(flag) }
+    "bltSetImmediatePrint" [Reads] => fn(cx, flag: bool) { cx.set_immediate_output(flag) }
 }
 
-fn write_label(vm: &mut Vm, depth: usize, array: Array, index: usize) -> Result<()> {
-    vm.write_with(|out| {
+fn write_label<'v>(cx: &mut Context<'v>, depth: usize, array: Array<'v>, index: usize) -> Result<()> {
+    cx.write_with(|out| {
         out.extend(std::iter::repeat_n(b' ', 2 * (depth - 1)).chain([b'[']));
         write_int(index as i64, out);
         out.push(b']');

@@ -1,8 +1,7 @@
 //! The functions of `builtin` that convert between numbers and text.
 
-use zengl_vm::module::convert::{Argument, Passed, wrong_type};
-use zengl_vm::semantics::write_printed;
-use zengl_vm::{Result, Str, Value, View, Vm, fault, module_functions};
+use zengl_vm::module::{Argument, Context, Passed, Str, Value, View, wrong_type};
+use zengl_vm::{Result, fault, module_functions};
 
 use super::{give, value_if_set};
 use crate::c_float;
@@ -17,15 +16,15 @@ module_functions! {
     /// ```zengl
     /// print bltInt(' 42nd') + ' ' + bltInt(-2.9); // 42 -2
     /// ```
-    "bltInt" [Writes, ToInt] => fn to_int(vm, v: Passed, set: bool = false) -> Result<Value> {
-        give(vm, v, set, integer(v.0.read()?))
+    "bltInt" [Writes, ToInt] => fn(cx, v: Passed, set: bool = false) -> Result<Value> {
+        give(cx, v, set, integer(v.0.read()?))
     }
 
     /// As `bltInt`, but an array is an error.
     /// ```zengl
     /// print bltConvToInt('17') + 1; // 18
     /// ```
-    "bltConvToInt" [Reads, ToInt] => fn convert_to_int(_, v: Value) -> Result<i64> {
+    "bltConvToInt" [Reads, ToInt] => fn(_, v: Value) -> Result<i64> {
         match v.view() {
             View::Int(_) | View::Float(_) | View::Str(_) => Ok(integer(v)),
             _ => Err(wrong_type("v", "a number or a string", v)),
@@ -36,10 +35,10 @@ module_functions! {
     /// ```zengl
     /// print bltFloat('2.5e3 kg'); // 2500
     /// ```
-    "bltFloat" [Writes, ToFloat] => fn to_float(vm, v: Passed, set: bool = false) -> Result<Value> {
+    "bltFloat" [Writes, ToFloat] => fn(cx, v: Passed, set: bool = false) -> Result<Value> {
         let value = v.0.read()?;
         let parsed = value.as_str().map(|text| c_float::parse_prefix(text.bytes()));
-        give(vm, v, set, parsed.or(f64::accept(value)).unwrap_or(0.0))
+        give(cx, v, set, parsed.or(f64::accept(value)).unwrap_or(0.0))
     }
 
     /// The text that `print` shows; `''` for a reference to something unset. A number goes through `format`,
@@ -49,29 +48,29 @@ module_functions! {
     /// print bltStr(12) + 3;          // 123
     /// print bltStr(99.5, '%.2f%%');  // 99.50%
     /// ```
-    "bltStr" [Writes] => fn to_str(vm, v: Passed, format: Option<Value>, set: Option<Value>) -> Result<Value> {
+    "bltStr" [Writes] => fn(cx, v: Passed, format: Option<Value>, set: Option<Value>) -> Result<Value> {
         let text_format = format.and_then(Value::as_str);
         let set = if text_format.is_some() { set } else { format };
         let set = set.map_or(Ok(false), |flag| bool::check(flag, "set"))?;
         let text = match (value_if_set(v)?, text_format) {
-            (None, _) => vm.new_string(b""),
-            (Some(number), Some(format)) if f64::accept(number).is_some() => format_number(vm, number, format),
+            (None, _) => cx.new_string(b""),
+            (Some(number), Some(format)) if f64::accept(number).is_some() => format_number(cx, number, format),
             (Some(value), _) => {
-                value.as_str().map_or_else(|| vm.build_string(|_, out| write_printed(value, out)), Ok)
+                value.as_str().map_or_else(|| cx.build_string(|_, out| value.write_printed(out)), Ok)
             }
         };
-        give(vm, v, set, text)
+        give(cx, v, set, text)
     }
 
     /// `n` in decimal, filled on the left to `width` with the first character of `pad`.
     /// ```zengl
     /// print bltIntToStr(7, 3, '0'); // 007
     /// ```
-    "bltIntToStr" [Reads] => fn int_to_str(vm, n: i64, width: i64, pad: &[u8]) -> Result<Str> {
+    "bltIntToStr" [Reads] => fn(cx, n: i64, width: i64, pad: &[u8]) -> Result<Str> {
         let mut digits = itoa::Buffer::new();
         let (digits, pad) = (digits.format(n).as_bytes(), &pad[..characters::first(pad).1]);
         let fill = (width.max(0) as usize).saturating_sub(digits.len()).saturating_mul(pad.len());
-        vm.new_string_with(fill.saturating_add(digits.len()), |out| {
+        cx.new_string_with(fill.saturating_add(digits.len()), |out| {
             out[..fill].iter_mut().zip(pad.iter().cycle()).for_each(|(to, from)| *to = *from);
             out[fill..].copy_from_slice(digits);
         })
@@ -95,8 +94,8 @@ fn integer(value: Value) -> i64 {
     }
 }
 
-fn format_number(vm: &mut Vm, number: Value, format: Str) -> Result<Str> {
-    let format = Format::of(vm, format.bytes())?;
+fn format_number<'v>(cx: &mut Context<'v>, number: Value<'v>, format: Str<'v>) -> Result<Str<'v>> {
+    let format = Format::of(cx, format.bytes())?;
     let mut directives = format.pieces.iter().filter_map(|piece| match piece {
         Piece::Directive(directive) => Some(directive),
         Piece::Text(_) => None,
@@ -121,5 +120,5 @@ fn format_number(vm: &mut Vm, number: Value, format: Str) -> Result<Str> {
             ));
         }
     };
-    vm.build_string(|vm, out| format.write(vm, &[number], out))
+    cx.build_string(|cx, out| format.write(cx, &[number], out))
 }

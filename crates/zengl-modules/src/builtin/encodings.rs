@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurposeConfig, Simd};
 use md5::{Digest, Md5};
-use zengl_vm::module::convert::Passed;
-use zengl_vm::{Reference, Result, Str, Value, Vm, fault, module_functions};
+use zengl_vm::module::{Context, Passed, Reference, Str, Value};
+use zengl_vm::{Result, fault, module_functions};
 
 use super::{first_bytes, give, url, value_if_set};
 use crate::STRETCH;
@@ -26,40 +26,40 @@ module_functions! {
     /// ```zengl
     /// print bltHtmlEscape('<b>Q&A'); // &lt;b&gt;Q&amp;A
     /// ```
-    "bltHtmlEscape" [Writes] => fn html_escape(vm, v: Passed, set: bool = false) -> Result<Value> {
+    "bltHtmlEscape" [Writes] => fn(cx, v: Passed, set: bool = false) -> Result<Value> {
         let escaped = match value_if_set(v)? {
-            None => vm.new_string(b"")?.into(),
+            None => cx.new_string(b"")?.into(),
             Some(value) => match value.as_str() {
-                Some(text) => vm.build_string(|vm, out| append_html(vm, out, text.bytes()))?.into(),
+                Some(text) => cx.build_string(|cx, out| append_html(cx, out, text.bytes()))?.into(),
                 None => value,
             },
         };
-        give(vm, v, set, escaped)
+        give(cx, v, set, escaped)
     }
 
     /// `s` for a query string: ASCII letters, digits and `.-*_` stay, a space is `+`, and any other byte `%XX`.
     /// ```zengl
     /// print bltUrlEncode('a b&é'); // a+b%26%C3%A9
     /// ```
-    "bltUrlEncode" [Reads] => fn url_encode(vm, s: &[u8]) -> Result<Str> {
-        vm.build_string(|vm, out| url::encode(vm, s, out))
+    "bltUrlEncode" [Reads] => fn(cx, s: &[u8]) -> Result<Str> {
+        cx.build_string(|cx, out| url::encode(cx, s, out))
     }
 
     /// `s` with each `+` as a space and each `%XX` as a byte. Any other `%` stays.
     /// ```zengl
     /// print bltUrlDecode('a+b%26%c3%a9'); // a b&é
     /// ```
-    "bltUrlDecode" [Reads] => fn url_decode(vm, s: &[u8]) -> Result<Str> {
-        vm.build_string(|vm, out| url::decode(vm, s, out))
+    "bltUrlDecode" [Reads] => fn(cx, s: &[u8]) -> Result<Str> {
+        cx.build_string(|cx, out| url::decode(cx, s, out))
     }
 
     /// Standard padded Base64 of the first `n` bytes (all when `n` is negative or too large).
     /// ```zengl
     /// print bltBase64Encode('zengl'); // emVuZ2w=
     /// ```
-    "bltBase64Encode" [Reads] => fn base64_encode(vm, s: &[u8], n: i64 = -1) -> Result<Str> {
+    "bltBase64Encode" [Reads] => fn(cx, s: &[u8], n: i64 = -1) -> Result<Str> {
         let bytes = first_bytes(s, n);
-        vm.new_string_with(bytes.len().div_ceil(3) * 4, |out| {
+        cx.new_string_with(bytes.len().div_ceil(3) * 4, |out| {
             BASE64.encode_slice(bytes, out).expect("the string has the encoded length");
         })
     }
@@ -69,32 +69,32 @@ module_functions! {
     /// ```zengl
     /// print bltBase64Decode('emVuZ2w', &text) + ' ' + text; // 5 zengl
     /// ```
-    "bltBase64Decode" [Writes] => fn base64_decode(vm, s: &[u8], out: Reference) -> Result<usize> {
-        let decoded = vm.build_string(|vm, decoded| {
-            vm.reserve(decoded, s.len())?;
-            vm.check_memory(s.len().saturating_mul(2))?;
+    "bltBase64Decode" [Writes] => fn(cx, s: &[u8], out: Reference) -> Result<usize> {
+        let decoded = cx.build_string(|cx, decoded| {
+            cx.reserve(decoded, s.len())?;
+            cx.check_memory(s.len().saturating_mul(2))?;
             let mut letters = Vec::new();
             for chunk in s.chunks(STRETCH) {
-                vm.poll()?;
+                cx.poll()?;
                 letters.extend(chunk.iter().copied().filter(|&byte| !is_space(byte)));
             }
             BASE64.decode_vec(letters, decoded).map_err(|error| fault!("`s` is not Base64: {error}"))
         })?;
-        out.store(vm, decoded).map(|()| decoded.len())
+        out.store(cx, decoded).map(|()| decoded.len())
     }
 
     /// The MD5 digest as 32 hexadecimal digits; in upper case when `lower` is 0; only the middle 16 when `full` is 0.
     /// ```zengl
     /// print bltMd5('abc'); // 900150983cd24fb0d6963f7d28e17f72
     /// ```
-    "bltMd5" [Reads] => fn md5(vm, s: &[u8], lower: bool = true, full: bool = true) -> Result<Str> {
+    "bltMd5" [Reads] => fn(cx, s: &[u8], lower: bool = true, full: bool = true) -> Result<Str> {
         let mut hasher = Md5::new();
-        s.chunks(STRETCH).try_for_each(|chunk| vm.poll().map(|()| hasher.update(chunk)))?;
+        s.chunks(STRETCH).try_for_each(|chunk| cx.poll().map(|()| hasher.update(chunk)))?;
         let mut digits = <[u8; 16]>::from(hasher.finalize()).map(url::hexadecimal);
         if lower {
             digits.as_flattened_mut().make_ascii_lowercase();
         }
-        vm.new_string(&digits.as_flattened()[if full { 0..32 } else { 8..24 }])
+        cx.new_string(&digits.as_flattened()[if full { 0..32 } else { 8..24 }])
     }
 
     /// The first `n` bytes, each followed by a space. Styles: 0 and 1 decimal, 2 hexadecimal, 3 the byte itself,
@@ -102,13 +102,13 @@ module_functions! {
     /// ```zengl
     /// print '[' + bltDumpPtrData('AZ', 2, 2) + ']'; // [41 5A ]
     /// ```
-    "bltDumpPtrData" [Reads] => fn dump(vm, s: &[u8], n: i64, style: i64) -> Result<Str> {
+    "bltDumpPtrData" [Reads] => fn(cx, s: &[u8], n: i64, style: i64) -> Result<Str> {
         if !(0..=4).contains(&style) {
             return Err(fault!("a style is 0 to 4, not {style}"));
         }
-        vm.build_string(|vm, out| {
+        cx.build_string(|cx, out| {
             for &byte in first_bytes(s, n.max(0)) {
-                vm.poll().and_then(|()| vm.reserve(out, 4))?;
+                cx.poll().and_then(|()| cx.reserve(out, 4))?;
                 _ = match style {
                     2 => write!(out, "{byte:02X} "),
                     3 => out.write_all(&[byte, b' ']),
@@ -122,12 +122,12 @@ module_functions! {
 }
 
 /// Escapes as the original does, which no library matches: `'` and `/` become decimal references.
-pub fn append_html(vm: &Vm, out: &mut Vec<u8>, text: &[u8]) -> Result<()> {
-    text.chunks(STRETCH).try_for_each(|chunk| vm.poll().and_then(|()| append_html_chunk(vm, out, chunk)))
+pub fn append_html(cx: &Context, out: &mut Vec<u8>, text: &[u8]) -> Result<()> {
+    text.chunks(STRETCH).try_for_each(|chunk| cx.poll().and_then(|()| append_html_chunk(cx, out, chunk)))
 }
 
 #[inline]
-fn append_html_chunk(vm: &Vm, out: &mut Vec<u8>, text: &[u8]) -> Result<()> {
+fn append_html_chunk(cx: &Context, out: &mut Vec<u8>, text: &[u8]) -> Result<()> {
     let mut copied = 0;
     for (index, byte) in text.iter().enumerate() {
         let reference: &[u8] = match byte {
@@ -139,9 +139,9 @@ fn append_html_chunk(vm: &Vm, out: &mut Vec<u8>, text: &[u8]) -> Result<()> {
             b'/' => b"&#47;",
             _ => continue,
         };
-        vm.append(out, &text[copied..index])?;
-        vm.append(out, reference)?;
+        cx.append(out, &text[copied..index])?;
+        cx.append(out, reference)?;
         copied = index + 1;
     }
-    vm.append(out, &text[copied..])
+    cx.append(out, &text[copied..])
 }

@@ -4,7 +4,8 @@ use std::fs::{self, DirBuilder, OpenOptions};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use zengl_vm::{Reference, Result, Vm, fault, module_functions};
+use zengl_vm::module::{Context, Reference};
+use zengl_vm::{Result, fault, module_functions};
 
 use super::first_bytes;
 use crate::system::{self, Device, failure};
@@ -21,16 +22,17 @@ module_functions! {
     /// bltWriteFile('note.txt', 'hello');
     /// if(bltReadFile('note.txt', &text) == 0) print text; endif // hello
     /// ```
-    "bltReadFile" [Writes] => fn read_file(
-        vm, path: &[u8], content: Reference, size: Option<Reference>, data: Option<Reference>,
+    "bltReadFile" [Writes] => fn(
+        cx, path: &[u8], content: Reference, size: Option<Reference>, data: Option<Reference>,
     ) -> Result<i64> {
-        let text = match system::read_file(vm, system::path(vm, path)?)? {
+        let path = system::path(cx, path)?;
+        let text = match system::read_file(cx, path)? {
             Ok(text) => text,
             Err(error) => return Ok(if system::is_missing(&error) { -1 } else { -2 }),
         };
-        content.store(vm, text)?;
-        size.map_or(Ok(()), |size| size.store(vm, text.len()))?;
-        data.map_or(Ok(()), |data| data.store(vm, text)).map(|()| 0)
+        content.store(cx, text)?;
+        size.map_or(Ok(()), |size| size.store(cx, text.len()))?;
+        data.map_or(Ok(()), |data| data.store(cx, text)).map(|()| 0)
     }
 
     /// Writes the first `n` bytes of `s` (all when negative or too large), and gives their number. Mode 1 replaces
@@ -39,31 +41,31 @@ module_functions! {
     /// bltWriteFile('log.txt', 'one ');
     /// print bltWriteFile('log.txt', 'two', -1, 2); // 3
     /// ```
-    "bltWriteFile" [Reads] => fn write_file(vm, path: &[u8], s: &[u8], n: i64 = -1, mode: i64 = 1) -> Result<usize> {
-        let (path, bytes) = (system::path(vm, path)?, first_bytes(s, n));
+    "bltWriteFile" [Reads] => fn(cx, path: &[u8], s: &[u8], n: i64 = -1, mode: i64 = 1) -> Result<usize> {
+        let (path, bytes) = (system::path(cx, path)?, first_bytes(s, n));
         if ![REPLACE_MODE, APPEND_MODE].contains(&mode) {
             return Err(fault!("`mode` is 1 (replace) or 2 (append), not {mode}"));
         }
-        let written = match Device::standard(Some(vm), path).map_err(failure("write", path))? {
-            Some(stream) => vm.flush().map(|()| stream.write(bytes))?,
-            None if mode == APPEND_MODE => append(vm, path, bytes),
-            None => system::replace_file_for(&vm.interrupter(), path, bytes),
+        let written = match Device::standard(Some(cx), path).map_err(failure("write", path))? {
+            Some(stream) => cx.flush().map(|()| stream.write(bytes))?,
+            None if mode == APPEND_MODE => append(cx, path, bytes),
+            None => system::replace_file_for(&cx.interrupter(), path, bytes),
         };
-        written.map(|()| bytes.len()).map_err(|error| vm.write_fault(error, failure("write", path)))
+        written.map(|()| bytes.len()).map_err(|error| cx.write_fault(error, failure("write", path)))
     }
 
     /// Whether a file or folder is there.
     /// ```zengl
     /// print bltFileExists('missing.txt'); // 0
     /// ```
-    "bltFileExists" [Reads] => fn exists(vm, path: &[u8]) -> Result<bool> { Ok(system::path(vm, path)?.exists()) }
+    "bltFileExists" [Reads] => fn(cx, path: &[u8]) -> Result<bool> { Ok(system::path(cx, path)?.exists()) }
 
     /// Creates one folder and gives 1; gives 0 when the path exists. A failure is an error.
     /// ```zengl
     /// print bltMkdir('out') + ' ' + bltMkdir('out'); // 1 0
     /// ```
-    "bltMkdir" [Reads] => fn make_folder(vm, path: &[u8], _mode: i64 = 0o755) -> Result<bool> {
-        let (path, builder) = (system::path(vm, path)?, &mut DirBuilder::new());
+    "bltMkdir" [Reads] => fn(cx, path: &[u8], _mode: i64 = 0o755) -> Result<bool> {
+        let (path, builder) = (system::path(cx, path)?, &mut DirBuilder::new());
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(builder, _mode as u32);
         unless(ErrorKind::AlreadyExists, builder.create(path)).map_err(failure("create the folder", path))
@@ -74,8 +76,8 @@ module_functions! {
     /// bltWriteFile('old.txt', '');
     /// print bltUnlink('old.txt') + ' ' + bltUnlink('old.txt'); // 1 0
     /// ```
-    "bltUnlink" [Reads] => fn unlink(vm, path: &[u8]) -> Result<bool> {
-        let path = system::path(vm, path)?;
+    "bltUnlink" [Reads] => fn(cx, path: &[u8]) -> Result<bool> {
+        let path = system::path(cx, path)?;
         unless(ErrorKind::NotFound, fs::remove_file(path)).map_err(failure("remove", path))
     }
 }
@@ -85,6 +87,6 @@ fn unless(nothing_to_do: ErrorKind, outcome: io::Result<()>) -> io::Result<bool>
     outcome.map(|()| true).or_else(|error| if error.kind() == nothing_to_do { Ok(false) } else { Err(error) })
 }
 
-fn append(vm: &Vm, path: &Path, bytes: &[u8]) -> io::Result<()> {
-    Device::open(&vm.interrupter(), path, OpenOptions::new().append(true).create(true))?.write(bytes)
+fn append(cx: &Context, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    Device::open(&cx.interrupter(), path, OpenOptions::new().append(true).create(true))?.write(bytes)
 }

@@ -16,8 +16,8 @@ mod walk;
 
 pub use files::{APPEND_MODE, REPLACE_MODE};
 pub use json::decode_json;
-use zengl_vm::module::convert::{Outcome, Passed};
-use zengl_vm::{Module, Result, Value, Vm, module};
+use zengl_vm::module::{ContextMut, Outcome, Passed, Value};
+use zengl_vm::{Module, Result, module};
 
 pub const MODULE: Module = module!(
     "builtin",
@@ -52,14 +52,19 @@ fn first_bytes(bytes: &[u8], n: i64) -> &[u8] {
 
 /// The plain value; `None` for a reference to something unset.
 #[inline]
-fn value_if_set(Passed(value): Passed) -> Result<Option<Value>> {
+fn value_if_set<'v>(Passed(value): Passed<'v>) -> Result<Option<Value<'v>>> {
     value.as_reference().map_or_else(|| value.read().map(Some), |reference| reference.get())
 }
 
 /// Gives `result`, which the flag `set` also stores in the first argument if that is a reference.
 #[inline]
-fn give(vm: &mut Vm, Passed(first): Passed, set: bool, result: impl Outcome) -> Result<Value> {
-    let result = result.into_result()?;
-    first.as_reference().filter(|_| set).map_or(Ok(()), |target| target.store(vm, result))?;
+fn give<'v>(
+    cx: &mut ContextMut<'v>,
+    Passed(first): Passed<'v>,
+    set: bool,
+    result: impl Outcome<'v>,
+) -> Result<Value<'v>> {
+    let result = result.into_value(cx)?;
+    first.as_reference().filter(|_| set).map_or(Ok(()), |target| target.store(cx, result))?;
     Ok(result)
 }

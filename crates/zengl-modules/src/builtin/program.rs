@@ -2,8 +2,8 @@
 
 use std::cell::RefCell;
 
-use zengl_vm::module::convert::Rest;
-use zengl_vm::{Array, Fault, FaultKind, Reference, Result, Str, Value, Vm, fault, module_functions};
+use zengl_vm::module::{Arguments, Array, Callee, Caller, Context, Reference, Rest, Root, Str, Value};
+use zengl_vm::{Fault, FaultKind, Result, fault, module_functions};
 
 /// What `bltFatalErrorCallback` has asked for.
 struct Callback {
@@ -20,8 +20,8 @@ module_functions! {
     /// bltExit();
     /// print 'never';
     /// ```
-    "bltExit" [Reads] => fn exit(vm, s: Option<&[u8]>) -> Result<()> {
-        crate::check_quotable(vm, s.unwrap_or_default())?;
+    "bltExit" [Reads] => fn(cx, s: Option<&[u8]>) -> Result<()> {
+        crate::check_quotable(cx, s.unwrap_or_default())?;
         Err(s.map_or_else(|| Fault::exit(0), |message| fault!("{}", String::from_utf8_lossy(message))))
     }
 
@@ -33,22 +33,28 @@ module_functions! {
     /// print tryCall('ratio', &r, 1, 4) + ' ' + r; // 1 0.25
     /// print tryCall('ratio', &r, 1, 0);           // 0
     /// ```
-    "tryCall" [Reenters] => fn try_call(vm, name: &[u8], result: Reference, v: Rest) -> Result<bool> {
-        let outcome = match crate::script_function(vm, name) {
-            Ok(function) => vm.call(function, v.0),
-            Err(limit) if limit.kind() == FaultKind::Limit => return Err(limit),
-            Err(_) => {
-                let function = vm.module_function(name)?.clone();
-                vm.call_module_function(&function, v.0)
+    "tryCall" [Reenters] => fn(caller, name: Str, result: Reference, v: Rest) -> Result<bool> {
+        let callee = caller.inspect(|cx| {
+            let name = name.get_as(cx)?;
+            match crate::script_function(cx, name) {
+                Err(missing) if missing.kind() == FaultKind::Error => {
+                    Ok(Callee::Module(cx.module_function(name)?.clone().into()))
+                }
+                found => found,
             }
-        };
-        match outcome {
-            Ok(value) => result.store(vm, value.read()).map(|()| true),
-            Err(fault) if fault.kind() == FaultKind::Error => {
-                result.store_bytes(vm, fault.message().as_bytes()).map(|()| false)
+        })?;
+        let outcome = caller.catching(|caller| {
+            // The roots end here, so that the function can let go of its arguments.
+            caller.call(&callee, |cx, arguments| pass(cx, v, arguments), |cx, value| Ok(cx.root(value)))
+        })?;
+        caller.scope(|cx| {
+            let (result, has_succeeded) = (result.get_as::<Reference>(cx)?, outcome.is_ok());
+            match outcome {
+                Ok(value) => result.store(cx, value),
+                Err(fault) => result.store(cx, fault.message()),
             }
-            Err(fault) => Err(fault),
-        }
+            .map(|()| has_succeeded)
+        })
     }
 
     /// Names the script function, or method of `class`, to call once after a run-time error. It gets the message
@@ -62,16 +68,16 @@ module_functions! {
     /// bltFatalErrorCallback('onError');
     /// bltExit('no stock');
     /// ```
-    "bltFatalErrorCallback" [Reads] => fn set_callback(
-        vm, name: &[u8], class: &[u8] = b"", report: bool = true,
+    "bltFatalErrorCallback" [Reads] => fn(
+        cx, name: &[u8], class: &[u8] = b"", report: bool = true,
     ) -> Result<()> {
         if name.is_empty() {
             return Err(fault!("`name` is empty"));
         }
-        crate::check_quotable(vm, name).and(crate::check_quotable(vm, class))?;
+        crate::check_quotable(cx, name).and(crate::check_quotable(cx, class))?;
         let name = if class.is_empty() { name.to_vec() } else { [class, name].join(&b'.') };
-        if vm.state::<RefCell<Option<Callback>>>().replace(Some(Callback { name, reports: report })).is_none() {
-            vm.at_finish(run_callback);
+        if cx.state::<RefCell<Option<Callback>>>().replace(Some(Callback { name, reports: report })).is_none() {
+            cx.at_finish(run_callback);
         }
         Ok(())
     }
@@ -80,34 +86,44 @@ module_functions! {
     /// ```zengl
     /// print bltIsRunInCmd(); // 1
     /// ```
-    "bltIsRunInCmd" [Reads] => fn is_run_in_command_line(_) -> bool { true }
+    "bltIsRunInCmd" [Reads] => fn(_) -> bool { true }
 
     /// The language level, as a string.
     /// ```zengl
     /// print bltGetZLVersion(); // 1.9.1
     /// ```
-    "bltGetZLVersion" [Reads] => fn version_text(vm) -> Result<Str> { vm.new_string(b"1.9.1") }
+    "bltGetZLVersion" [Reads] => fn(cx) -> Result<Str> { cx.new_string(b"1.9.1") }
 
     /// The language level, as a list.
     /// ```zengl
     /// print bltJsonEncode(bltGetZenglVersion()); // [1,9,1]
     /// ```
-    "bltGetZenglVersion" [Reads] => fn version_list(vm) -> Result<Array> { vm.new_list(&[1, 9, 1].map(Value::int)) }
+    "bltGetZenglVersion" [Reads] => fn(cx) -> Result<Array> { cx.new_list(&[1, 9, 1].map(Value::int)) }
 }
 
-fn run_callback(vm: &mut Vm, outcome: Result<()>) -> Result<()> {
-    let state = vm.state::<RefCell<Option<Callback>>>();
+fn pass<'v>(cx: &Context<'v>, values: Vec<Root>, arguments: &mut Arguments<'v>) -> Result<()> {
+    values.iter().try_for_each(|value| value.get(cx).map(|value| arguments.push(value)))
+}
+
+fn run_callback(caller: &mut Caller, outcome: Result<()>) -> Result<()> {
+    let state = caller.state::<RefCell<Option<Callback>>>();
     let (callback, error) = match (state.take(), outcome) {
         (Some(callback), Err(error)) if error.kind() == FaultKind::Error => (callback, error),
         (_, outcome) => return outcome,
     };
     // It runs once: while this stands, a callback that names a callback adds no finisher.
     state.replace(Some(Callback { name: Vec::new(), reports: true }));
-    let called = crate::script_function(vm, &callback.name).and_then(|function| {
-        let message = vm.new_string(error.message().as_bytes())?;
-        let _alive = vm.root(message.into());
-        let trace = trace(vm, &error)?;
-        vm.call(function, &[message.into(), trace.into()])
+    let called = caller.inspect(|cx| crate::script_function(cx, &callback.name)).and_then(|function| {
+        caller.call(
+            &function,
+            |cx, arguments| {
+                arguments.extend(
+                    [cx.new_string(error.message().as_bytes())?, trace(cx, &error)?].map(Value::from),
+                );
+                Ok(())
+            },
+            |_, _| Ok(()),
+        )
     });
     state.take();
     Err(match called {
@@ -118,12 +134,12 @@ fn run_callback(vm: &mut Vm, outcome: Result<()>) -> Result<()> {
     })
 }
 
-fn trace(vm: &mut Vm, error: &Fault) -> Result<Str> {
-    vm.build_string(|vm, out| {
+fn trace<'v>(cx: &mut Context<'v>, error: &Fault) -> Result<Str<'v>> {
+    cx.build_string(|cx, out| {
         error.backtrace().try_for_each(|frame| {
             let (file, line, _) = frame.place.unwrap_or_default();
             let function = frame.function.unwrap_or_default().replace('.', ":");
-            vm.poll().and_then(|()| vm.append(out, format!(" {file}:{line} {function}\n").as_bytes()))
+            cx.poll().and_then(|()| cx.append(out, format!(" {file}:{line} {function}\n").as_bytes()))
         })
     })
 }

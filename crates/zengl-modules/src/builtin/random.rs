@@ -1,6 +1,7 @@
 //! The functions of `builtin` for random numbers. All use a cryptographic generator that the system seeds.
 
-use zengl_vm::{Result, Str, module_functions};
+use zengl_vm::module::Str;
+use zengl_vm::{Result, module_functions};
 
 use crate::characters;
 
@@ -11,28 +12,28 @@ module_functions! {
     /// ```zengl
     /// print bltRandom() >= 0; // 1
     /// ```
-    "bltRandom" [Reads] => fn random(_) -> i64 { (rand::random::<u32>() >> 1).into() }
+    "bltRandom" [Reads] => fn(_) -> i64 { (rand::random::<u32>() >> 1).into() }
 
     /// A random integer between the two, in either order. Both are included, and all are equally likely.
     /// ```zengl
     /// die = bltRand(1, 6);
     /// print die >= 1 && die <= 6; // 1
     /// ```
-    "bltRand" [Reads] => fn between(_, n1: i64, n2: i64) -> i64 { rand::random_range(n1.min(n2)..=n1.max(n2)) }
+    "bltRand" [Reads] => fn(_, n1: i64, n2: i64) -> i64 { rand::random_range(n1.min(n2)..=n1.max(n2)) }
 
     /// `n` characters, each drawn evenly from those of `chars`. The source is cryptographically secure.
     /// ```zengl
     /// print bltStrLen(bltRandomStr('0123456789abcdef', 32)); // 32
     /// ```
-    "bltRandomStr" [Reads] => fn random_text(vm, chars: &[u8], n: i64) -> Result<Str> {
-        vm.check_size(chars.len() * size_of::<&[u8]>())?;
+    "bltRandomStr" [Reads] => fn(cx, chars: &[u8], n: i64) -> Result<Str> {
+        cx.check_size(chars.len() * size_of::<&[u8]>())?;
         let choices: Vec<&[u8]> = characters::split(chars).collect();
         let count = if choices.is_empty() { 0 } else { n.max(0) as usize };
-        vm.build_string(|vm, out| {
-            vm.reserve(out, count)?;
+        cx.build_string(|cx, out| {
+            cx.reserve(out, count)?;
             (0..count).try_for_each(|_| {
-                vm.poll()?;
-                vm.append(out, choices[rand::random_range(..choices.len())])
+                cx.poll()?;
+                cx.append(out, choices[rand::random_range(..choices.len())])
             })
         })
     }

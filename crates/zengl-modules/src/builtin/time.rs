@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use jiff::fmt::strtime::{BrokenDownTime, Config, PosixCustom};
 use jiff::{Timestamp, tz::TimeZone};
-use zengl_vm::{Result, Str, fault, module_functions};
+use zengl_vm::module::Str;
+use zengl_vm::{Result, fault, module_functions};
 
 /// `None` until it is first needed.
 type CurrentZone = RefCell<Option<TimeZone>>;
@@ -24,15 +25,15 @@ module_functions! {
     /// bltSetTimeZone('UTC');
     /// print bltDate('%F %T, a %A', 1709622489); // 2024-03-05 07:08:09, a Tuesday
     /// ```
-    "bltDate" [Reads] => fn date(vm, format: &[u8], n: Option<i64>) -> Result<Str> {
+    "bltDate" [Reads] => fn(cx, format: &[u8], n: Option<i64>) -> Result<Str> {
         let moment = n.map_or_else(|| Ok(Timestamp::now()), Timestamp::from_second);
         let moment = moment.map_err(|_| fault!("the time is outside the years -9999 to 9999"))?;
-        let zone = vm.state::<CurrentZone>().borrow_mut().get_or_insert_with(TimeZone::system).clone();
+        let zone = cx.state::<CurrentZone>().borrow_mut().get_or_insert_with(TimeZone::system).clone();
         let time = BrokenDownTime::from(&jiff::ZonedDateTime::new(moment, zone));
         let (config, mut rest) = (Config::new().custom(PosixCustom::new()), format);
-        vm.build_string(|vm, out| {
+        cx.build_string(|cx, out| {
             while !rest.is_empty() {
-                vm.poll().and_then(|()| vm.reserve(out, 64))?;
+                cx.poll().and_then(|()| cx.reserve(out, 64))?;
                 // The library knows more conversions than C does; those must stay as they are written.
                 let length = match rest {
                     [b'%', letter, ..] if CONVERSIONS.contains(letter) => 2,
@@ -57,12 +58,12 @@ module_functions! {
     /// bltSetTimeZone('Asia/Shanghai');
     /// print bltDate('%H:%M %z', 0); // 08:00 +0800
     /// ```
-    "bltSetTimeZone" [Reads] => fn set_time_zone(vm, s: &[u8]) -> Result<bool> {
-        crate::check_quotable(vm, s)?;
+    "bltSetTimeZone" [Reads] => fn(cx, s: &[u8]) -> Result<bool> {
+        crate::check_quotable(cx, s)?;
         let name = String::from_utf8_lossy(if s.is_empty() { b"UTC" } else { s });
         let zone = TimeZone::get(&name).or_else(|_| TimeZone::posix(&name));
         let zone = zone.map_err(|_| fault!("`{name}` is not a time zone, such as 'Asia/Shanghai' or 'CST-8'"))?;
-        vm.state::<CurrentZone>().replace(Some(zone));
+        cx.state::<CurrentZone>().replace(Some(zone));
         Ok(true)
     }
 
@@ -72,12 +73,12 @@ module_functions! {
     /// bltSleep(0.01);
     /// print osClock() - start >= 0.01; // 1
     /// ```
-    "bltSleep" [Reads] => fn sleep(vm, x: f64) -> Result<()> {
-        vm.flush()?;
+    "bltSleep" [Reads] => fn(cx, x: f64) -> Result<()> {
+        cx.flush()?;
         let (start, wanted) = (Instant::now(), Duration::try_from_secs_f64(x.max(0.0)).unwrap_or(Duration::MAX));
         while let Some(left) = wanted.checked_sub(start.elapsed()) {
             std::thread::sleep(left.min(NAP));
-            vm.poll()?;
+            cx.poll()?;
         }
         Ok(())
     }

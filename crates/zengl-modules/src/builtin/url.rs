@@ -1,6 +1,7 @@
 //! The encoding of forms in URLs. The crates for it yield piece by piece, and take five times as long.
 
-use zengl_vm::{Result, Vm};
+use zengl_vm::Result;
+use zengl_vm::module::Context;
 
 const CHUNK: usize = 1 << 12;
 
@@ -25,10 +26,10 @@ pub const fn hexadecimal(byte: u8) -> [u8; 2] {
     [DIGITS[byte as usize >> 4], DIGITS[byte as usize & 15]]
 }
 
-pub fn encode(vm: &Vm, text: &[u8], out: &mut Vec<u8>) -> Result<()> {
+pub fn encode(cx: &Context, text: &[u8], out: &mut Vec<u8>) -> Result<()> {
     for chunk in text.chunks(CHUNK) {
         let (mut end, room) = (out.len(), 3 * chunk.len() + 1);
-        vm.poll().and_then(|()| vm.reserve(out, room))?;
+        cx.poll().and_then(|()| cx.reserve(out, room))?;
         out.resize(end + room, 0);
         let buffer = out.as_mut_slice();
         for &byte in chunk {
@@ -41,11 +42,11 @@ pub fn encode(vm: &Vm, text: &[u8], out: &mut Vec<u8>) -> Result<()> {
     Ok(())
 }
 
-pub fn decode(vm: &Vm, mut text: &[u8], out: &mut Vec<u8>) -> Result<()> {
+pub fn decode(cx: &Context, mut text: &[u8], out: &mut Vec<u8>) -> Result<()> {
     let digit = |byte: u8| char::from(byte).to_digit(16);
-    vm.reserve(out, text.len())?;
+    cx.reserve(out, text.len())?;
     while let Some(percent) = memchr::memchr(b'%', text) {
-        vm.poll()?;
+        cx.poll()?;
         out.extend(text[..percent].iter().map(plus_as_space));
         let byte;
         (byte, text) = match text[percent + 1..] {

@@ -1,7 +1,8 @@
 //! Visits nested arrays in order, without recursion, and refuses cycles and too much depth.
 
 use foldhash::HashSet;
-use zengl_vm::{Array, Result, Value, fault};
+use zengl_vm::module::{Array, Value};
+use zengl_vm::{Result, fault};
 
 use crate::MAX_NESTING;
 
@@ -9,25 +10,25 @@ use crate::MAX_NESTING;
 const SHALLOW: usize = 16;
 
 /// `T` is what the caller wants to remember about each open array.
-pub struct Walk<T> {
-    open: Vec<Level<T>>,
-    deep: HashSet<Array>,
+pub struct Walk<'v, T> {
+    open: Vec<Level<'v, T>>,
+    deep: HashSet<Array<'v>>,
 }
 
-struct Level<T> {
-    array: Array,
+struct Level<'v, T> {
+    array: Array<'v>,
     next: usize,
     note: T,
 }
 
-pub enum Step<T> {
+pub enum Step<'v, T> {
     /// The next element of the innermost open array. `value` may be a reference.
-    Element { array: Array, index: usize, value: Value, note: T },
+    Element { array: Array<'v>, index: usize, value: Value<'v>, note: T },
     /// The innermost array has no more elements, and is closed.
     Leave(T),
 }
 
-impl<T: Copy> Walk<T> {
+impl<'v, T: Copy> Walk<'v, T> {
     pub fn new() -> Self {
         Self { open: Vec::new(), deep: HashSet::default() }
     }
@@ -38,7 +39,7 @@ impl<T: Copy> Walk<T> {
 
     /// Makes the elements of `array` come next.
     #[inline]
-    pub fn enter(&mut self, array: Array, note: T) -> Result<()> {
+    pub fn enter(&mut self, array: Array<'v>, note: T) -> Result<()> {
         if self.open.iter().take(SHALLOW).any(|level| level.array == array)
             || (self.depth() >= SHALLOW && !self.deep.insert(array))
         {
@@ -52,7 +53,7 @@ impl<T: Copy> Walk<T> {
     }
 
     #[inline]
-    pub fn step(&mut self) -> Option<Step<T>> {
+    pub fn step(&mut self) -> Option<Step<'v, T>> {
         let &mut Level { array, ref mut next, note } = self.open.last_mut()?;
         if let Some(index) = array.next_set(*next) {
             *next = index + 1;

@@ -3,8 +3,8 @@
 mod sort;
 
 pub use sort::by_value as sorted;
-use zengl_vm::module::convert::{Argument, Rest};
-use zengl_vm::{Array, Module, Result, Str, Value, Vm, fault, module, module_functions};
+use zengl_vm::module::{Argument, Array, ContextMut, Rest, Root, Str, Value};
+use zengl_vm::{Module, Result, fault, module, module_functions};
 
 use crate::string::part;
 
@@ -18,22 +18,22 @@ must be an array already (`array()` makes one); the others leave it alone.",
     [FUNCTIONS]
 );
 
-enum Key {
+enum Key<'v> {
     Slot(i64),
-    Name(Str),
+    Name(Str<'v>),
 }
 
-impl Argument for Key {
+impl<'v> Argument<'v> for Key<'v> {
     const WANTED: &'static str = "a string or an integer";
 
-    fn accept(value: Value) -> Option<Self> {
+    fn accept(value: Value<'v>) -> Option<Self> {
         value.as_int().map(Self::Slot).or(value.as_str().map(Self::Name))
     }
 }
 
-impl Key {
+impl<'v> Key<'v> {
     /// The slot of the element that this names.
-    fn find(&self, array: Array) -> Option<usize> {
+    fn find(&self, array: Array<'v>) -> Option<usize> {
         match *self {
             Self::Slot(index) => index.try_into().ok(),
             Self::Name(name) => array.find(name),
@@ -50,9 +50,9 @@ module_functions! {
     /// stack = array('a');
     /// print listPush(stack, 'b', 'c'); // 3
     /// ```
-    "listPush" [Writes, Push] => fn push(vm, arr: Array, v: Rest<1>) -> Result<usize> {
-        arr.trim(vm);
-        v.0.iter().try_for_each(|value| arr.push(vm, value.read()?))?;
+    "listPush" [Writes, Push] => fn(cx, arr: Array, v: Rest<1>) -> Result<usize> {
+        arr.trim(cx);
+        v.0.iter().try_for_each(|value| arr.push(cx, value.read()?))?;
         Ok(arr.count())
     }
 
@@ -60,9 +60,9 @@ module_functions! {
     /// ```zengl
     /// print listPop(array(1, 2, 3)); // 3
     /// ```
-    "listPop" [Writes, Pop] => fn pop(vm, arr: Array) -> Result<Value> {
+    "listPop" [Writes, Pop] => fn(cx, arr: Array) -> Result<Value> {
         let (last, _) = arr.slots().next_back().ok_or_else(|| fault!("the array has no elements"))?;
-        take(vm, arr, last)
+        take(cx, arr, last)
     }
 
     /// Stores `v` in slot `n`, after moving that slot and the later ones up by one, with their keys. `n` runs
@@ -72,12 +72,12 @@ module_functions! {
     /// listInsert(row, 1, 'b');
     /// print strJoin(row, ''); // abc
     /// ```
-    "listInsert" [Writes] => fn insert(vm, arr: Array, n: usize, v: Value) -> Result<usize> {
+    "listInsert" [Writes] => fn(cx, arr: Array, n: usize, v: Value) -> Result<usize> {
         if n > arr.end() {
             return Err(fault!("`n` is {n}, but must be from 0 to {}", arr.end()));
         }
-        arr.trim(vm);
-        arr.insert(vm, n, v).map(|()| arr.count())
+        arr.trim(cx);
+        arr.insert(cx, n, v).map(|()| arr.count())
     }
 
     /// Removes the element with that string key or slot number, moves the later slots down by one, with their
@@ -86,8 +86,8 @@ module_functions! {
     /// row = array('a', 'b', 'c');
     /// print listRemove(row, 0) + row[0]; // ab
     /// ```
-    "listRemove" [Writes] => fn remove(vm, arr: Array, key: Key) -> Result<Value> {
-        take(vm, arr, key.find(arr).ok_or_else(|| fault!("the array has no such element"))?)
+    "listRemove" [Writes] => fn(cx, arr: Array, key: Key) -> Result<Value> {
+        take(cx, arr, key.find(arr).ok_or_else(|| fault!("the array has no such element"))?)
     }
 
     /// Whether there is an element with that string key or slot number.
@@ -95,7 +95,7 @@ module_functions! {
     /// stock['tea'] = 0;
     /// print listHasKey(stock, 'tea') + ' ' + listHasKey(stock, 'rice'); // 1 0
     /// ```
-    "listHasKey" [Reads] => fn has_key(_, arr: Array, key: Key) -> bool { key.find(arr).is_some() }
+    "listHasKey" [Reads] => fn(_, arr: Array, key: Key) -> bool { key.find(arr).is_some() }
 
     /// A new list: each element's key, or its slot number when it has none.
     /// ```zengl
@@ -103,8 +103,8 @@ module_functions! {
     /// row['name'] = 'y';
     /// print strJoin(listKeys(row), ' '); // 0 name
     /// ```
-    "listKeys" [Reads] => fn keys(vm, arr: Array) -> Result<Array> {
-        vm.collect_list(arr.count(), arr.slots().map(|(index, _)| arr.name_of(index)))
+    "listKeys" [Reads] => fn(cx, arr: Array) -> Result<Array> {
+        cx.collect_list(arr.count(), arr.slots().map(|(index, _)| arr.name_of(index)))
     }
 
     /// A new list of the elements.
@@ -112,14 +112,14 @@ module_functions! {
     /// sparse[7] = 'x';
     /// print listValues(sparse)[0]; // x
     /// ```
-    "listValues" [Reads] => fn values(vm, arr: Array) -> Result<Array> { arr.elements_in(vm, 0..arr.len(), false) }
+    "listValues" [Reads] => fn(cx, arr: Array) -> Result<Array> { arr.elements_in(cx, 0..arr.len(), false) }
 
     /// A new list of the elements, last first.
     /// ```zengl
     /// print strJoin(listReverse(array(1, 2, 3)), ''); // 321
     /// ```
-    "listReverse" [Reads] => fn reverse(vm, arr: Array) -> Result<Array> {
-        arr.elements_in(vm, 0..arr.len(), true)
+    "listReverse" [Reads] => fn(cx, arr: Array) -> Result<Array> {
+        arr.elements_in(cx, 0..arr.len(), true)
     }
 
     /// A new list of at most `n` elements (default: the rest) from number `start`, which counts from the end
@@ -127,12 +127,12 @@ module_functions! {
     /// ```zengl
     /// print strJoin(listSlice(array(1, 2, 3, 4), -3, 2), ''); // 23
     /// ```
-    "listSlice" [Reads] => fn slice(vm, arr: Array, start: i64, n: Option<usize>) -> Result<Array> {
+    "listSlice" [Reads] => fn(cx, arr: Array, start: i64, n: Option<usize>) -> Result<Array> {
         let chosen = part(arr.count(), start, n);
         if arr.count() == arr.len() {
-            return arr.elements_in(vm, chosen, false);
+            return arr.elements_in(cx, chosen, false);
         }
-        vm.collect_list(chosen.len(), elements(arr).skip(chosen.start))
+        cx.collect_list(chosen.len(), elements(arr).skip(chosen.start))
     }
 
     /// A new list of the elements in ascending order. The sort is stable.
@@ -146,11 +146,15 @@ module_functions! {
     /// print strJoin(listSort(words), ' ');                 // banana fig pear
     /// print strJoin(listSort(words, 'longestFirst'), ' '); // banana pear fig
     /// ```
-    "listSort" [Reenters] => fn sort(vm, arr: Array, name: Option<&[u8]>) -> Result<Array> {
-        match name {
-            Some(name) => sort::by_function(vm, arr, name),
-            None => sort::by_value(vm, arr),
-        }
+    "listSort" [Reenters] => fn(caller, arr: Array, name: Option<Str>) -> Result<Root> {
+        let Some(name) = name else {
+            return caller.scope(|cx| {
+                let array = arr.get_as(cx)?;
+                sort::by_value(cx, array).map(|sorted| cx.root(sorted))
+            });
+        };
+        let function = caller.inspect(|cx| crate::script_function(cx, name.get_as(cx)?))?;
+        sort::by_function(caller, arr, &function)
     }
 
     /// A new array with the same elements in the same slots under the same keys. Nested arrays are shared.
@@ -160,25 +164,25 @@ module_functions! {
     /// new['size']++;
     /// print old['size'] + ' ' + new['size']; // 1 2
     /// ```
-    "listCopy" [Reads] => fn copy(vm, arr: Array) -> Result<Array> { arr.copy(vm) }
+    "listCopy" [Reads] => fn(cx, arr: Array) -> Result<Array> { arr.copy(cx) }
 
     /// A new list of `n` times `v`. An array is shared, not copied.
     /// ```zengl
     /// print bltJsonEncode(listFill(3, 0)); // [0,0,0]
     /// ```
-    "listFill" [Reads] => fn fill(vm, n: usize, v: Value) -> Result<Array> {
-        vm.new_filled_list(n, v)
+    "listFill" [Reads] => fn(cx, n: usize, v: Value) -> Result<Array> {
+        cx.new_filled_list(n, v)
     }
 }
 
 /// What the set slots hold, which may be references.
-fn elements(array: Array) -> impl DoubleEndedIterator<Item = Value> {
+fn elements<'v>(array: Array<'v>) -> impl DoubleEndedIterator<Item = Value<'v>> {
     array.slots().map(|(_, value)| value)
 }
 
-fn take(vm: &mut Vm, array: Array, index: usize) -> Result<Value> {
+fn take<'v>(cx: &mut ContextMut<'v>, array: Array<'v>, index: usize) -> Result<Value<'v>> {
     let value = array.get(index)?;
-    array.remove(vm, index);
-    array.trim(vm);
+    array.remove(cx, index);
+    array.trim(cx);
     Ok(value)
 }

@@ -11,7 +11,8 @@ use std::rc::Rc;
 
 use pattern::{Pattern, Subject};
 use translate::Flags;
-use zengl_vm::{Array, Module, Reference, Result, Str, Vm, module, module_functions};
+use zengl_vm::module::{Array, Context, ContextMut, Reference, Str};
+use zengl_vm::{Module, Result, module, module_functions};
 
 use crate::cache::Cache;
 use crate::characters::{self, take_number};
@@ -47,18 +48,18 @@ module_functions! {
     /// ```zengl
     /// if(pcreMatch('(\w+)@(\S+)', 'to: li@example.org', &m)) print m[2]; endif // example.org
     /// ```
-    "pcreMatch" [Writes] => fn first(
-        vm, pattern: &[u8], s: &[u8], m: Reference, flags: &[u8] = b"",
+    "pcreMatch" [Writes] => fn(
+        cx, pattern: &[u8], s: &[u8], m: Reference, flags: &[u8] = b"",
     ) -> Result<usize> {
-        let pattern = prepare(vm, pattern, flags, s)?;
+        let pattern = prepare(cx, pattern, flags, s)?;
         let pattern = &mut *pattern.borrow_mut();
         let mut search = Search::new(pattern, s, true)?;
-        if search.next(vm)?.is_none() {
+        if search.next(cx)?.is_none() {
             return Ok(0);
         }
         let count = search.pattern.groups_matched();
-        let groups = list_of_strings(vm, count, (0..count).map(|index| search.group(index)))?;
-        m.store(vm, groups).map(|()| count)
+        let groups = list_of_strings(cx, count, (0..count).map(|index| search.group(index)))?;
+        m.store(cx, groups).map(|()| count)
     }
 
     /// Finds all matches and gives their number. If there are any, `m[g, k]` is group `g` of match `k`.
@@ -66,22 +67,22 @@ module_functions! {
     /// print pcreMatchAll('(\w)=(\d+)', 'a=1, b=22', &m); // 2
     /// print m[2, 1];                                     // 22
     /// ```
-    "pcreMatchAll" [Writes] => fn all(
-        vm, pattern: &[u8], s: &[u8], m: Reference, flags: &[u8] = b"",
+    "pcreMatchAll" [Writes] => fn(
+        cx, pattern: &[u8], s: &[u8], m: Reference, flags: &[u8] = b"",
     ) -> Result<usize> {
-        let pattern = prepare(vm, pattern, flags, s)?;
+        let pattern = prepare(cx, pattern, flags, s)?;
         let pattern = &mut *pattern.borrow_mut();
         let (mut search, mut count) = (Search::new(pattern, s, true)?, 0);
-        let by_group = vm.new_array(1)?;
-        while search.next(vm)?.is_some() {
+        let by_group = cx.new_array(1)?.finish();
+        while search.next(cx)?.is_some() {
             for index in 0..search.pattern.groups_matched() {
-                let text = vm.new_string(search.group(index))?;
-                row(vm, by_group, index)?.set(vm, count, text.into())?;
+                let text = cx.new_string(search.group(index))?;
+                row(cx, by_group, index)?.set(cx, count, text.into())?;
             }
             count += 1;
         }
         if count > 0 {
-            m.store(vm, by_group)?;
+            m.store(cx, by_group)?;
         }
         Ok(count)
     }
@@ -91,25 +92,25 @@ module_functions! {
     /// ```zengl
     /// print pcreReplace('(\d+)-(\d+)', '{2}/{1}', 'due 2024-03'); // due 03/2024
     /// ```
-    "pcreReplace" [Reads] => fn replace(
-        vm, pattern: &[u8], replacement: &[u8], s: &[u8], flags: &[u8] = b"", expand: bool = true, n: i64 = -1,
+    "pcreReplace" [Reads] => fn(
+        cx, pattern: &[u8], replacement: &[u8], s: &[u8], flags: &[u8] = b"", expand: bool = true, n: i64 = -1,
     ) -> Result<Str> {
-        let pattern = prepare(vm, pattern, flags, s)?;
+        let pattern = prepare(cx, pattern, flags, s)?;
         let pattern = &mut *pattern.borrow_mut();
-        let parts = if expand { parse_replacement(vm, replacement)? } else { vec![Part::Text(replacement)] };
+        let parts = if expand { parse_replacement(cx, replacement)? } else { vec![Part::Text(replacement)] };
         let mut search = Search::new(pattern, s, parts.iter().any(|part| matches!(part, Part::Group(1..))))?;
-        vm.build_string(|vm, out| {
+        cx.build_string(|cx, out| {
             let mut copied = 0;
             for _ in 0..n as u64 {
-                let Some(found) = search.next(vm)? else { break };
-                vm.append(out, &s[copied..found.start])?;
+                let Some(found) = search.next(cx)? else { break };
+                cx.append(out, &s[copied..found.start])?;
                 copied = found.end;
                 parts.iter().try_for_each(|part| match *part {
-                    Part::Text(text) => vm.append(out, text),
-                    Part::Group(index) => vm.append(out, search.group(index)),
+                    Part::Text(text) => cx.append(out, text),
+                    Part::Group(index) => cx.append(out, search.group(index)),
                 })?;
             }
-            vm.append(out, &s[copied..])
+            cx.append(out, &s[copied..])
         })
     }
 }
@@ -123,27 +124,27 @@ const LONG_SUBJECT: usize = 4096;
 /// Roughly the bytes that compiling takes for each byte of a pattern.
 const COMPILING_COST: usize = 512;
 
-fn prepare(vm: &mut Vm, source: &[u8], letters: &[u8], subject: &[u8]) -> Result<Rc<RefCell<Pattern>>> {
-    if subject.len() > LONG_SUBJECT && vm.limits().timeout.is_some() {
-        vm.flush()?;
-        crate::flush_files(vm)?;
+fn prepare(cx: &mut Context, source: &[u8], letters: &[u8], subject: &[u8]) -> Result<Rc<RefCell<Pattern>>> {
+    if subject.len() > LONG_SUBJECT && cx.limits().timeout.is_some() {
+        cx.flush()?;
+        crate::flush_files(cx)?;
     }
     let set @ [ignore_case, dot_all, multi_line, utf8] = b"ismu".map(|letter| letters.contains(&letter));
     let flags = Flags { ignore_case, dot_all, multi_line, utf8, ..Flags::default() };
     let index = set.iter().fold(0, |index, &flag| index * 2 + usize::from(flag));
-    vm.state::<Patterns>().borrow_mut()[index].get(source, |source| {
-        vm.check_memory(source.len().saturating_mul(COMPILING_COST))?;
+    cx.state::<Patterns>().borrow_mut()[index].get(source, |source| {
+        cx.check_memory(source.len().saturating_mul(COMPILING_COST))?;
         Ok(RefCell::new(Pattern::new(source, flags)?))
     })
 }
 
 /// The list for one group, made when the group first takes part.
-fn row(vm: &mut Vm, by_group: Array, index: usize) -> Result<Array> {
+fn row<'v>(cx: &mut ContextMut<'v>, by_group: Array<'v>, index: usize) -> Result<Array<'v>> {
     if let Some(row) = by_group.slot(index).and_then(|row| row.as_array()) {
         return Ok(row);
     }
-    let row = vm.new_array(4)?;
-    by_group.push(vm, row.into()).map(|()| row)
+    let row = cx.new_array(4)?.finish();
+    by_group.push(cx, row.into()).map(|()| row)
 }
 
 /// The matches of a pattern in a subject, one after another.
@@ -160,11 +161,11 @@ impl<'a> Search<'a> {
         Ok(Self { subject: pattern.subject(text)?, pattern, needs_groups, last_end: None })
     }
 
-    fn next(&mut self, vm: &Vm) -> Result<Option<Range<usize>>> {
+    fn next(&mut self, cx: &Context) -> Result<Option<Range<usize>>> {
         let mut from = self.last_end.unwrap_or(0);
         while from <= self.subject.text.len() {
-            vm.poll()?;
-            let Some(found) = self.pattern.find(&self.subject, from, self.needs_groups, vm)? else { break };
+            cx.poll()?;
+            let Some(found) = self.pattern.find(&self.subject, from, self.needs_groups, cx)? else { break };
             if self.last_end.replace(found.end) != Some(found.end) {
                 return Ok(Some(found));
             }
@@ -188,10 +189,10 @@ enum Part<'r> {
     Group(usize),
 }
 
-fn parse_replacement<'r>(vm: &Vm, mut text: &'r [u8]) -> Result<Vec<Part<'r>>> {
+fn parse_replacement<'r>(cx: &Context, mut text: &'r [u8]) -> Result<Vec<Part<'r>>> {
     let mut parts = Vec::new();
     while let [first, after_first @ ..] = text {
-        vm.poll().and_then(|()| vm.check_memory(size_of_val(&parts[..])))?;
+        cx.poll().and_then(|()| cx.check_memory(size_of_val(&parts[..])))?;
         let mut rest = after_first;
         if *first == b'{'
             && let Some(group) = take_number(&mut rest)

@@ -7,7 +7,8 @@ use super::translate::{Flags, Target, Translation, translate};
 use fancy_regex::{ByteSet, BytesMode, RegexInput, RegexOptionsBuilder};
 use regex_automata::{Input, meta, util::primitives::NonMaxUsize, util::syntax};
 use std::ops::{ControlFlow, Range};
-use zengl_vm::{Result, Vm};
+use zengl_vm::Result;
+use zengl_vm::module::Context;
 
 /// The steps that the backtracker may take from one starting position.
 const BACKTRACK_LIMIT: usize = 5_000_000;
@@ -84,13 +85,13 @@ impl Pattern {
         subject: &Subject,
         from: usize,
         groups: bool,
-        vm: &Vm,
+        cx: &Context,
     ) -> Result<Option<Range<usize>>> {
         let text = subject.text;
         let automaton = match subject.target {
             Target::EndOfText => &mut self.end_of_text,
             Target::EndOfLine => &mut self.end_of_line,
-            Target::Backtracker => return self.backtrack(text, from, vm),
+            Target::Backtracker => return self.backtrack(text, from, cx),
         };
         let Automaton { regex, cache, direct, slots } = match automaton {
             Some(built) => built,
@@ -110,7 +111,7 @@ impl Pattern {
         match self.group(0).filter(|_| is_found) {
             // Only a match that reaches the end can have taken a final LF for the start of a line.
             Some(found) if self.shape.has_line_start && found.end == text.len() && text.ends_with(b"\n") => {
-                self.backtrack(text, found.start, vm)
+                self.backtrack(text, found.start, cx)
             }
             found => Ok(found),
         }
@@ -129,7 +130,7 @@ impl Pattern {
         (0..self.slots.len() / 2).rfind(|&index| self.group(index).is_some()).map_or(0, |last| last + 1)
     }
 
-    fn backtrack(&mut self, text: &[u8], from: usize, vm: &Vm) -> Result<Option<Range<usize>>> {
+    fn backtrack(&mut self, text: &[u8], from: usize, cx: &Context) -> Result<Option<Range<usize>>> {
         let Backtracker { regex, first_bytes } = match &mut self.backtracker {
             Some(built) => built,
             empty => empty.insert(Backtracker::new(&self.source, self.flags)?),
@@ -142,7 +143,7 @@ impl Pattern {
         };
         let mut outcome = Ok(None);
         for start in (from..=text.len()).filter(may_start) {
-            vm.poll()?;
+            cx.poll()?;
             outcome = regex.captures_input(RegexInput::new(text).from_pos(start).anchored(true));
             if !matches!(outcome, Ok(None)) {
                 break;

@@ -1,6 +1,7 @@
 //! Parses a `printf` format into pieces.
 
-use zengl_vm::Vm;
+use zengl_vm::Result;
+use zengl_vm::module::Context;
 
 use crate::characters::{take_length_modifier, take_number};
 
@@ -52,15 +53,15 @@ pub struct Directive {
 
 impl Format {
     /// Checks and parses `text`.
-    pub fn parse(vm: &Vm, mut text: &[u8]) -> zengl_vm::Result<Self> {
+    pub fn parse(cx: &Context, mut text: &[u8]) -> zengl_vm::Result<Self> {
         // A directive, and the text after it with an allocation of its own.
         let each = 2 * size_of::<Piece>() + 32;
-        vm.check_memory(
+        cx.check_memory(
             memchr::memchr_iter(b'%', text).count().saturating_mul(each).saturating_add(text.len()),
         )?;
         let mut pieces = Vec::new();
         while let Some(&byte) = text.split_off_first() {
-            vm.poll()?;
+            cx.poll()?;
             if byte == b'%' && !take(&mut text, b'%') {
                 pieces.push(Piece::Directive(Directive::parse(&mut text)?));
             } else if let Some(Piece::Text(run)) = pieces.last_mut() {

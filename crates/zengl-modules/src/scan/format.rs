@@ -2,7 +2,8 @@
 
 use crate::characters::{self, is_space, take_length_modifier, take_number};
 use std::ops::RangeInclusive;
-use zengl_vm::Vm;
+use zengl_vm::Result;
+use zengl_vm::module::Context;
 
 /// A whole format, known to be well formed.
 pub struct Format {
@@ -86,12 +87,12 @@ impl CharacterSet {
 
 impl Format {
     /// Checks and parses `text`.
-    pub fn parse(vm: &Vm, mut text: &[u8]) -> zengl_vm::Result<Self> {
+    pub fn parse(cx: &Context, mut text: &[u8]) -> zengl_vm::Result<Self> {
         // No directive takes more for each of its bytes than a literal does.
-        vm.check_memory(text.len().saturating_mul(size_of::<Directive>()))?;
+        cx.check_memory(text.len().saturating_mul(size_of::<Directive>()))?;
         let mut format = Self { directives: Vec::new(), targets: 0 };
         while let [byte, rest @ ..] = text {
-            vm.poll()?;
+            cx.poll()?;
             text = rest;
             let directive = match (*byte, rest) {
                 (b'%', [b'%', rest @ ..]) => {

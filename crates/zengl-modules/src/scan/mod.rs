@@ -9,14 +9,15 @@ mod numbers;
 
 pub use format::Format;
 
-use zengl_vm::{Result, Value, Vm};
+use zengl_vm::Result;
+use zengl_vm::module::{ContextMut, Value};
 
 use crate::STRETCH;
 use crate::characters::{self, is_space};
 use format::{CharacterSet, Conversion, Directive, Item};
 
 /// What a scan reads.
-pub trait Input {
+pub trait Input<'v> {
     /// The bytes that have arrived and are unread.
     fn unread(&self) -> &[u8];
     /// Drops the first `count` unread bytes.
@@ -24,12 +25,12 @@ pub trait Input {
     /// Waits for more bytes and adds them to the unread ones. False at the end of input.
     fn read_more(&mut self) -> Result<bool>;
     /// Both at once, to make a string.
-    fn vm_and_unread(&mut self) -> (&mut Vm, &[u8]);
+    fn context_and_unread(&mut self) -> (&mut ContextMut<'v>, &[u8]);
 }
 
 /// Gives the number of assignments, or -1 when the input ends before the first conversion is complete.
 /// `targets` are references, and there are enough of them.
-pub fn scan(format: &Format, input: impl Input, targets: &[Value]) -> Result<i64> {
+pub fn scan<'v>(format: &Format, input: impl Input<'v>, targets: &[Value<'v>]) -> Result<i64> {
     let mut scanner = Scanner { input, targets, consumed: 0, ended: false };
     let (mut assigned, mut converted) = (0, false);
     for directive in &format.directives {
@@ -61,22 +62,23 @@ enum Outcome {
 }
 
 enum Scanned {
-    Number(Value),
+    Int(i64),
+    Float(f64),
     Text,
 }
 
 /// How many bytes a conversion takes, and its value if they are a whole item.
 type Measured = (usize, Option<Scanned>);
 
-struct Scanner<'t, I> {
+struct Scanner<'t, 'v, I> {
     input: I,
-    targets: &'t [Value],
+    targets: &'t [Value<'v>],
     consumed: usize,
     /// A terminal can go on after an end of input, but one call must not wait twice.
     ended: bool,
 }
 
-impl<I: Input> Scanner<'_, I> {
+impl<'v, I: Input<'v>> Scanner<'_, 'v, I> {
     fn literal(&mut self, expected: u8) -> Result<Outcome> {
         Ok(match self.peek(0, 1)? {
             None => Outcome::Ended,
@@ -111,10 +113,11 @@ impl<I: Input> Scanner<'_, I> {
             }
         };
         match scanned {
-            Some(Scanned::Number(number)) if conversion.stores => self.store(number)?,
+            Some(Scanned::Int(n)) if conversion.stores => self.store(n.into())?,
+            Some(Scanned::Float(x)) if conversion.stores => self.store(x.into())?,
             Some(Scanned::Text) if conversion.stores => {
-                let (vm, unread) = self.input.vm_and_unread();
-                let text = vm.new_string(&unread[..length])?;
+                let (cx, unread) = self.input.context_and_unread();
+                let text = cx.new_string(&unread[..length])?;
                 self.store(text.into())?;
             }
             _ => {}
@@ -124,9 +127,9 @@ impl<I: Input> Scanner<'_, I> {
     }
 
     #[inline]
-    fn store(&mut self, value: Value) -> Result<()> {
+    fn store(&mut self, value: Value<'v>) -> Result<()> {
         let target = self.targets.split_off_first().and_then(|target| target.as_reference());
-        target.map_or(Ok(()), |target| target.store(self.input.vm_and_unread().0, value))
+        target.map_or(Ok(()), |target| target.store(self.input.context_and_unread().0, value))
     }
 
     /// The bytes and the number of the next characters in `set`, at most `width` of them.
@@ -194,7 +197,7 @@ impl<I: Input> Scanner<'_, I> {
     }
 
     fn poll(&mut self) -> Result<()> {
-        self.input.vm_and_unread().0.poll()
+        self.input.context_and_unread().0.poll()
     }
 
     #[cold]

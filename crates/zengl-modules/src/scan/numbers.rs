@@ -5,7 +5,7 @@ use zengl_vm::Result;
 use super::{Input, Measured, Scanned, Scanner};
 use crate::c_float;
 
-impl<I: Input> Scanner<'_, I> {
+impl<'v, I: Input<'v>> Scanner<'_, 'v, I> {
     #[inline]
     pub(super) fn integer(&mut self, mut radix: u32, signed: bool, width: usize) -> Result<Measured> {
         let mut start = self.after_sign(0, width)?;
@@ -25,7 +25,7 @@ impl<I: Input> Scanner<'_, I> {
         })?;
         let in_range = !overflowed && (!signed || magnitude <= i64::MAX as u64 + u64::from(negative));
         let value = if negative { magnitude.wrapping_neg() } else { magnitude } as i64;
-        Ok((end, (end > start && in_range).then_some(Scanned::Number(value.into()))))
+        Ok((end, (end > start && in_range).then_some(Scanned::Int(value))))
     }
 
     #[inline]
@@ -40,7 +40,7 @@ impl<I: Input> Scanner<'_, I> {
             _ => self.digits_and_exponent(start, width, |byte| byte.is_ascii_digit(), b'e')?,
         };
         let value = whole.then(|| c_float::parse_prefix(&self.input.unread()[..end]));
-        Ok((end, value.filter(|value| value.is_finite()).map(|value| Scanned::Number(value.into()))))
+        Ok((end, value.filter(|value| value.is_finite()).map(Scanned::Float)))
     }
 
     /// The end of the run, and whether it is a whole number.
@@ -71,7 +71,7 @@ impl<I: Input> Scanner<'_, I> {
     fn infinity(&mut self, start: usize, width: usize) -> Result<Measured> {
         let end = self.word(start, width, b"infinity")?;
         let value = if self.input.unread()[0] == b'-' { f64::NEG_INFINITY } else { f64::INFINITY };
-        Ok((end, matches!(end - start, 3 | 8).then_some(Scanned::Number(value.into()))))
+        Ok((end, matches!(end - start, 3 | 8).then_some(Scanned::Float(value))))
     }
 
     fn not_a_number(&mut self, start: usize, width: usize) -> Result<Measured> {
@@ -82,7 +82,7 @@ impl<I: Input> Scanner<'_, I> {
             whole = self.peek(end, width)? == Some(b')');
             end += usize::from(whole);
         }
-        Ok((end, whole.then_some(Scanned::Number(f64::NAN.into()))))
+        Ok((end, whole.then_some(Scanned::Float(f64::NAN))))
     }
 
     /// The end of the longest beginning of `word`, in any case.

@@ -8,7 +8,8 @@ use std::io::{self, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use zengl_vm::{ReadBuffer, Result, Vm, fault};
+use zengl_vm::module::Context;
+use zengl_vm::{ReadBuffer, Result, fault};
 
 use crate::system::{Device, failure};
 
@@ -57,34 +58,34 @@ pub struct NamedDevice {
 }
 
 impl NamedDevice {
-    pub fn read(&self, vm: &mut Vm, into: &mut [u8]) -> Result<usize> {
+    pub fn read(&self, cx: &mut Context, into: &mut [u8]) -> Result<usize> {
         // The file may be a terminal or a pipe that answers a prompt.
-        vm.flush()?;
+        cx.flush()?;
         let count = self.device.read(into);
-        vm.poll()?;
+        cx.poll()?;
         count.map_err(failure("read", &self.path))
     }
 
-    fn write(&self, vm: Option<&Vm>, bytes: &[u8]) -> Result<()> {
+    fn write(&self, cx: Option<&Context>, bytes: &[u8]) -> Result<()> {
         let describe = failure("write", &self.path);
-        self.device.write(bytes).map_err(|error| match vm {
-            Some(vm) => vm.write_fault(error, describe),
+        self.device.write(bytes).map_err(|error| match cx {
+            Some(cx) => cx.write_fault(error, describe),
             None => describe(error),
         })
     }
 }
 
-fn open_device(vm: &Vm, path: &Path, mode: Mode) -> io::Result<Device> {
+fn open_device(cx: &Context, path: &Path, mode: Mode) -> io::Result<Device> {
     if mode.letter != b'r'
         && !mode.exclusive
-        && let Some(stream) = Device::standard(Some(vm), path)?
+        && let Some(stream) = Device::standard(Some(cx), path)?
     {
         return Ok(stream);
     }
     let mut options = OpenOptions::new();
     options.read(mode.reads()).write(mode.writes()).append(mode.letter == b'a');
     options.truncate(mode.letter == b'w').create(mode.letter != b'r').create_new(mode.exclusive);
-    let mut device = Device::open(&vm.interrupter(), path, &mut options)?;
+    let mut device = Device::open(&cx.interrupter(), path, &mut options)?;
     if mode.letter == b'a' && !mode.updates {
         // A pipe has no end to go to, and needs none.
         _ = device.file.seek(SeekFrom::End(0));
@@ -94,12 +95,12 @@ fn open_device(vm: &Vm, path: &Path, mode: Mode) -> io::Result<Device> {
 
 impl OpenFile {
     /// The outer error is a limit; the inner one is the file's.
-    pub fn open(vm: &mut Vm, path: &Path, mode: Mode) -> Result<io::Result<Self>> {
-        let device = open_device(vm, path, mode);
-        vm.poll()?;
+    pub fn open(cx: &mut Context, path: &Path, mode: Mode) -> Result<io::Result<Self>> {
+        let device = open_device(cx, path, mode);
+        cx.poll()?;
         // A collection closes the files that the script has dropped.
         let is_urgent = device.as_ref().is_ok_and(Device::is_among_the_last);
-        let counted = vec![vm.count_outside(BARE_SIZE + path.as_os_str().len(), is_urgent)?];
+        let counted = vec![cx.count_outside(BARE_SIZE + path.as_os_str().len(), is_urgent)?];
         Ok(device.map(|device| Self {
             named: NamedDevice { device, path: path.to_owned() },
             unread: ReadBuffer::default(),
@@ -110,20 +111,20 @@ impl OpenFile {
     }
 
     #[inline]
-    pub fn begin_reading(&mut self, vm: &Vm) -> Result<()> {
+    pub fn begin_reading(&mut self, cx: &Context) -> Result<()> {
         if !self.mode.reads() {
             return Err(fault!("`{}` is open only for writing", self.named.path.display()));
         }
-        self.flush(Some(vm))
+        self.flush(Some(cx))
     }
 
-    pub fn write(&mut self, vm: &mut Vm, bytes: &[u8]) -> Result<()> {
+    pub fn write(&mut self, cx: &mut Context, bytes: &[u8]) -> Result<()> {
         if !self.mode.writes() {
             return Err(fault!("`{}` is open only for reading", self.named.path.display()));
         }
         if self.named.device.is_standard {
             // Neither buffer may hold anything back, or the stream would be out of order.
-            return vm.flush().and_then(|()| self.named.write(Some(vm), bytes));
+            return cx.flush().and_then(|()| self.named.write(Some(cx), bytes));
         }
         if !self.unread.unread().is_empty() {
             self.seek(SeekFrom::Current(0)).map_err(failure("write", &self.named.path))?;
@@ -132,28 +133,28 @@ impl OpenFile {
             self.unread.leave_start();
         }
         if self.unwritten.len() + bytes.len() > WRITE_BUFFER_SIZE {
-            self.flush(Some(vm))?;
+            self.flush(Some(cx))?;
             if bytes.len() > WRITE_BUFFER_SIZE {
-                return self.named.write(Some(vm), bytes);
+                return self.named.write(Some(cx), bytes);
             }
         }
         let (needed, room) = (self.unwritten.len() + bytes.len(), self.unwritten.capacity());
         if needed > room {
             let wanted = needed.next_power_of_two().max(1024);
-            self.counted.push(vm.count_outside(wanted - room, false)?);
+            self.counted.push(cx.count_outside(wanted - room, false)?);
             self.unwritten.reserve_exact(wanted - self.unwritten.len());
         }
         self.unwritten.extend_from_slice(bytes);
         Ok(())
     }
 
-    /// Bytes that cannot be written are dropped, so that the failure is reported once. The collector has no `vm`.
+    /// Bytes that cannot be written are dropped, so that the failure is reported once. The collector has no `cx`.
     #[inline]
-    pub fn flush(&mut self, vm: Option<&Vm>) -> Result<()> {
+    pub fn flush(&mut self, cx: Option<&Context>) -> Result<()> {
         if self.unwritten.is_empty() {
             return Ok(());
         }
-        let result = self.named.write(vm, &self.unwritten);
+        let result = self.named.write(cx, &self.unwritten);
         self.unwritten.clear();
         result
     }

@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use zengl_vm::module::convert::{Argument, Rest};
-use zengl_vm::{Reference, Result, Str, Value, Vm, fault, module_functions};
+use zengl_vm::module::{Argument, Context, ContextMut, Reference, Rest, Str, Value};
+use zengl_vm::{Result, fault, module_functions};
 
 use super::Reader;
 use super::handles::{self, Handle};
@@ -21,8 +21,8 @@ module_functions! {
     /// while(scanf('%d', &n) == 1) sum += n; endwhile
     /// print sum; // 0
     /// ```
-    "scanf" [Writes] => fn scanf(vm, format: &[u8], target: Rest) -> Result<i64> {
-        fscanf(vm, Handle::Number(handles::STDIN), format, target)
+    "scanf" [Writes] => fn(cx, format: &[u8], target: Rest) -> Result<i64> {
+        scan_file(cx, Handle::Number(handles::STDIN), format, target.0)
     }
 
     /// As `scanf`, from a file.
@@ -31,9 +31,8 @@ module_functions! {
     /// fscanf(fopen('point.txt', 'r'), '(%d, %f)', &x, &y);
     /// print x + y; // -1.5
     /// ```
-    "fscanf" [Writes] => fn fscanf(vm, file: Handle, format: &[u8], target: Rest) -> Result<i64> {
-        let format = checked_format(vm, format, target.0)?;
-        Reader::with(vm, Some(file), |input| scan::scan(&format, input, target.0))
+    "fscanf" [Writes] => fn(cx, file: Handle, format: &[u8], target: Rest) -> Result<i64> {
+        scan_file(cx, file, format, target.0)
     }
 
     /// As `scanf`, from a string. A number is taken as the text that `print` shows.
@@ -41,37 +40,47 @@ module_functions! {
     /// print sscanf('width=80', '%[^=]=%d', &name, &value); // 2
     /// print name + ' ' + value;                            // width 80
     /// ```
-    "sscanf" [Writes] => fn sscanf(vm, text: Value, format: &[u8], target: Rest) -> Result<i64> {
-        let format = checked_format(vm, format, target.0)?;
-        scan::scan(&format, Text { rest: vm.to_text(text)?.bytes(), vm }, target.0)
+    "sscanf" [Writes] => fn(cx, text: Value, format: &[u8], target: Rest) -> Result<i64> {
+        let format = checked_format(cx, format, target.0)?;
+        scan::scan(&format, Text { rest: cx.to_text(text)?.bytes(), cx }, target.0)
     }
 
     /// The values as text, formatted as C does.
     /// ```zengl
     /// print sprintf('%-5s|%6.2f|%#x', 'pi', 3.14159, 255); // pi   |  3.14|0xff
     /// ```
-    "sprintf" [Reads] => fn sprintf(vm, format: &[u8], v: Rest) -> Result<Str> {
-        let format = print::Format::of(vm, format)?;
-        vm.build_string(|vm, out| format.write(vm, v.0, out))
+    "sprintf" [Reads] => fn(cx, format: &[u8], v: Rest) -> Result<Str> {
+        print::format(cx, format, v.0)
     }
 
     /// Writes what `sprintf` gives, and gives its length in bytes.
     /// ```zengl
     /// fprintf(stdout(), '%s has %d items\n', 'cart', 3); // cart has 3 items
     /// ```
-    "fprintf" [Reads] => fn fprintf(vm, file: Handle, format: &[u8], v: Rest) -> Result<usize> {
-        let text = sprintf(vm, format, v)?;
-        handles::write(vm, file, text.bytes()).map(|()| text.len())
+    "fprintf" [Reads] => fn(cx, file: Handle, format: &[u8], v: Rest) -> Result<usize> {
+        let text = print::format(cx, format, v.0)?;
+        handles::write(cx, file, text.bytes()).map(|()| text.len())
     }
+}
+
+#[inline]
+fn scan_file<'v>(
+    cx: &mut ContextMut<'v>,
+    file: Handle<'v>,
+    format: &[u8],
+    targets: &[Value<'v>],
+) -> Result<i64> {
+    let format = checked_format(cx, format, targets)?;
+    Reader::with(cx, Some(file), |input| scan::scan(&format, input, targets))
 }
 
 /// Checks a whole call before any input is read.
 #[inline]
-fn checked_format(vm: &mut Vm, text: &[u8], targets: &[Value]) -> Result<Rc<scan::Format>> {
-    let format = vm
+fn checked_format<'v>(cx: &mut Context<'v>, text: &[u8], targets: &[Value<'v>]) -> Result<Rc<scan::Format>> {
+    let format = cx
         .state::<RefCell<Cache<scan::Format, 256>>>()
         .borrow_mut()
-        .get(text, |text| scan::Format::parse(vm, text))?;
+        .get(text, |text| scan::Format::parse(cx, text))?;
     if targets.len() < format.targets {
         return Err(fault!(
             "the format needs {} targets, and the call has {}",
@@ -83,12 +92,12 @@ fn checked_format(vm: &mut Vm, text: &[u8], targets: &[Value]) -> Result<Rc<scan
     Ok(format)
 }
 
-struct Text<'a> {
-    vm: &'a mut Vm,
+struct Text<'a, 'v> {
+    cx: &'a mut ContextMut<'v>,
     rest: &'a [u8],
 }
 
-impl Input for Text<'_> {
+impl<'v> Input<'v> for Text<'_, 'v> {
     fn unread(&self) -> &[u8] {
         self.rest
     }
@@ -101,7 +110,7 @@ impl Input for Text<'_> {
         Ok(false)
     }
 
-    fn vm_and_unread(&mut self) -> (&mut Vm, &[u8]) {
-        (self.vm, self.rest)
+    fn context_and_unread(&mut self) -> (&mut ContextMut<'v>, &[u8]) {
+        (self.cx, self.rest)
     }
 }

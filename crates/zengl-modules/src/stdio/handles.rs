@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 use std::io;
 use std::rc::{Rc, Weak};
 
-use zengl_vm::module::convert::Argument;
-use zengl_vm::{Fault, FaultKind, Object, Result, Value, Vm, fault};
+use zengl_vm::module::{Argument, Caller, Context, Object, Value};
+use zengl_vm::{Fault, FaultKind, Result, fault};
 
 use super::file::OpenFile;
 use crate::system::reason;
@@ -18,28 +18,28 @@ pub const STDOUT: i64 = 2;
 pub const STDERR: i64 = 3;
 
 #[derive(Clone, Copy)]
-pub enum Handle {
+pub enum Handle<'v> {
     Number(i64),
-    Object(Object),
+    Object(Object<'v>),
 }
 
-impl Argument for Handle {
+impl<'v> Argument<'v> for Handle<'v> {
     const WANTED: &'static str = "a file";
 
-    fn accept(value: Value) -> Option<Self> {
+    fn accept(value: Value<'v>) -> Option<Self> {
         value.as_object().map(Self::Object).or(value.as_int().map(Self::Number))
     }
 }
 
-impl Handle {
+impl Handle<'_> {
     /// Lends the open file.
     #[inline]
     pub fn with_file<T>(self, visit: impl FnOnce(&mut OpenFile) -> Result<T>) -> Result<T> {
         visit(self.slot()?.file.borrow_mut().as_mut().ok_or_else(closed)?)
     }
 
-    pub fn close(self, vm: &Vm) -> Result<()> {
-        self.slot()?.file.take().ok_or_else(closed)?.flush(Some(vm))
+    pub fn close(self, cx: &Context) -> Result<()> {
+        self.slot()?.file.take().ok_or_else(closed)?.flush(Some(cx))
     }
 
     #[inline]
@@ -82,17 +82,17 @@ pub struct Files {
     pub latest_error: RefCell<String>,
 }
 
-pub fn add(vm: &mut Vm, file: OpenFile) -> Result<Value> {
-    let files = vm.state::<Files>();
+pub fn add<'v>(cx: &mut Context<'v>, file: OpenFile) -> Result<Value<'v>> {
+    let files = cx.state::<Files>();
     let number = files.ever_opened.replace(files.ever_opened.get() + 1);
     let slot = Rc::new(Slot { file: RefCell::new(Some(file)), number, files: files.clone() });
     files.all.borrow_mut().insert(number, Rc::downgrade(&slot));
-    Ok(vm.new_object(slot)?.into())
+    Ok(cx.new_object(slot)?.into())
 }
 
 /// Keeps the reason of a failure for `ioError`.
-pub fn note(vm: &mut Vm, error: &io::Error) {
-    vm.state::<Files>().latest_error.replace(reason(error));
+pub fn note(cx: &mut Context, error: &io::Error) {
+    cx.state::<Files>().latest_error.replace(reason(error));
 }
 
 #[cold]
@@ -111,30 +111,30 @@ fn not_open(handle: i64) -> Fault {
     }
 }
 
-pub fn write(vm: &mut Vm, handle: Handle, bytes: &[u8]) -> Result<()> {
+pub fn write<'v>(cx: &mut Context<'v>, handle: Handle<'v>, bytes: &[u8]) -> Result<()> {
     match handle {
-        Handle::Number(STDOUT) => vm.write(bytes),
-        Handle::Number(STDERR) => vm.write_error(bytes),
+        Handle::Number(STDOUT) => cx.write(bytes),
+        Handle::Number(STDERR) => cx.write_error(bytes),
         _ => {
-            if !vm.state::<Files>().is_flush_arranged.replace(true) {
-                vm.at_finish(flush_at_finish);
+            if !cx.state::<Files>().is_flush_arranged.replace(true) {
+                cx.at_finish(flush_at_finish);
             }
-            handle.with_file(|file| file.write(vm, bytes))
+            handle.with_file(|file| file.write(cx, bytes))
         }
     }
 }
 
 /// Writes out the buffers of all the script's files, and gives the first failure.
-pub fn flush_files(vm: &mut Vm) -> Result<()> {
-    let files = vm.state::<Files>();
+pub fn flush_files(cx: &mut Context) -> Result<()> {
+    let files = cx.state::<Files>();
     let earlier = files.unreported.take().map_or(Ok(()), Err);
-    let flush = |slot: Rc<Slot>| slot.file.borrow_mut().as_mut().map_or(Ok(()), |file| file.flush(Some(vm)));
+    let flush = |slot: Rc<Slot>| slot.file.borrow_mut().as_mut().map_or(Ok(()), |file| file.flush(Some(cx)));
     files.all.borrow().values().filter_map(Weak::upgrade).map(flush).fold(earlier, Result::and)
 }
 
-fn flush_at_finish(vm: &mut Vm, outcome: Result<()>) -> Result<()> {
-    vm.state::<Files>().is_flush_arranged.set(false);
-    match (outcome, flush_files(vm)) {
+fn flush_at_finish(caller: &mut Caller, outcome: Result<()>) -> Result<()> {
+    caller.state::<Files>().is_flush_arranged.set(false);
+    match (outcome, caller.scope(|cx| flush_files(cx))) {
         (Err(earlier), Err(failure)) if !matches!(earlier.kind(), FaultKind::Exit(_)) => {
             Err(if failure.message() == earlier.message() { earlier } else { failure.after(earlier) })
         }

@@ -1,51 +1,52 @@
 //! Reading from standard input or a file, through its buffer.
 
-use zengl_vm::{ReadBuffer, Result, Str, Vm};
+use zengl_vm::module::{Context, ContextMut, Pointer, Str};
+use zengl_vm::{ReadBuffer, Result};
 
 use super::file::NamedDevice;
 use super::handles::{Handle, STDIN};
 use crate::scan::Input;
 
-pub struct Reader<'a> {
-    vm: &'a mut Vm,
+pub struct Reader<'a, 'v> {
+    cx: &'a mut ContextMut<'v>,
     buffer: &'a mut ReadBuffer,
     /// `None` for standard input.
     device: Option<&'a NamedDevice>,
 }
 
-impl Reader<'_> {
+impl<'v> Reader<'_, 'v> {
     /// Lends a reader of the file `handle`, or else of standard input.
     #[inline]
     pub fn with<T>(
-        vm: &mut Vm,
-        handle: Option<Handle>,
-        visit: impl FnOnce(Reader) -> Result<T>,
+        cx: &mut ContextMut<'v>,
+        handle: Option<Handle<'v>>,
+        visit: impl FnOnce(Reader<'_, 'v>) -> Result<T>,
     ) -> Result<T> {
         match handle {
             None | Some(Handle::Number(STDIN)) => {
-                vm.with_input(|vm, buffer| visit(Reader { vm, buffer, device: None }))
+                cx.with_input(|cx, buffer| visit(Reader { cx, buffer, device: None }))
             }
             Some(handle) => handle.with_file(|file| {
-                file.begin_reading(vm)?;
-                visit(Reader { vm, buffer: &mut file.unread, device: Some(&file.named) })
+                file.begin_reading(cx)?;
+                visit(Reader { cx, buffer: &mut file.unread, device: Some(&file.named) })
             }),
         }
     }
 
     /// The next line without its LF or CRLF; `None` at the end.
     #[inline]
-    pub fn line(self) -> Result<Option<Str>> {
-        self.buffer.read_line(self.vm, |vm, into| read(self.device, vm, into))
+    pub fn line(self) -> Result<Option<Str<'v>>> {
+        self.buffer.read_line(self.cx, |cx, into| read(self.device, cx, into))
     }
 
-    /// Fills `into` as far as the input goes, and gives the number of bytes.
-    pub fn fill(mut self, into: &mut [u8]) -> Result<usize> {
+    /// Fills `wanted` bytes at `into` as far as the input goes, and gives their number.
+    pub fn fill(mut self, into: Pointer<'v>, wanted: usize) -> Result<usize> {
         let mut filled = 0;
         let device = self.device;
-        let read = |vm: &mut Vm, into: &mut [u8]| read(device, vm, into);
-        while filled < into.len() && (!self.unread().is_empty() || self.buffer.read_more(self.vm, read)?) {
-            let count = self.unread().len().min(into.len() - filled);
-            into[filled..][..count].copy_from_slice(&self.unread()[..count]);
+        let read = |cx: &mut Context, into: &mut [u8]| read(device, cx, into);
+        while filled < wanted && (!self.unread().is_empty() || self.buffer.read_more(self.cx, read)?) {
+            let count = self.unread().len().min(wanted - filled);
+            into.write(self.cx, filled, &self.buffer.unread()[..count])?;
             self.consume(count);
             filled += count;
         }
@@ -53,7 +54,7 @@ impl Reader<'_> {
     }
 }
 
-impl Input for Reader<'_> {
+impl<'v> Input<'v> for Reader<'_, 'v> {
     fn unread(&self) -> &[u8] {
         self.buffer.unread()
     }
@@ -63,17 +64,17 @@ impl Input for Reader<'_> {
     }
 
     fn read_more(&mut self) -> Result<bool> {
-        self.buffer.read_more_text(self.vm, |vm, into| read(self.device, vm, into))
+        self.buffer.read_more_text(self.cx, |cx, into| read(self.device, cx, into))
     }
 
-    fn vm_and_unread(&mut self) -> (&mut Vm, &[u8]) {
-        (self.vm, self.buffer.unread())
+    fn context_and_unread(&mut self) -> (&mut ContextMut<'v>, &[u8]) {
+        (self.cx, self.buffer.unread())
     }
 }
 
-fn read(device: Option<&NamedDevice>, vm: &mut Vm, into: &mut [u8]) -> Result<usize> {
+fn read(device: Option<&NamedDevice>, cx: &mut Context, into: &mut [u8]) -> Result<usize> {
     match device {
-        Some(device) => device.read(vm, into),
-        None => vm.read_input(into),
+        Some(device) => device.read(cx, into),
+        None => cx.read_input(into),
     }
 }

@@ -2,7 +2,8 @@
 
 use std::io::{self, SeekFrom};
 
-use zengl_vm::{Pointer, Reference, Result, Str, Value, Vm, fault, module_functions};
+use zengl_vm::module::{Context, Pointer, Reference, Str, Value};
+use zengl_vm::{Result, fault, module_functions};
 
 use super::Reader;
 use super::file::{Mode, OpenFile};
@@ -17,31 +18,31 @@ module_functions! {
     /// ```zengl
     /// print fscanf(stdin(), '%d', &n); // -1
     /// ```
-    "stdin" [Reads] => fn stdin(_) -> i64 { STDIN }
+    "stdin" [Reads] => fn(_) -> i64 { STDIN }
 
     /// The handle of standard output. It shares one buffer with `print`.
     /// ```zengl
     /// fprintf(stdout(), '%03d\n', 7); // 007
     /// ```
-    "stdout" [Reads] => fn stdout(_) -> i64 { STDOUT }
+    "stdout" [Reads] => fn(_) -> i64 { STDOUT }
 
     /// The handle of standard error, which has no buffer. A write to it first flushes standard output.
     /// ```zengl
     /// print fprintf(stderr(), 'warning\n'); // 8
     /// ```
-    "stderr" [Reads] => fn stderr(_) -> i64 { STDERR }
+    "stderr" [Reads] => fn(_) -> i64 { STDERR }
 
     /// A handle, or 0 on failure. The modes are `r w a r+ w+ a+ wx w+x`; a `b` is ignored.
     /// ```zengl
     /// print fopen('missing.txt', 'r'); // 0
     /// ```
-    "fopen" [Reads] => fn open(vm, path: &[u8], mode: &[u8]) -> Result<Value> {
+    "fopen" [Reads] => fn(cx, path: &[u8], mode: &[u8]) -> Result<Value> {
         let shown = mode[..mode.len().min(40)].escape_ascii();
         let unknown = || fault!("`{shown}` is not a mode; there are r w a r+ w+ a+ wx w+x");
-        match OpenFile::open(vm, system::path(vm, path)?, Mode::parse(mode).ok_or_else(unknown)?)? {
-            Ok(file) => handles::add(vm, file),
+        match OpenFile::open(cx, system::path(cx, path)?, Mode::parse(mode).ok_or_else(unknown)?)? {
+            Ok(file) => handles::add(cx, file),
             Err(error) => {
-                handles::note(vm, &error);
+                handles::note(cx, &error);
                 Ok(Value::ZERO)
             }
         }
@@ -51,28 +52,28 @@ module_functions! {
     /// ```zengl
     /// if(!fopen('missing.txt', 'r')) print ioError(); endif // No such file or directory
     /// ```
-    "ioError" [Reads] => fn latest_error(vm) -> Result<Str> {
-        let files = vm.state::<Files>();
-        vm.new_string(files.latest_error.borrow().as_bytes())
+    "ioError" [Reads] => fn(cx) -> Result<Str> {
+        let files = cx.state::<Files>();
+        cx.new_string(files.latest_error.borrow().as_bytes())
     }
 
     /// Flushes and closes a file. Files that stay open are flushed however the script ends.
     /// ```zengl
     /// print fclose(fopen('new.txt', 'w')); // 0
     /// ```
-    "fclose" [Reads] => fn close(vm, file: Handle) -> Result<()> {
-        file.close(vm)
+    "fclose" [Reads] => fn(cx, file: Handle) -> Result<()> {
+        file.close(cx)
     }
 
     /// Writes out what is waiting in the file's buffer.
     /// ```zengl
     /// print fflush(stdout()); // 0
     /// ```
-    "fflush" [Reads] => fn flush(vm, file: Handle) -> Result<()> {
+    "fflush" [Reads] => fn(cx, file: Handle) -> Result<()> {
         match file {
-            Handle::Number(STDOUT) => vm.flush(),
+            Handle::Number(STDOUT) => cx.flush(),
             Handle::Number(STDIN | STDERR) => Ok(()),
-            _ => file.with_file(|file| file.flush(Some(vm))),
+            _ => file.with_file(|file| file.flush(Some(cx))),
         }
     }
 
@@ -83,9 +84,9 @@ module_functions! {
     /// file = fopen('two.txt', 'r');
     /// while(readLine(&line, file)) printf('[', line, ']'); endwhile // [one][two]
     /// ```
-    "readLine" [Writes] => fn read_line(vm, line: Reference, file: Option<Handle>) -> Result<bool> {
-        let Some(text) = Reader::with(vm, file, |reader| reader.line())? else { return Ok(false) };
-        line.store(vm, text).map(|()| true)
+    "readLine" [Writes] => fn(cx, line: Reference, file: Option<Handle>) -> Result<bool> {
+        let Some(text) = Reader::with(cx, file, |reader| reader.line())? else { return Ok(false) };
+        line.store(cx, text).map(|()| true)
     }
 
     /// Reads up to `size * count` bytes to the pointer `p`, and gives the number of whole items.
@@ -93,9 +94,11 @@ module_functions! {
     /// bltWriteFile('data.bin', 'abcde');
     /// print fread(malloc(8), 2, 4, fopen('data.bin', 'r')); // 2
     /// ```
-    "fread" [Writes] => fn read(vm, p: Pointer, size: Size, count: Size, file: Handle) -> Result<usize> {
+    "fread" [Writes] => fn(cx, p: Pointer, size: Size, count: Size, file: Handle) -> Result<usize> {
         let wanted = size.0.saturating_mul(count.0);
-        let filled = p.with_bytes(wanted, |into| Reader::with(vm, Some(file), |reader| reader.fill(into)))??;
+        // The bounds are checked before any input is taken.
+        p.with_bytes(cx, wanted, |_, _| ())?;
+        let filled = Reader::with(cx, Some(file), |reader| reader.fill(p, wanted))?;
         Ok(filled.checked_div(size.0).unwrap_or(0))
     }
 
@@ -103,8 +106,8 @@ module_functions! {
     /// ```zengl
     /// fwrite('zengl', 1, 3, stdout()); // zen
     /// ```
-    "fwrite" [Reads] => fn write(vm, data: Source, size: Size, count: Size, file: Handle) -> Result<usize> {
-        data.with_bytes(size.0.saturating_mul(count.0), |bytes| handles::write(vm, file, bytes))??;
+    "fwrite" [Reads] => fn(cx, data: Source, size: Size, count: Size, file: Handle) -> Result<usize> {
+        data.with_bytes(cx, size.0.saturating_mul(count.0), |cx, bytes| handles::write(cx, file, bytes))??;
         Ok(if size.0 == 0 { 0 } else { count.0 })
     }
 
@@ -117,8 +120,8 @@ module_functions! {
     /// fscanf(file, '%d', &n);
     /// print n; // 42
     /// ```
-    "fseek" [Reads] => fn seek(vm, file: Handle, offset: i64, whence: i64) -> Result<i64> {
-        positioning(vm, file, |file| {
+    "fseek" [Reads] => fn(cx, file: Handle, offset: i64, whence: i64) -> Result<i64> {
+        positioning(cx, file, |file| {
             let target = match (whence, u64::try_from(offset)) {
                 (0, Ok(offset)) => SeekFrom::Start(offset),
                 (1, _) => SeekFrom::Current(offset),
@@ -135,8 +138,8 @@ module_functions! {
     /// fprintf(file, 'abc');
     /// print ftell(file); // 3
     /// ```
-    "ftell" [Reads] => fn tell(vm, file: Handle) -> Result<i64> {
-        positioning(vm, file, |file| file.position().map(|offset| offset as i64))
+    "ftell" [Reads] => fn(cx, file: Handle) -> Result<i64> {
+        positioning(cx, file, |file| file.position().map(|offset| offset as i64))
     }
 
     /// 1 once a read, or the look-ahead of a scan, has met the end; else 0.
@@ -144,23 +147,23 @@ module_functions! {
     /// file = fopen('empty.txt', 'w+');
     /// print feof(file) + ' ' + readLine(&line, file) + ' ' + feof(file); // 0 0 1
     /// ```
-    "feof" [Reads] => fn has_met_end(vm, file: Handle) -> Result<bool> {
+    "feof" [Writes] => fn(cx, file: Handle) -> Result<bool> {
         match file {
-            Handle::Number(STDIN) => Ok(vm.with_input(|_, buffer| buffer.has_met_end())),
+            Handle::Number(STDIN) => Ok(cx.with_input(|_, buffer| buffer.has_met_end())),
             Handle::Number(STDOUT | STDERR) => Ok(false),
             _ => file.with_file(|file| Ok(file.unread.has_met_end())),
         }
     }
 }
 
-fn positioning(
-    vm: &mut Vm,
-    handle: Handle,
+fn positioning<'v>(
+    cx: &mut Context<'v>,
+    handle: Handle<'v>,
     act: impl FnOnce(&mut OpenFile) -> io::Result<i64>,
 ) -> Result<i64> {
     let outcome = match handle {
         Handle::Number(STDIN..=STDERR) => Err(io::Error::other("Illegal seek")),
-        _ => handle.with_file(|file| file.flush(Some(vm)).map(|()| act(file)))?,
+        _ => handle.with_file(|file| file.flush(Some(cx)).map(|()| act(file)))?,
     };
-    Ok(outcome.inspect_err(|error| handles::note(vm, error)).unwrap_or(-1))
+    Ok(outcome.inspect_err(|error| handles::note(cx, error)).unwrap_or(-1))
 }

@@ -5,7 +5,8 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
 
-use zengl_vm::{Interrupter, Vm};
+use zengl_vm::Interrupter;
+use zengl_vm::module::Context;
 
 pub struct Device {
     pub file: File,
@@ -31,13 +32,13 @@ impl Device {
 
     /// The process's standard output or error, if `path` leads there. Opening that anew would empty a
     /// log, and write at a position of its own.
-    pub fn standard(vm: Option<&Vm>, path: &Path) -> io::Result<Option<Self>> {
+    pub fn standard(cx: Option<&Context>, path: &Path) -> io::Result<Option<Self>> {
         Ok(standard_stream(path)?.map(|file| Self {
             file,
             size: None,
             is_standard: true,
-            interrupter: vm.map(Vm::interrupter).unwrap_or_default(),
-            patience: vm.and_then(|vm| vm.limits().timeout),
+            interrupter: cx.map(Context::interrupter).unwrap_or_default(),
+            patience: cx.and_then(|cx| cx.limits().timeout),
         }))
     }
 

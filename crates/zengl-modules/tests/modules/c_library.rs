@@ -3,14 +3,16 @@
 use std::ffi::CString;
 
 use proptest::prelude::*;
-use zengl_vm::{Value, View};
+use zengl_vm::module::{Outcome, Value};
 
-use crate::harness::{bytes, call, new_vm, seeded, text, unlimited};
+use crate::harness::{bytes, call, cell, new_vm, seeded, text, unlimited, value};
 
-fn ours(format: &str, argument: impl FnOnce(&mut zengl_vm::Vm) -> Value) -> String {
+fn ours(function: &str, format: &str, argument: impl for<'v> Outcome<'v>) -> String {
     let vm = &mut new_vm(unlimited());
-    let arguments = [text(vm, format), argument(vm)];
-    String::from_utf8(bytes(call(vm, "sprintf", &arguments).unwrap())).unwrap()
+    let [format, argument, zone] = [text(vm, format), value(vm, argument), text(vm, "")];
+    call(vm, "bltSetTimeZone", &[&zone]).unwrap();
+    let result = call(vm, function, &[&format, &argument]).unwrap();
+    String::from_utf8(bytes(vm, &result)).unwrap()
 }
 
 macro_rules! theirs {
@@ -59,7 +61,7 @@ proptest! {
         format in "<%[-+ #0]{0,3}([1-9][0-9]?)?(\\.[0-9]{0,2})?l[diuoxX]%%",
         n in (any::<i64>(), 0..64_u32).prop_map(|(n, shift)| n >> shift),
     ) {
-        prop_assert_eq!(ours(&format, |_| n.into()), theirs!(format, n));
+        prop_assert_eq!(ours("sprintf", &format, n), theirs!(format, n));
     }
 
     #[test]
@@ -67,13 +69,13 @@ proptest! {
         // When rounding carries `%#g` into the exponent form, glibc drops the zeros that C asks for.
         let expected = theirs!(format, x);
         prop_assume!(!(format.contains('#') && expected.to_lowercase().contains("1.e+")));
-        prop_assert_eq!(ours(&format, |_| x.into()), expected);
+        prop_assert_eq!(ours("sprintf", &format, x), expected);
     }
 
     #[test]
     fn strings_print_as_in_c(format in "%-?([1-9][0-9]?)?(\\.[0-9]?)?s", word in "[ -~]{0,12}") {
         let c_word = CString::new(word.as_str()).unwrap();
-        prop_assert_eq!(ours(&format, |vm| text(vm, &word)), theirs!(format, c_word.as_ptr()));
+        prop_assert_eq!(ours("sprintf", &format, word), theirs!(format, c_word.as_ptr()));
     }
 
     #[test]
@@ -85,9 +87,10 @@ proptest! {
     ) {
         let (format, input) = (format!("{}{between}{second}%ln", first.0), first.1 + &rest);
         let vm = &mut new_vm(unlimited());
-        let cells = [(); 3].map(|()| vm.new_cell().unwrap());
-        let arguments = [text(vm, &input), text(vm, &format), cells[0].into(), cells[1].into(), cells[2].into()];
-        let count = call(vm, "sscanf", &arguments).unwrap().as_int().unwrap();
+        let cells = [(); 3].map(|()| cell(vm));
+        let texts = [text(vm, &input), text(vm, &format)];
+        let count = call(vm, "sscanf", &texts.iter().chain(&cells).collect::<Vec<_>>()).unwrap();
+        let count: i64 = vm.inspect(|cx| count.get_as(cx).unwrap());
 
         let (c_input, c_format) = (CString::new(input).unwrap(), CString::new(format).unwrap());
         let mut targets = [[0_u64; 16]; 3];
@@ -96,12 +99,15 @@ proptest! {
         let expected = unsafe { libc::sscanf(c_input.as_ptr(), c_format.as_ptr(), a, b, c) };
         prop_assert_eq!(count, i64::from(expected));
         for (cell, target) in cells.iter().zip(targets) {
-            let value = cell.get().unwrap().unwrap_or(Value::ZERO);
-            if let View::Str(scanned) = value.view() {
+            let (scanned, bits) = vm.inspect(|cx| {
+                let value = cell.get(cx).and_then(Value::read).unwrap();
+                (value.as_str().map(|text| text.bytes().to_vec()), value.bits())
+            });
+            if let Some(scanned) = scanned {
                 let stored = target.iter().flat_map(|word| word.to_ne_bytes()).take_while(|&byte| byte != 0);
-                prop_assert_eq!(scanned.bytes(), stored.collect::<Vec<_>>());
+                prop_assert_eq!(scanned, stored.collect::<Vec<_>>());
             } else {
-                prop_assert_eq!(value.bits(), target[0], "{:?}", value);
+                prop_assert_eq!(bits, target[0]);
             }
         }
     }
@@ -109,16 +115,13 @@ proptest! {
     #[test]
     fn dates_agree_with_c(time in -30_000_000_000_i64..250_000_000_000, format in "%-?[aAbBcCdDeFgGhHIjklmMpPrRSTuUVwWxXyYz]") {
         prop_assume!(format != "%-z");
-        let vm = &mut new_vm(unlimited());
-        let arguments = [text(vm, &format), time.into(), text(vm, "")];
-        call(vm, "bltSetTimeZone", &arguments[2..]).unwrap();
+        let date = ours("bltDate", &format, time);
         let (c_format, mut buffer) = (CString::new(format).unwrap(), [0_u8; 64]);
         // SAFETY: zeros are a valid `tm`, and the size is that of the buffer.
         let length = unsafe {
             let mut parts = std::mem::zeroed();
             libc::strftime(buffer.as_mut_ptr().cast(), 64, c_format.as_ptr(), libc::gmtime_r(&time, &mut parts))
         };
-        let date = bytes(call(vm, "bltDate", &arguments[..2]).unwrap());
-        prop_assert_eq!(str::from_utf8(&date), str::from_utf8(&buffer[..length]));
+        prop_assert_eq!(Ok(&*date), str::from_utf8(&buffer[..length]));
     }
 }

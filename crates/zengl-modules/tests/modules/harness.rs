@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use proptest::test_runner::{Config, RngSeed};
 use zengl_compiler::{Options, compile_source};
-use zengl_vm::{Limits, Result, Value, Vm};
+use zengl_vm::module::{Callee, Outcome, Root};
+use zengl_vm::{Limits, Result, Vm};
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(191), failure_persistence: None, ..Config::default() }
@@ -27,19 +28,38 @@ pub fn new_vm(limits: Limits) -> Box<Vm> {
     vm
 }
 
-pub fn call(vm: &mut Vm, name: &str, arguments: &[Value]) -> Result<Value> {
-    let function = vm.module_function(name.as_bytes())?.clone();
-    vm.call_module_function(&function, arguments)
+pub fn call(vm: &mut Vm, name: &str, arguments: &[&Root]) -> Result<Root> {
+    let function = Callee::Module(vm.module_function(name.as_bytes())?.clone().into());
+    vm.caller().call(
+        &function,
+        |cx, values| arguments.iter().try_for_each(|root| root.get(cx).map(|value| values.push(value))),
+        |cx, result| Ok(cx.root(result)),
+    )
 }
 
-pub fn text(vm: &mut Vm, bytes: impl AsRef<[u8]>) -> Value {
-    vm.new_string(bytes.as_ref()).unwrap().into()
+/// A number or a string of the script's.
+pub fn value(vm: &mut Vm, value: impl for<'v> Outcome<'v>) -> Root {
+    vm.caller().scope(|cx| value.into_value(cx).map(|value| cx.root(value)).unwrap())
 }
 
-pub fn bytes(value: Value) -> Vec<u8> {
-    value.as_str().expect("a string").bytes().to_vec()
+pub fn text(vm: &mut Vm, bytes: impl AsRef<[u8]>) -> Root {
+    value(vm, bytes.as_ref())
 }
 
+pub fn cell(vm: &mut Vm) -> Root {
+    vm.caller().scope(|cx| cx.new_cell().map(|cell| cx.root(cell)).unwrap())
+}
+
+/// Calls a function that takes strings and gives one.
+pub fn call_on_text(vm: &mut Vm, name: &str, texts: &[&str]) -> Result<String> {
+    let arguments: Vec<Root> = texts.iter().map(|each| text(vm, each)).collect();
+    let result = call(vm, name, &arguments.iter().collect::<Vec<_>>())?;
+    Ok(String::from_utf8_lossy(&bytes(vm, &result)).into_owned())
+}
+
+pub fn bytes(vm: &Vm, value: &Root) -> Vec<u8> {
+    vm.inspect(|cx| value.get_as::<&[u8]>(cx).unwrap().to_vec())
+}
 #[derive(Clone, Default)]
 struct Captured(Rc<RefCell<Vec<u8>>>);
 

@@ -2,12 +2,10 @@
 
 use proptest::prelude::*;
 
-use crate::harness::{assert_fails, bytes, call, new_vm, run, seeded, text, unlimited};
+use crate::harness::{assert_fails, call_on_text, new_vm, run, seeded, unlimited};
 
 fn replace(pattern: &str, subject: &str, flags: &str) -> zengl_vm::Result<String> {
-    let vm = &mut new_vm(unlimited());
-    let arguments = [pattern, "<{0}>", subject, flags].map(|argument| text(vm, argument));
-    Ok(String::from_utf8_lossy(&bytes(call(vm, "pcreReplace", &arguments)?)).into_owned())
+    call_on_text(&mut new_vm(unlimited()), "pcreReplace", &[pattern, "<{0}>", subject, flags])
 }
 
 #[test]
@@ -94,8 +92,7 @@ proptest! {
     ) {
         let vm = &mut new_vm(unlimited());
         let mut replace = |pattern: &str| {
-            let arguments = [pattern, "<{0}|{1}|{2}>", &subject, &flags].map(|argument| text(vm, argument));
-            bytes(call(vm, "pcreReplace", &arguments).unwrap())
+            call_on_text(vm, "pcreReplace", &[pattern, "<{0}|{1}|{2}>", &subject, &flags]).unwrap()
         };
         prop_assert_eq!(replace(&pattern), replace(&format!(r"(?!\x01){pattern}")));
     }

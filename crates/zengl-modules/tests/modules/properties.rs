@@ -1,12 +1,13 @@
 //! Seeded properties of the parsers: formats, JSON, templates and patterns.
 
 use proptest::prelude::*;
-use zengl_vm::{FaultKind, Result, Value, Vm};
+use zengl_vm::module::Root;
+use zengl_vm::{FaultKind, Result, Vm};
 
-use crate::harness::{bytes, call, new_vm, seeded, text, unlimited};
+use crate::harness::{bytes, call, call_on_text, cell, new_vm, seeded, text, unlimited, value};
 
 /// Bad input is an ordinary error that names the function.
-fn assert_orderly(function: &str, outcome: Result<Value>) {
+fn assert_orderly<T>(function: &str, outcome: Result<T>) {
     if let Err(fault) = outcome {
         assert!(fault.kind() == FaultKind::Error && fault.message().starts_with(function), "{fault}");
     }
@@ -31,18 +32,18 @@ fn json() -> impl Strategy<Value = String> {
     })
 }
 
-fn decode(vm: &mut Vm, json: impl AsRef<[u8]>) -> Result<Value> {
+fn decode(vm: &mut Vm, json: impl AsRef<[u8]>) -> Result<Root> {
     let json = text(vm, json);
-    call(vm, "bltJsonDecode", &[json])
+    call(vm, "bltJsonDecode", &[&json])
 }
 
-fn render(template: &str, data: &str) -> Result<Value> {
+fn render(template: &str, data: &str) -> Result<Vec<u8>> {
     thread_local!(static VM: std::cell::RefCell<Box<Vm>> = new_vm(unlimited()).into());
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, template).unwrap();
     VM.with_borrow_mut(|vm| {
         let arguments = [text(vm, file.path().to_str().unwrap()), decode(vm, data)?];
-        call(vm, "bltMustacheFileRender", &arguments)
+        call(vm, "bltMustacheFileRender", &arguments.each_ref()).map(|page| bytes(vm, &page))
     })
 }
 
@@ -53,18 +54,19 @@ proptest! {
     fn json_survives_a_round_trip(json in json()) {
         let vm = &mut new_vm(unlimited());
         let value = decode(vm, &json).unwrap();
-        prop_assert_eq!(bytes(call(vm, "bltJsonEncode", &[value]).unwrap()), json.into_bytes());
+        let encoded = call(vm, "bltJsonEncode", &[&value]).unwrap();
+        prop_assert_eq!(bytes(vm, &encoded), json.into_bytes());
     }
 
     #[test]
     fn floats_and_any_bytes_survive_json(x in proptest::num::f64::NORMAL | proptest::num::f64::SUBNORMAL, blob: Vec<u8>) {
         let vm = &mut new_vm(unlimited());
-        let pair = [x.into(), text(vm, &blob)];
-        let pair = vm.new_list(&pair).unwrap();
-        let json = bytes(call(vm, "bltJsonEncode", &[pair.into()]).unwrap());
-        let back = decode(vm, json).unwrap().as_array().unwrap();
-        prop_assert_eq!(zengl_vm::semantics::to_float(back.get(0).unwrap()).unwrap(), x);
-        prop_assert_eq!(bytes(back.get(1).unwrap()), blob);
+        let [x_back, blob_back] = [value(vm, x), text(vm, &blob)].map(|value| {
+            let json = call(vm, "bltJsonEncode", &[&value]).unwrap();
+            call(vm, "bltJsonDecode", &[&json]).unwrap()
+        });
+        prop_assert_eq!(vm.inspect(|cx| x_back.get_as::<f64>(cx).unwrap()), x);
+        prop_assert_eq!(bytes(vm, &blob_back), blob);
     }
 
     #[test]
@@ -81,18 +83,18 @@ proptest! {
     #[test]
     fn any_format_is_handled(format in r"(%|%%|[-+ #0*.\[\]^lh]|[0-9]{1,3}|[dixcsfganp]|中){0,10}", input in "[-0-9a-fx. 中]{0,12}") {
         let vm = &mut new_vm(unlimited());
-        let (format, input, cell) = (text(vm, format), text(vm, input), vm.new_cell().unwrap().into());
+        let (format, input, cell) = (&text(vm, format), &text(vm, input), &cell(vm));
+        let (small, large) = (&value(vm, -7_i64), &value(vm, 1e300));
         assert_orderly("sscanf", call(vm, "sscanf", &[input, format, cell, cell, cell]));
-        assert_orderly("sprintf", call(vm, "sprintf", &[format, Value::int(-7), input, Value::float(1e300)]));
-        assert_orderly("bltStr", call(vm, "bltStr", &[Value::float(-2.5), format]));
-        assert_orderly("bltDate", call(vm, "bltDate", &[format, Value::ZERO]));
+        assert_orderly("sprintf", call(vm, "sprintf", &[format, small, input, large]));
+        assert_orderly("bltStr", call(vm, "bltStr", &[large, format]));
+        assert_orderly("bltDate", call(vm, "bltDate", &[format, small]));
     }
 
     #[test]
     fn any_pattern_is_handled(pattern in r"([()\[\]{}|*+?^$.,:<>=!#-]|\\[a-zA-Z0-9]?|\(\?|[a1é]){0,9}", flags in "i?u?") {
         let vm = &mut new_vm(unlimited());
-        let arguments = [&pattern, "{1}", "a1é\n(a)\n", &flags].map(|argument| text(vm, argument));
-        assert_orderly("pcreReplace", call(vm, "pcreReplace", &arguments));
+        assert_orderly("pcreReplace", call_on_text(vm, "pcreReplace", &[&pattern, "{1}", "a1é\n(a)\n", &flags]));
     }
 
     #[test]
@@ -104,6 +106,6 @@ proptest! {
     fn a_section_repeats_its_text(body in "[a-z }<\r\n]{0,12}", count in 0..5_usize) {
         let data = format!("{{\"rows\": [{}]}}", "1,".repeat(count));
         let page = render(&format!("{{{{#rows}}}}{body}{{{{/rows}}}}"), &data).unwrap();
-        prop_assert_eq!(bytes(page), body.repeat(count).into_bytes());
+        prop_assert_eq!(page, body.repeat(count).into_bytes());
     }
 }

@@ -82,7 +82,7 @@ impl Vm {
     }
 
     /// Refuses `bytes` of working memory if they would pass the memory limit.
-    pub fn check_memory(&self, bytes: usize) -> Result<()> {
+    pub(crate) fn check_memory(&self, bytes: usize) -> Result<()> {
         // Much of what is in use may be garbage, which only the next collection can tell.
         let limit = self.heap.limit;
         if bytes > limit || self.heap.in_use().saturating_add(bytes) > limit.saturating_mul(2) {
@@ -93,7 +93,7 @@ impl Vm {
 
     /// As [`Self::check_memory`], for a buffer that is to become a string.
     #[inline]
-    pub fn check_size(&self, bytes: usize) -> Result<()> {
+    pub(crate) fn check_size(&self, bytes: usize) -> Result<()> {
         if bytes > MAX_BYTES {
             return Err(fault!("a string cannot be longer than 4 GiB"));
         }

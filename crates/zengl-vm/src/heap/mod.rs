@@ -20,8 +20,7 @@ use std::rc::{Rc, Weak};
 
 use block::{BLOCK_SIZE, Block};
 pub(crate) use class::{Class, Kind};
-pub use roots::Root;
-pub(crate) use roots::RootTable;
+pub(crate) use roots::{Root, RootTable};
 
 use crate::value::chain;
 use crate::value::keys::Shapes;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::{Value, Vm};
 
 /// Keeps a value alive while script code runs, until it is dropped or its VM is.
-pub struct Root {
+pub(crate) struct Root {
     table: Rc<RefCell<Slots>>,
     index: usize,
 }
@@ -22,8 +22,14 @@ struct Slots {
 
 impl Root {
     /// The value, if `vm` is the VM that it belongs to.
+    #[inline]
     pub fn get(&self, vm: &Vm) -> Option<Value> {
-        Rc::ptr_eq(&self.table, &vm.roots.0).then(|| self.table.borrow().values[self.index])
+        self.belongs_to(vm).then(|| self.table.borrow().values[self.index])
+    }
+
+    #[inline(always)]
+    pub fn belongs_to(&self, vm: &Vm) -> bool {
+        Rc::ptr_eq(&self.table, &vm.roots.0)
     }
 }
 
@@ -43,7 +49,7 @@ impl Drop for Root {
 
 impl Vm {
     /// Keeps `value`, and all that it reaches, alive.
-    pub fn root(&self, value: Value) -> Root {
+    pub(crate) fn root(&self, value: Value) -> Root {
         let mut slots = self.roots.0.borrow_mut();
         let index = slots.free.pop().unwrap_or(slots.values.len());
         match slots.values.get_mut(index) {

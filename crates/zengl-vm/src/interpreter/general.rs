@@ -138,7 +138,7 @@ impl Vm {
         first: Reg,
         count: u32,
     ) -> Result<Value> {
-        if function.effects == Effects::Reenters {
+        if function.effects() == Effects::Reenters {
             self.frames.suspend(at, at.place(self).0, Pause::InCall(at));
         }
         self.call_from_script(function, at.arguments(first, count))

@@ -3,21 +3,22 @@
 //! Arguments are checked, never converted, except that an integer serves as a float. A reference that is
 //! passed in place of a value is followed.
 
-use crate::{Array, Fault, Pointer, Reference, Result, Str, Value, Vm, fault};
+use super::{Array, ArrayBuilder, Context, Pointer, Reference, Root, Str, Value};
+use crate::{Fault, Result, fault};
 
 /// An argument as it was passed, which may be a reference.
 #[derive(Clone, Copy)]
-pub struct Passed(pub Value);
+pub struct Passed<'v>(pub Value<'v>);
 
 /// An integer or a float, as it is.
 #[derive(Clone, Copy)]
-pub struct Number(pub Value);
+pub struct Number<'v>(pub Value<'v>);
 
 /// The remaining arguments as they were passed; there are at least `LEAST`.
-pub struct Rest<'a, const LEAST: usize = 0>(pub &'a [Value]);
+pub struct Rest<'a, 'v, const LEAST: usize = 0>(pub &'a [Value<'v>]);
 
 /// A type that one argument can have.
-pub trait Argument: Sized {
+pub trait Argument<'v>: Sized {
     /// For messages: "an integer".
     const WANTED: &'static str;
     /// Whether the script writes `&` before it.
@@ -26,11 +27,11 @@ pub trait Argument: Sized {
     const IS_READ: bool = !Self::IS_REFERENCE;
 
     /// The argument, if it has this type.
-    fn accept(value: Value) -> Option<Self>;
+    fn accept(value: Value<'v>) -> Option<Self>;
 
     /// Checks the argument for the parameter `name`.
     #[inline(always)]
-    fn check(value: Value, name: &str) -> Result<Self> {
+    fn check(value: Value<'v>, name: &str) -> Result<Self> {
         let value = if Self::IS_READ { value.read()? } else { value };
         Self::accept(value).ok_or_else(|| wrong_type(name, Self::WANTED, value))
     }
@@ -47,13 +48,13 @@ pub fn wrong_type(name: &str, wanted: &str, value: Value) -> Fault {
 
 macro_rules! arguments {
     ($($type:ty, $wanted:literal $(, $flag:ident = $setting:literal)? => $accept:expr;)*) => {$(
-        impl Argument for $type {
+        impl<'v> Argument<'v> for $type {
             const WANTED: &'static str = $wanted;
             $(const $flag: bool = $setting;)?
 
             #[inline(always)]
-            fn accept(value: Value) -> Option<Self> {
-                let accept: fn(Value) -> Option<Self> = $accept;
+            fn accept(value: Value<'v>) -> Option<Self> {
+                let accept: fn(Value<'v>) -> Option<Self> = $accept;
                 accept(value)
             }
         }
@@ -61,18 +62,18 @@ macro_rules! arguments {
 }
 
 arguments! {
-    Value, "a value" => Some;
-    Passed, "a value", IS_READ = false => |value| Some(Passed(value));
+    Value<'v>, "a value" => Some;
+    Passed<'v>, "a value", IS_READ = false => |value| Some(Passed(value));
     i64, "an integer" => Value::as_int;
     bool, "an integer" => |value| value.as_int().map(|flag| flag != 0);
     usize, "an integer that is not negative" => |value| value.as_int()?.try_into().ok();
     f64, "a number" => |value| value.as_float().or(value.as_int().map(|n| n as f64));
-    Number, "a number" => |value| f64::accept(value).map(|_| Number(value));
-    Str, "a string" => Value::as_str;
-    &[u8], "a string" => |value| value.as_str().map(Str::bytes);
-    Array, "an array" => Value::as_array;
-    Pointer, "a pointer" => Value::as_pointer;
-    Reference, "a reference (write `&` before the variable)", IS_REFERENCE = true => Value::as_reference;
+    Number<'v>, "a number" => |value| f64::accept(value).map(|_| Number(value));
+    Str<'v>, "a string" => Value::as_str;
+    &'v [u8], "a string" => |value| value.as_str().map(Str::bytes);
+    Array<'v>, "an array" => Value::as_array;
+    Pointer<'v>, "a pointer" => Value::as_pointer;
+    Reference<'v>, "a reference (write `&` before the variable)", IS_REFERENCE = true => Value::as_reference;
 }
 
 /// How many arguments a parameter takes.
@@ -86,87 +87,125 @@ pub enum Form {
     Rest(usize),
 }
 
-/// The type of a parameter: an [`Argument`], an `Option` of one, or [`Rest`].
-pub trait Parameter<'a>: Sized {
+/// The type of a parameter: an [`Argument`], an `Option` of one, [`Rest`], or one of those that a function
+/// which reenters can keep.
+pub trait Parameter<'a, 'v>: Sized {
     /// How many arguments it takes.
     const FORM: Form;
     /// Whether the script writes `&` before it.
     const IS_REFERENCE: bool = false;
 
     /// Takes its arguments off the front of `arguments`, whose number has been checked.
-    fn take(arguments: &mut &'a [Value], name: &str) -> Result<Self>;
+    fn take(cx: &mut Context<'v>, arguments: &mut &'a [Value<'v>], name: &str) -> Result<Self>;
 }
 
-impl<T: Argument> Parameter<'_> for T {
+impl<'v, T: Argument<'v>> Parameter<'_, 'v> for T {
     const FORM: Form = Form::Required;
     const IS_REFERENCE: bool = T::IS_REFERENCE;
 
     #[inline(always)]
-    fn take(arguments: &mut &[Value], name: &str) -> Result<Self> {
+    fn take(_: &mut Context<'v>, arguments: &mut &[Value<'v>], name: &str) -> Result<Self> {
         T::check(arguments.split_off_first().copied().unwrap_or(Value::ZERO), name)
     }
 }
 
-impl<T: Argument> Parameter<'_> for Option<T> {
+impl<'v, T: Argument<'v>> Parameter<'_, 'v> for Option<T> {
     const FORM: Form = Form::Optional;
     const IS_REFERENCE: bool = T::IS_REFERENCE;
 
     #[inline(always)]
-    fn take(arguments: &mut &[Value], name: &str) -> Result<Self> {
+    fn take(_: &mut Context<'v>, arguments: &mut &[Value<'v>], name: &str) -> Result<Self> {
         arguments.split_off_first().map(|&value| T::check(value, name)).transpose()
     }
 }
 
-impl<'a, const LEAST: usize> Parameter<'a> for Rest<'a, LEAST> {
+impl<'a, 'v, const LEAST: usize> Parameter<'a, 'v> for Rest<'a, 'v, LEAST> {
     const FORM: Form = Form::Rest(LEAST);
 
     #[inline(always)]
-    fn take(arguments: &mut &'a [Value], _: &str) -> Result<Self> {
+    fn take(_: &mut Context<'v>, arguments: &mut &'a [Value<'v>], _: &str) -> Result<Self> {
         Ok(Self(std::mem::take(arguments)))
     }
 }
 
+/// A parameter of a function that reenters, and what its body gets in place of it.
+pub trait Keep<'v> {
+    /// The type that bears no brand.
+    type Kept: 'static;
+
+    /// Makes it last.
+    fn keep(self, cx: &Context<'v>) -> Self::Kept;
+}
+
+macro_rules! kept {
+    ($($($type:ty),* => $kept:ty, $keep:expr;)*) => {$($(
+        impl<'v> Keep<'v> for $type {
+            type Kept = $kept;
+
+            #[inline(always)]
+            fn keep(self, cx: &Context<'v>) -> $kept {
+                let keep: fn(Self, &Context<'v>) -> $kept = $keep;
+                keep(self, cx)
+            }
+        }
+    )*)*};
+}
+
+kept! {
+    i64, usize, f64, bool => Self, |scalar, _| scalar;
+    Value<'v>, Str<'v>, Array<'v>, Reference<'v> => Root, |handle, cx| cx.root(handle);
+    Rest<'_, 'v> => Vec<Root>, |rest, cx| rest.0.iter().map(|&value| cx.root(value)).collect();
+}
+
+impl<'v, T: Keep<'v>> Keep<'v> for Option<T> {
+    type Kept = Option<T::Kept>;
+
+    #[inline(always)]
+    fn keep(self, cx: &Context<'v>) -> Self::Kept {
+        self.map(|given| given.keep(cx))
+    }
+}
+
+impl Root {
+    /// The argument that this was kept for, or any other value that is known to be a `T`.
+    #[inline(always)]
+    pub fn get_as<'v, T: Argument<'v>>(&self, cx: &Context<'v>) -> Result<T> {
+        T::check(self.get(cx)?, "it")
+    }
+}
+
 /// What a module function may give. `()` is 0, and a truth is 1 or 0.
-pub trait Outcome {
+pub trait Outcome<'v> {
     /// The script's value for it.
-    fn into_result(self) -> Result<Value>;
+    fn into_value(self, cx: &mut Context<'v>) -> Result<Value<'v>>;
 }
 
 macro_rules! outcomes {
-    ($($type:ty),* => $convert:expr) => {$(
-        impl Outcome for $type {
+    ($($($type:ty),* => $convert:expr;)*) => {$($(
+        impl<'v> Outcome<'v> for $type {
             #[inline(always)]
-            fn into_result(self) -> Result<Value> {
-                let convert: fn(Self) -> Value = $convert;
-                Ok(convert(self))
+            fn into_value(self, cx: &mut Context<'v>) -> Result<Value<'v>> {
+                let convert: fn(Self, &mut Context<'v>) -> Result<Value<'v>> = $convert;
+                convert(self, cx)
             }
         }
-    )*};
+    )*)*};
 }
 
-outcomes!(Value, i64, f64, bool, Str, Array, Pointer => Value::from);
-outcomes!(usize => |count| Value::int(count as i64));
-outcomes!(std::cmp::Ordering => |order| Value::int(order as i64));
-outcomes!(() => |()| Value::ZERO);
-
-impl<T: Outcome> Outcome for Result<T> {
-    #[inline(always)]
-    fn into_result(self) -> Result<Value> {
-        self?.into_result()
-    }
+outcomes! {
+    Value<'v> => |value, _| Ok(value);
+    i64, f64, bool, Str<'v>, Array<'v>, Pointer<'v> => |value, _| Ok(value.into());
+    ArrayBuilder<'v> => |array, _| Ok(array.finish().into());
+    &[u8], &str, String, Vec<u8> => |text, cx| Ok(cx.new_string(text.as_ref())?.into());
+    usize => |count, _| Ok(Value::int(count as i64));
+    std::cmp::Ordering => |order, _| Ok(Value::int(order as i64));
+    () => |(), _| Ok(Value::ZERO);
+    Root => |root, cx| root.get(cx);
 }
 
-impl Reference {
-    /// Stores anything that a module function can give, as `=` does.
+impl<'v, T: Outcome<'v>> Outcome<'v> for Result<T> {
     #[inline(always)]
-    pub fn store(self, vm: &mut Vm, outcome: impl Outcome) -> Result<()> {
-        self.set(vm, outcome.into_result()?).map(drop)
-    }
-
-    /// Stores a new string with a copy of `bytes`.
-    #[inline]
-    pub fn store_bytes(self, vm: &mut Vm, bytes: &[u8]) -> Result<()> {
-        let string = vm.new_string(bytes)?;
-        self.store(vm, string)
+    fn into_value(self, cx: &mut Context<'v>) -> Result<Value<'v>> {
+        self?.into_value(cx)
     }
 }

@@ -5,20 +5,22 @@
 
 use std::borrow::Cow;
 
-use super::convert::Form;
-use crate::{Body, Effects, Fault, Intrinsic, ModuleFunction, Result, Value, Vm, fault};
+use super::{Body, Code, Form, Intrinsic, ModuleFunction, Value};
+use crate::{Fault, Result, fault};
 
 /// Defines each function, and a constant `FUNCTIONS` for [`module!`](crate::module!).
 ///
-/// The first parameter is the VM. The others have the types of [`convert`](crate::module::convert), and
-/// may have defaults. The brackets hold the function's [`Effects`] and any [`Intrinsic`].
+/// The brackets hold the function's [`Effects`](crate::Effects) and any [`Intrinsic`]. The effects give the first
+/// parameter its type: `&mut` [`Context`](super::Context), [`ContextMut`](super::ContextMut) or
+/// [`Caller`](super::Caller). The others are each a [`Parameter`](super::Parameter), and may have defaults. A body
+/// that reenters gets what [`Keep`](super::Keep) makes of them.
 ///
 /// ```
 /// zengl_vm::module_functions! {
 ///     extra_arguments: Refused;
 ///
 ///     /// The length of `s`, `times` over.
-///     "lengthOf" | "len" [Reads] => fn length_of(_, s: &[u8], times: i64 = 1) -> i64 {
+///     "lengthOf" | "len" [Reads] => fn(_, s: &[u8], times: i64 = 1) -> i64 {
 ///         s.len() as i64 * times
 ///     }
 /// }
@@ -30,21 +32,16 @@ macro_rules! module_functions {
     (extra_arguments: $extra:ident; $(
         $(#[doc = $doc:literal])*
         $($name:literal)|+ [$effects:ident $(, $intrinsic:ident)?] =>
-        fn $function:ident($vm:pat_param $(, $parameter:ident: $type:ty $(= $default:expr)?)* $(,)?)
-        $(-> $result:ty)? $body:block
+        fn($cx:pat_param $(, $parameter:ident: $type:ty $(= $default:expr)?)* $(,)?)
+            $(-> $result:ty)? $body:block
     )*) => {
-        $(
-            #[inline]
-            fn $function($vm: &mut $crate::Vm $(, $parameter: $type)*) $(-> $result)? $body
-        )*
-
         pub(crate) const FUNCTIONS: &[$crate::module::declare::Declaration] = &[$({
-            use $crate::module::{convert, declare};
+            use $crate::module::declare;
             const SIGNATURE: &declare::Signature = &declare::Signature::new(declare::Extra::$extra, &[$(
                 declare::Described {
                     name: stringify!($parameter),
-                    form: <$type as convert::Parameter>::FORM,
-                    is_reference: <$type as convert::Parameter>::IS_REFERENCE,
+                    form: <$type as $crate::module::Parameter>::FORM,
+                    is_reference: <$type as $crate::module::Parameter>::IS_REFERENCE,
                     default: concat!($(stringify!($default))?),
                 }
             ),*]);
@@ -52,27 +49,51 @@ macro_rules! module_functions {
                 names: &[$($name),+],
                 doc: concat!($($doc, "\n"),*),
                 signature: SIGNATURE,
-                effects: $crate::Effects::$effects,
                 intrinsic: $crate::module_functions!(@option $($crate::Intrinsic::$intrinsic)?),
-                body: |vm, arguments| {
-                    SIGNATURE.check_count(arguments.len())?;
-                    let _rest = &mut &*arguments;
-                    $(let $parameter = $crate::module_functions!(@take _rest, $parameter, $type $(, $default)?);)*
-                    convert::Outcome::into_result($function(vm $(, $parameter)*))
-                },
+                body: $crate::module::Body::$effects($crate::module::Code::Static($crate::module_functions!(
+                    @$effects ($cx) ($($parameter: $type $(= $default)?),*) ($($result)?) $body
+                ))),
             }
         }),*];
     };
+    (@Reenters ($cx:pat_param) ($($parameter:ident: $type:ty $(= $default:expr)?),*) ($($result:ty)?) $body:block) => {
+        |call| {
+            let (mut caller, ($($parameter,)*)) = call.take(|cx, arguments| {
+                $crate::module_functions!(@take cx, arguments, $($parameter: $type $(= $default)?),*);
+                Ok(($($crate::module::Keep::keep($parameter, cx),)*))
+            })?;
+            let result = declare::run(&mut caller, |$cx| $(-> $result)? { $body });
+            caller.scope(|cx| $crate::module::Outcome::into_value(result, cx).map(|value| cx.root(value)))
+        }
+    };
     (@option) => { None };
     (@option $some:expr) => { Some($some) };
-    (@take $rest:ident, $name:ident, $type:ty) => {
-        <$type as convert::Parameter>::take($rest, stringify!($name))?
+    (@take $cx:ident, $arguments:ident, $($name:ident: $type:ty $(= $default:expr)?),*) => {
+        SIGNATURE.check_count($arguments.len())?;
+        let _rest = &mut &*$arguments;
+        $(let $name: $type = $crate::module_functions!(@one $cx, _rest, $name, $type $(, $default)?);)*
     };
-    (@take $rest:ident, $name:ident, $type:ty, $default:expr) => {
-        $crate::module_functions!(@take $rest, $name, Option<$type>).unwrap_or($default)
+    (@one $cx:ident, $rest:ident, $name:ident, $type:ty) => {
+        <$type as $crate::module::Parameter>::take($cx, $rest, stringify!($name))?
+    };
+    (@one $cx:ident, $rest:ident, $name:ident, $type:ty, $default:expr) => {
+        $crate::module_functions!(@one $cx, $rest, $name, Option<$type>).unwrap_or($default)
+    };
+    (@$effects:ident ($cx:pat_param) ($($parameters:tt)*) ($($result:ty)?) $body:block) => {
+        |cx, arguments| {
+            $crate::module_functions!(@take cx, arguments, $($parameters)*);
+            let result = declare::run(cx, |$cx| $(-> $result)? { $body });
+            $crate::module::Outcome::into_value(result, cx)
+        }
     };
 }
 
+/// Gives a body a `return` of its own. It is a closure, so that the brands in its types need not be written.
+#[doc(hidden)]
+#[inline(always)]
+pub fn run<C, T>(context: &mut C, body: impl FnOnce(&mut C) -> T) -> T {
+    body(context)
+}
 /// A constant [`Module`](crate::Module) from its name, its documentation and some `FUNCTIONS`.
 #[macro_export]
 macro_rules! module {
@@ -93,9 +114,8 @@ pub struct Declaration {
     pub names: &'static [&'static str],
     pub doc: &'static str,
     pub signature: &'static Signature,
-    pub effects: Effects,
     pub intrinsic: Option<Intrinsic>,
-    pub body: fn(&mut Vm, &[Value]) -> Result<Value>,
+    pub body: Body,
 }
 
 #[doc(hidden)]
@@ -209,13 +229,12 @@ pub const fn count(mut groups: &[&[Declaration]]) -> usize {
 /// One function for each name of each declaration.
 #[doc(hidden)]
 pub const fn join<const COUNT: usize>(groups: &[&[Declaration]]) -> [ModuleFunction; COUNT] {
-    const BLANK: Declaration = Declaration {
+    const BLANK: &Declaration = &Declaration {
         names: &[],
         doc: "",
         signature: &Signature::new(Extra::Ignored, &[]),
-        effects: Effects::Reads,
         intrinsic: None,
-        body: |_, _| Ok(Value::ZERO),
+        body: Body::Reads(Code::Static(|_, _| Ok(Value::ZERO))),
     };
     let mut functions = [const { BLANK.function("") }; COUNT];
     let (mut groups, mut filled) = (groups, 0);
@@ -244,8 +263,12 @@ impl Declaration {
             min_arguments: self.signature.least,
             max_arguments: self.signature.most,
             intrinsic: self.intrinsic,
-            effects: self.effects,
-            body: Body::Plain(self.body),
+            body: match self.body {
+                Body::Reads(Code::Static(code)) => Body::Reads(Code::Static(code)),
+                Body::Writes(Code::Static(code)) => Body::Writes(Code::Static(code)),
+                Body::Reenters(Code::Static(code)) => Body::Reenters(Code::Static(code)),
+                _ => panic!("a declaration holds no closure"),
+            },
         }
     }
 }

@@ -2,17 +2,36 @@
 //!
 //! A host adds modules to a VM, `USE` makes the functions of one callable, and `CALL` finds a function
 //! by its name the first time that it runs.
+//!
+//! This is all that a module function sees of the VM, and none of it is unsafe. A function that only reads gets
+//! a [`Context`], one that writes a [`ContextMut`], and one that runs script code a [`Caller`]. Native code
+//! relies on the difference.
 
-pub mod convert;
+mod array;
+mod brand;
+mod caller;
+mod context;
+mod convert;
 pub mod declare;
+mod memory;
+mod root;
 mod text;
+mod value;
 
 use std::any::{Any, TypeId};
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use crate::{Result, Value, Vm, fault};
+pub use array::{Array, ArrayBuilder};
+use brand::Branded;
+pub use caller::{Arguments, Call, Callee, Caller};
+pub use context::{Context, ContextMut};
+pub use convert::{Argument, Form, Keep, Number, Outcome, Parameter, Passed, Rest, wrong_type};
+pub use memory::Pointer;
+pub use root::{Element, Root, Snapshot};
+pub use value::{Object, Reference, Str, Value, View};
 
+use crate::{Result, Vm, fault};
 /// A named set of functions. A standard module is a constant, so it costs nothing until it is used.
 #[derive(Clone)]
 pub struct Module {
@@ -39,8 +58,7 @@ pub struct ModuleFunction {
     pub max_arguments: Option<usize>,
     /// What the VM may do in place of calling it.
     pub intrinsic: Option<Intrinsic>,
-    /// What it may change.
-    pub effects: Effects,
+
     /// What it does.
     pub body: Body,
 }
@@ -49,15 +67,41 @@ pub struct ModuleFunction {
 /// puts the function's name before the message of an error.
 #[derive(Clone)]
 pub enum Body {
-    /// A function.
-    Plain(fn(&mut Vm, &[Value]) -> Result<Value>),
-    /// A closure.
-    Closure(Rc<Closure>),
+    /// With [`Effects::Reads`].
+    Reads(Code<ReadsFn, ReadsClosure>),
+    /// With [`Effects::Writes`].
+    Writes(Code<WritesFn, WritesClosure>),
+    /// With [`Effects::Reenters`].
+    Reenters(Code<ReentersFn, ReentersClosure>),
 }
 
-/// The type of [`Body::Closure`].
-pub type Closure = dyn Fn(&mut Vm, &[Value]) -> Result<Value>;
+type ReadsFn = for<'v> fn(&mut Context<'v>, &[Value<'v>]) -> Result<Value<'v>>;
+type ReadsClosure = Rc<dyn for<'v> Fn(&mut Context<'v>, &[Value<'v>]) -> Result<Value<'v>>>;
+type WritesFn = for<'v> fn(&mut ContextMut<'v>, &[Value<'v>]) -> Result<Value<'v>>;
+type WritesClosure = Rc<dyn for<'v> Fn(&mut ContextMut<'v>, &[Value<'v>]) -> Result<Value<'v>>>;
+type ReentersFn = fn(Call) -> Result<Root>;
+type ReentersClosure = Rc<dyn Fn(Call) -> Result<Root>>;
 
+/// The two forms of a [`Body`].
+#[derive(Clone)]
+pub enum Code<Function, Closure> {
+    /// A function, which a constant can hold.
+    Static(Function),
+    /// A closure.
+    Shared(Closure),
+}
+
+impl ModuleFunction {
+    /// What it may change.
+    #[inline(always)]
+    pub fn effects(&self) -> Effects {
+        match self.body {
+            Body::Reads(_) => Effects::Reads,
+            Body::Writes(_) => Effects::Writes,
+            Body::Reenters(_) => Effects::Reenters,
+        }
+    }
+}
 /// What a module function may do to the script's data. Native code relies on this.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effects {
@@ -66,14 +110,14 @@ pub enum Effects {
     Reads,
     /// It may change whatever its arguments reach.
     Writes,
-    /// It may also call script functions and read or set globals, which the VM refuses to all others.
+    /// It may also call script functions, and read or set globals.
     Reenters,
 }
 
 /// Functions whose common cases the VM does itself. The body must agree with what is said here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Intrinsic {
-    /// `array(v, ...)`: [`Vm::new_list`].
+    /// `array(v, ...)`: [`Context::new_list`].
     NewArray,
     /// `bltCount(v)`: the set slots of an array, or the bytes of a string.
     Count,
@@ -126,7 +170,7 @@ pub enum Intrinsic {
 }
 
 /// Runs when the top level has ended, however it has, and may change the outcome.
-pub type Finisher = fn(&mut Vm, Result<()>) -> Result<()>;
+pub type Finisher = fn(&mut Caller, Result<()>) -> Result<()>;
 
 #[derive(Default)]
 pub(crate) struct Registry {
@@ -135,6 +179,8 @@ pub(crate) struct Registry {
     loaded: Vec<usize>,
     states: Vec<(TypeId, Box<dyn Any>)>,
     pub finishers: Vec<Finisher>,
+    /// The calls of [`Caller::catching`] that are active.
+    catchers: u32,
 }
 
 impl Vm {
@@ -178,18 +224,25 @@ impl Vm {
 
     /// Calls a module function.
     #[inline(always)]
-    pub fn call_module_function(&mut self, function: &ModuleFunction, arguments: &[Value]) -> Result<Value> {
-        let outer = self.may_reenter;
-        self.may_reenter &= function.effects == Effects::Reenters;
-        // The script may drop an argument while the function still uses it.
-        let _kept: Vec<_> =
-            arguments.iter().filter(|_| self.may_reenter).map(|&value| self.root(value)).collect();
+    pub(crate) fn call_module_function(
+        &mut self,
+        function: &ModuleFunction,
+        arguments: &[crate::Value],
+    ) -> Result<crate::Value> {
+        let (vm, branded) = (&mut *self, Branded::wrap(arguments));
         let result = match &function.body {
-            Body::Plain(body) => body(self, arguments),
-            Body::Closure(body) => body(self, arguments),
+            Body::Reads(Code::Static(code)) => code(Branded::wrap(vm), branded).raw(),
+            Body::Reads(Code::Shared(code)) => code(Branded::wrap(vm), branded).raw(),
+            Body::Writes(Code::Static(code)) => code(Branded::wrap(vm), branded).raw(),
+            Body::Writes(Code::Shared(code)) => code(Branded::wrap(vm), branded).raw(),
+            Body::Reenters(Code::Static(code)) => {
+                code(Call { vm, arguments }).and_then(|result| result.raw(self))
+            }
+            Body::Reenters(Code::Shared(code)) => {
+                code(Call { vm, arguments }).and_then(|result| result.raw(self))
+            }
         };
-        self.may_reenter = outer;
-        result.and_then(Value::read).map_err(|fault| fault.in_function(&function.name))
+        result.and_then(crate::Value::read).map_err(|fault| fault.in_function(&function.name))
     }
 
     /// Calls a module function, and then catches up on what had to wait for it.
@@ -197,8 +250,8 @@ impl Vm {
     pub(crate) fn call_from_script(
         &mut self,
         function: &ModuleFunction,
-        arguments: &[Value],
-    ) -> Result<Value> {
+        arguments: &[crate::Value],
+    ) -> Result<crate::Value> {
         let result = self.call_module_function(function, arguments)?;
         self.poll()?;
         Ok(result)
@@ -217,9 +270,15 @@ impl Vm {
         })
     }
 
+    /// Whether control is back with the host while a module still has work for the end of a run, as after a call.
+    #[inline]
+    pub fn has_unfinished_work(&self) -> bool {
+        !self.registry.finishers.is_empty() && !self.frames.is_running()
+    }
+
     /// Has `finisher` run once when the top level ends, after those that were added before it. It may call
     /// script functions and add more finishers.
-    pub fn at_finish(&mut self, finisher: Finisher) {
+    fn at_finish(&mut self, finisher: Finisher) {
         self.registry.finishers.push(finisher);
     }
 }

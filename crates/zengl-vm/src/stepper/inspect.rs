@@ -4,22 +4,22 @@ use std::sync::Arc;
 
 use zengl_bytecode::{Address, FunctionId, Register, Variable, Verified};
 
-use crate::{Fault, Result, Root, Value, Vm, fault};
+use crate::module::{Caller, Root};
+use crate::{Fault, Result, Value, Vm, fault};
 
 /// Sees each step. It may use the VM freely, and sees none of the code that it runs itself.
 pub trait Observer {
-    /// The instruction at [`Registers::next`] is about to run. An error stops the script.
-    fn before_instruction(&mut self, vm: &mut Vm) -> Result<()>;
+    /// The instruction at [`Vm::next_instruction`] is about to run. An error stops the script.
+    fn before_instruction(&mut self, vm: &mut Caller) -> Result<()>;
 
     /// A fault is about to leave the calls that are active. It is seen again wherever it passes through a
     /// module function, which may also intercept it.
-    fn on_fault(&mut self, _vm: &mut Vm, _fault: &Fault) {}
+    fn on_fault(&mut self, _vm: &mut Caller, _fault: &Fault) {}
 }
 
 /// The registers of the accumulator machine.
 #[derive(Clone, Copy, Debug)]
-#[expect(missing_docs, reason = "as in `Register`")]
-pub struct Registers {
+pub(super) struct Registers {
     /// The address of the next instruction.
     pub next: Address,
     pub ax: Value,
@@ -79,21 +79,26 @@ impl Vm {
         self.with_observer(|observer, vm| observer.on_fault(vm, fault));
     }
 
-    fn with_observer<T>(&mut self, visit: impl FnOnce(&mut dyn Observer, &mut Self) -> T) -> Option<T> {
+    fn with_observer<T>(&mut self, visit: impl FnOnce(&mut dyn Observer, &mut Caller) -> T) -> Option<T> {
         let mut observer = self.stepper.observer.take()?;
-        let result = visit(&mut *observer, self);
+        let result = visit(&mut *observer, &mut self.caller());
         self.stepper.observer = Some(observer);
         Some(result)
     }
 
-    /// The stepper's registers.
-    pub fn registers(&self) -> Registers {
-        self.stepper.registers
+    /// The address of the instruction that the stepper runs next.
+    pub fn next_instruction(&self) -> Address {
+        self.stepper.registers.next
+    }
+
+    /// What one of the stepper's registers holds.
+    pub fn register(&self, register: Register) -> Root {
+        Root::new(self, self.stepper.registers.get(register))
     }
 
     /// The stepper's stack, from the bottom.
-    pub fn stack(&self) -> impl ExactSizeIterator<Item = Value> + DoubleEndedIterator {
-        self.stepper.stack.iter().map(|entry| entry.held)
+    pub fn stack(&self) -> impl ExactSizeIterator<Item = Root> + DoubleEndedIterator {
+        self.stepper.stack.iter().map(|entry| Root::new(self, entry.held))
     }
 
     /// The stepper's active calls, innermost first, each with the instruction that it is at.
@@ -102,7 +107,7 @@ impl Vm {
     }
 
     /// What a variable of the call that is `frame` calls out from the innermost holds, if it is set.
-    pub fn variable(&self, frame: usize, variable: Variable) -> Result<Option<Value>> {
+    pub fn variable(&self, frame: usize, variable: Variable) -> Result<Option<Root>> {
         let call =
             self.stepper.calls.iter().nth_back(frame).ok_or_else(|| fault!("there is no frame {frame}"))?;
         let stacked = |position: usize| self.stepper.stack.get(position).map(|entry| entry.held);
@@ -113,32 +118,33 @@ impl Vm {
             }
             Variable::Local(n) => stacked(call.loc + n as usize),
         };
-        match held.and_then(Value::as_reference) {
-            Some(reference) => reference.get(),
-            None => Ok(held.filter(|value| value.is_set())),
-        }
+        let value = match held.and_then(Value::as_reference) {
+            Some(reference) => reference.get()?,
+            None => held.filter(|value| value.is_set()),
+        };
+        Ok(value.map(|value| Root::new(self, value)))
     }
 
     /// While the stepper is stopped, calls the function `name` of another program on this one's heap. It
     /// sees the globals by their names, and what it assigns to them stays.
-    pub fn evaluate(&mut self, program: Arc<Verified>, name: &str, arguments: &[Value]) -> Result<Value> {
+    pub fn evaluate(&mut self, program: Arc<Verified>, name: &str, arguments: &[Root]) -> Result<Root> {
         if !self.stepper.is_enabled {
             return Err(fault!("only a program on the stepper can be inspected"));
         }
+        let arguments = arguments.iter().map(|root| root.raw(self)).collect::<Result<Vec<_>>>()?;
         let stopped = self.replace_program(program)?;
         let globals = stopped.global_values();
-        let _kept: Vec<Root> =
-            globals.iter().chain(&stopped.lasting).map(|&value| self.root(value)).collect();
+        let _kept: Vec<_> = globals.iter().chain(&stopped.lasting).map(|&value| self.root(value)).collect();
         let function = self.find_function(name).ok_or_else(|| fault!("there is no function named `{name}`"));
-        let result = function.and_then(|function| self.call(function, arguments));
+        let result = function.and_then(|function| Fault::catch_panic(|| self.call(function, &arguments)));
         let finished = std::mem::replace(&mut self.loaded, stopped);
         for (theirs, name) in (0..).zip(&finished.program.program().globals) {
             if let Some(ours) = self.find_global(name)
                 && self.loaded.global(ours).as_reference().is_none()
             {
-                self.set_global(ours, finished.global(theirs))?;
+                self.set_global(ours, &Root::new(self, finished.global(theirs)))?;
             }
         }
-        result
+        result.map(|value| Root::new(self, value)).map_err(Fault::resume_panic)
     }
 }

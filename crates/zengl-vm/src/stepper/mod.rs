@@ -7,7 +7,8 @@ mod elements;
 mod inspect;
 mod instructions;
 
-pub use inspect::{Observer, Registers};
+pub use inspect::Observer;
+use inspect::Registers;
 use zengl_bytecode::{Address, FunctionId, Variable};
 
 use crate::code::VarKind;

@@ -262,7 +262,7 @@ pub(crate) unsafe fn tag_at(slots: *mut u64, index: usize) -> *mut Tag {
 impl Vm {
     /// An empty array with room for `capacity` slots.
     #[inline(always)]
-    pub fn new_array(&mut self, capacity: usize) -> Result<Array> {
+    pub(crate) fn new_array(&mut self, capacity: usize) -> Result<Array> {
         let (class, room) = inline_cell(if capacity <= MAX_INLINE { capacity.max(1) } else { 1 });
         let array = Array::in_cell(self.allocate(class)?, room);
         if capacity > room {
@@ -273,7 +273,7 @@ impl Vm {
 
     /// A list of these values; a reference gives what it reads.
     #[inline(always)]
-    pub fn new_list(&mut self, values: &[Value]) -> Result<Array> {
+    pub(crate) fn new_list(&mut self, values: &[Value]) -> Result<Array> {
         let array = self.new_array(values.len())?;
         for (index, value) in values.iter().enumerate() {
             array.try_put(index, value.read()?);

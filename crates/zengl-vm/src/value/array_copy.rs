@@ -59,7 +59,7 @@ impl Array {
 
 impl Vm {
     /// A list of `count` times a value; a reference gives what it reads.
-    pub fn new_filled_list(&mut self, count: usize, value: Value) -> Result<Array> {
+    pub(crate) fn new_filled_list(&mut self, count: usize, value: Value) -> Result<Array> {
         let value = value.read()?;
         let (list, room) = self.new_list_of_kind(value.tag, count)?;
         room.fill(MaybeUninit::new(value.bits));
@@ -84,7 +84,11 @@ impl Vm {
 
     /// A list of the first `count` of `values`; a reference gives what it reads.
     #[inline(always)]
-    pub fn collect_list(&mut self, count: usize, values: impl Iterator<Item = Value>) -> Result<Array> {
+    pub(crate) fn collect_list(
+        &mut self,
+        count: usize,
+        values: impl Iterator<Item = Value>,
+    ) -> Result<Array> {
         let list = self.new_array(count)?;
         let (slots, mut len, mut kinds) = (list.header().slots, 0, TagSet::EMPTY);
         for value in values.take(count) {

@@ -3,8 +3,7 @@
 //! A [`Value`] is a tag and 64 bits, and is copied freely. Strings, arrays, pointers, references and
 //! host objects are handles to memory that the collector owns. A handle belongs to the [`Vm`](crate::Vm)
 //! that made it, and stays good until that VM next runs script code. Across that it stays good only if
-//! the script can reach it, it is an argument of the running module function, or it is held by a
-//! [`Root`](crate::Root).
+//! the script can reach it, or it is held by a [`Root`](crate::module::Root).
 
 pub(crate) mod array;
 mod array_copy;
@@ -40,7 +39,7 @@ pub struct Value {
 
 /// A [`Value`] taken apart, for matching.
 #[derive(Clone, Copy, Debug)]
-#[expect(missing_docs, reason = "as in `Tag`")]
+
 pub enum View {
     Int(i64),
     Float(f64),

@@ -22,7 +22,7 @@ impl Object {
 
 impl Vm {
     /// An object that holds `contents` until the script has no more use for it.
-    pub fn new_object(&mut self, contents: Rc<dyn Any>) -> Result<Object> {
+    pub(crate) fn new_object(&mut self, contents: Rc<dyn Any>) -> Result<Object> {
         let class = Class::of(Kind::Object, size_of::<Rc<dyn Any>>());
         let object = Object(self.allocate_object(class, contents)?);
         self.heap.adopt_object(object);
@@ -31,7 +31,7 @@ impl Vm {
 
     /// Counts `bytes` outside the heap against the memory limit, until a collection finds the result dropped.
     /// `is_urgent` makes that collection due, for when dead objects may hold something that is running out.
-    pub fn count_outside(&mut self, bytes: usize, is_urgent: bool) -> Result<Rc<usize>> {
+    pub(crate) fn count_outside(&mut self, bytes: usize, is_urgent: bool) -> Result<Rc<usize>> {
         self.check_memory(bytes)?;
         let size = Rc::new(bytes);
         self.heap.count_external(bytes);

@@ -54,27 +54,6 @@ impl Pointer {
         self.span(0, 0).map(|_| self.header().ahead as usize)
     }
 
-    /// Lends the next `len` bytes.
-    #[inline]
-    pub fn with_bytes<T>(self, len: usize, visit: impl FnOnce(&mut [u8]) -> T) -> Result<T> {
-        // SAFETY: the span is within a live allocation. Callers do not nest two loans of it.
-        Ok(visit(unsafe { std::slice::from_raw_parts_mut(self.span(0, len)?, len) }))
-    }
-
-    /// Copies `len` bytes from `source` to here. The two may overlap.
-    pub fn copy_from(self, source: Self, len: usize) -> Result<()> {
-        // SAFETY: both spans are within live allocations.
-        unsafe { self.span(0, len)?.copy_from(source.span(0, len)?, len) };
-        Ok(())
-    }
-
-    /// Compares the next `len` bytes of the two.
-    pub fn compare(self, other: Self, len: usize) -> Result<std::cmp::Ordering> {
-        let (ours, theirs) = (self.span(0, len)?, other.span(0, len)?);
-        // SAFETY: both spans are within live allocations, and are only read.
-        Ok(unsafe { std::slice::from_raw_parts(ours, len).cmp(std::slice::from_raw_parts(theirs, len)) })
-    }
-
     /// The size of the allocation, if this pointer may free it.
     pub fn owned_size(self) -> Result<usize> {
         // SAFETY: a pointer keeps its allocation's record alive.
@@ -145,7 +124,7 @@ impl Pointer {
 
     /// The address of `len` bytes at `distance`, if all of them may be used.
     #[inline(always)]
-    fn span(self, distance: i128, len: usize) -> Result<*mut u8> {
+    pub(crate) fn span(self, distance: i128, len: usize) -> Result<*mut u8> {
         let near = u32::try_from(distance).ok().filter(|_| (1..=8).contains(&len));
         near.and_then(|distance| self.span_ahead(distance.into(), len))
             .map_or_else(|| self.span_anywhere(distance, len), Ok)
@@ -246,7 +225,7 @@ fn out_of_bounds(offset: i128, len: usize, size: u64) -> Fault {
 
 impl Vm {
     /// A pointer to `size` new zero bytes.
-    pub fn malloc(&mut self, size: usize) -> Result<Pointer> {
+    pub(crate) fn malloc(&mut self, size: usize) -> Result<Pointer> {
         if size > MAX_BYTES {
             return Err(fault!("an allocation cannot be larger than 4 GiB"));
         }

@@ -156,7 +156,7 @@ impl Array {
 
 impl Vm {
     /// A reference to a new unset place, for a module function that needs one to pass on.
-    pub fn new_cell(&mut self) -> Result<Reference> {
+    pub(crate) fn new_cell(&mut self) -> Result<Reference> {
         let cell = self.new_array(1)?;
         self.new_reference(Place::Slot(cell, 0))
     }

@@ -196,7 +196,7 @@ impl fmt::Debug for Str {
 impl Vm {
     /// A string with a copy of `bytes`.
     #[inline]
-    pub fn new_string(&mut self, bytes: &[u8]) -> Result<Str> {
+    pub(crate) fn new_string(&mut self, bytes: &[u8]) -> Result<Str> {
         if bytes.len() <= SHORT {
             return self.new_short_string(pack(bytes), bytes.len());
         }
@@ -204,7 +204,7 @@ impl Vm {
     }
 
     /// A string of `len` bytes that `fill` writes, for results whose size is known beforehand.
-    pub fn new_string_with(&mut self, len: usize, fill: impl FnOnce(&mut [u8])) -> Result<Str> {
+    pub(crate) fn new_string_with(&mut self, len: usize, fill: impl FnOnce(&mut [u8])) -> Result<Str> {
         let (string, start) = self.allocate_string(len, Room::default())?;
         // SAFETY: the string has room for `len` bytes, and nothing else has seen it.
         fill(unsafe {
@@ -216,7 +216,7 @@ impl Vm {
 
     /// A string with what `map` gives for each of `bytes`.
     #[inline]
-    pub fn new_mapped_string(&mut self, bytes: &[u8], map: impl Fn(&u8) -> u8) -> Result<Str> {
+    pub(crate) fn new_mapped_string(&mut self, bytes: &[u8], map: impl Fn(&u8) -> u8) -> Result<Str> {
         let (string, start) = self.allocate_string(bytes.len(), Room::default())?;
         // SAFETY: the string is new, and has room for that many.
         let room = unsafe { std::slice::from_raw_parts_mut(start.cast::<MaybeUninit<u8>>(), bytes.len()) };
@@ -225,7 +225,7 @@ impl Vm {
     }
 
     /// A string of `bytes`, `count` times.
-    pub fn new_repeated_string(&mut self, bytes: &[u8], count: usize) -> Result<Str> {
+    pub(crate) fn new_repeated_string(&mut self, bytes: &[u8], count: usize) -> Result<Str> {
         let len = bytes.len().saturating_mul(count);
         let (string, start) = self.allocate_string(len, Room::default())?;
         let mut filled = bytes.len().min(len);
@@ -278,7 +278,7 @@ impl Vm {
     }
 
     /// A string whose bytes are still to be written, and where they go.
-    fn allocate_string(&mut self, len: usize, room: Room) -> Result<(Str, *mut u8)> {
+    pub(crate) fn allocate_string(&mut self, len: usize, room: Room) -> Result<(Str, *mut u8)> {
         if len <= INLINE {
             let string =
                 if len <= SHORT { self.new_short_string(0, len) } else { self.allocate_header(len, len) }?;

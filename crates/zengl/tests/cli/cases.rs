@@ -52,43 +52,45 @@ fn problem(case: &Path, companions: &[&PathBuf], flags: &[&str]) -> Option<Strin
         .then(|| format!("{}: {reached} gave {:?}\n{}{}", case.display(), ran.status, ran.out, ran.err))
 }
 
-fn run_all(flags: &[&str], is_wanted: impl Fn(&str) -> bool) {
+fn run_all(flags: &[&str], left_out: &[&str]) {
     let mut folders = entries(&project_root().join("tests/conformance"));
     folders.retain(|folder| folder.is_dir());
     folders.push(project_root().join("examples"));
-    let (mut count, mut problems) = (0, Vec::new());
+    let (mut count, mut skipped, mut problems) = (0, 0, Vec::new());
     for paths in folders.iter().map(|folder| entries(folder)) {
         let (companions, others): (Vec<_>, Vec<_>) =
             paths.iter().partition(|path| name(path).starts_with('_'));
         for case in others.into_iter().filter(|path| name(path).ends_with(".zl")) {
-            if is_wanted(&String::from_utf8_lossy(&fs::read(case).unwrap())) {
-                problems.extend(problem(case, &companions, flags));
+            match left_out.iter().any(|name| case.ends_with(name)) {
+                true => skipped += 1,
+                false => problems.extend(problem(case, &companions, flags)),
             }
             count += 1;
         }
     }
+    assert_eq!(skipped, left_out.len(), "a case that is left out does not exist");
     assert!(problems.is_empty() && count > 240, "{}", problems.join("\n"));
 }
 
 #[test]
 fn with_the_jit_off() {
-    run_all(&["--jit", "off"], |_| true);
+    run_all(&["--jit", "off"], &[]);
 }
 
 #[test]
 fn with_the_jit_on_hot_code() {
-    run_all(&["--jit", "auto"], |_| true);
+    run_all(&["--jit", "auto"], &[]);
 }
 
 #[test]
 fn with_the_jit_on_all_code() {
-    run_all(&["--jit", "always"], |_| true);
+    run_all(&["--jit", "always"], &[]);
 }
 
-/// That is quadratic in what a case keeps, so those with large numbers are left out.
+/// The case that is left out allocates 100,000 times, which would take minutes.
 #[test]
 fn with_a_collection_before_every_allocation() {
-    run_all(&["--jit", "always", "--stress-collector"], |script| !script.contains("000"));
+    run_all(&["--jit", "always", "--stress-collector"], &["modules/try_call.zl"]);
 }
 
 #[test]

@@ -14,8 +14,12 @@ struct Conversation(Child);
 
 impl Conversation {
     fn start(timeout: &str, script: &str) -> Self {
+        Self::with(&["--timeout", timeout, "-e", &format!("use builtin, stdio; {script}")])
+    }
+
+    fn with(arguments: &[&str]) -> Self {
         let mut command = Command::new(ZENGL);
-        command.args(["--timeout", timeout, "-e", &format!("use builtin, stdio; {script}")]);
+        command.args(arguments);
         // A shell's `&` and `nohup` leave signals ignored, and zengl respects that.
         // SAFETY: `signal` is safe between fork and exec.
         unsafe {
@@ -107,4 +111,32 @@ fn a_full_disk_is_never_silent() {
         Conversation::start("60", &script).end().fails(1, "No space left on device");
     }
     Conversation::start("60", "bltWriteFile('/dev/full', 'x');").end().fails(1, "No space left on device");
+}
+
+#[test]
+fn sigterm_flushes_the_files_of_a_script_under_the_debug_adapter() {
+    // One is running when the signal comes, and the other is stopped at its error.
+    for (ending, last_word) in [("print 'sp' + 'in'; while(1) endwhile", "spin"), ("print 1 / 0;", "stopped")]
+    {
+        let script = format!("use stdio; log = fopen('log', 'w'); fprintf(log, 'kept'); {ending}");
+        let scratch = Scratch::with(&[("a.zl", &script)]);
+        let mut talk = Conversation::with(&["dap"]);
+        for (command, arguments) in [
+            ("launch", serde_json::json!({"program": "a.zl", "cwd": scratch.path("")})),
+            ("configurationDone", serde_json::json!({})),
+        ] {
+            let request =
+                serde_json::json!({"seq": 1, "command": command, "arguments": arguments}).to_string();
+            talk.say(&format!("Content-Length: {}\r\n\r\n{request}", request.len()));
+        }
+        let mut heard = Vec::new();
+        while !heard.ends_with(last_word.as_bytes()) {
+            let mut byte = [0];
+            talk.0.stdout.as_mut().unwrap().read_exact(&mut byte).unwrap();
+            heard.extend(byte);
+        }
+        // SAFETY: the process is this test's own child.
+        unsafe { libc::kill(talk.0.id() as i32, libc::SIGTERM) };
+        assert_eq!((talk.end().status, scratch.read("log")), (Some(143), b"kept".to_vec()));
+    }
 }

@@ -2,20 +2,21 @@
 //!
 //! The items of open containers wait on one stack, so each array is made once, at its final size.
 
-use zengl_vm::{Array, Result, Str, Value, Vm, fault};
+use zengl_vm::module::{Array, ArrayBuilder, Context, Str, Value};
+use zengl_vm::{Result, fault};
 
 use super::tokens::Tokens;
 
-struct Decoder<'a> {
-    vm: &'a mut Vm,
+struct Decoder<'a, 'v> {
+    cx: &'a mut Context<'v>,
     tokens: Tokens<'a>,
     /// `None` is `null`.
-    items: Vec<Option<Value>>,
-    keys: Vec<Str>,
+    items: Vec<Option<Value<'v>>>,
+    keys: Vec<Str<'v>>,
     /// Records repeat their keys, which then share one string and its hash.
-    recent_keys: [Option<Str>; 64],
+    recent_keys: [Option<Str<'v>>; 64],
     /// By depth: the latest object, whose key layout the next one there probably has too.
-    models: Vec<Option<Array>>,
+    models: Vec<Option<Array<'v>>>,
 }
 
 struct Container {
@@ -23,12 +24,12 @@ struct Container {
     first_item: usize,
 }
 
-pub fn decode(vm: &mut Vm, text: &[u8], max_depth: usize) -> Result<Value> {
+pub fn decode<'v>(cx: &mut Context<'v>, text: &[u8], max_depth: usize) -> Result<Value<'v>> {
     let (items, keys, models) = Default::default();
-    let mut decoder = Decoder { vm, tokens: Tokens::new(text), items, keys, recent_keys: [None; _], models };
+    let mut decoder = Decoder { cx, tokens: Tokens::new(text), items, keys, recent_keys: [None; _], models };
     let mut open = Vec::<Container>::new();
     loop {
-        decoder.vm.poll()?;
+        decoder.cx.poll()?;
         let mut item = match (decoder.tokens.peek()?, open.last()) {
             (Some(byte), Some(container)) if byte == container.closer => None,
             (_, container) => {
@@ -66,7 +67,7 @@ pub fn decode(vm: &mut Vm, text: &[u8], max_depth: usize) -> Result<Value> {
             }
             open.pop();
             let array = if closer == b']' {
-                decoder.list(first_item)
+                decoder.list(first_item).map(ArrayBuilder::finish)
             } else {
                 decoder.object(first_item, open.len())
             };
@@ -76,13 +77,13 @@ pub fn decode(vm: &mut Vm, text: &[u8], max_depth: usize) -> Result<Value> {
     }
 }
 
-impl Decoder<'_> {
+impl<'v> Decoder<'_, 'v> {
     #[inline(always)]
-    fn push(&mut self, item: Option<Value>) -> Result<()> {
+    fn push(&mut self, item: Option<Value<'v>>) -> Result<()> {
         if self.items.len() == self.items.capacity() {
             if self.items.len() > 1024 {
                 // The stack is about to double, and counts together with the values that are made of it.
-                self.vm.count_outside(size_of_val(&self.items[..]), false)?;
+                self.cx.count_outside(size_of_val(&self.items[..]), false)?;
             }
             self.items.try_reserve(32).map_err(|_| fault!("out of memory"))?;
         }
@@ -91,9 +92,9 @@ impl Decoder<'_> {
     }
 
     #[inline(always)]
-    fn scalar(&mut self) -> Result<Option<Value>> {
+    fn scalar(&mut self) -> Result<Option<Value<'v>>> {
         Ok(Some(match self.tokens.peek()? {
-            Some(b'"') => self.vm.new_string(self.tokens.string()?)?.into(),
+            Some(b'"') => self.cx.new_string(self.tokens.string()?)?.into(),
             Some(b'-' | b'0'..=b'9') => self.tokens.number()?,
             _ if self.tokens.take_word(b"true") => true.into(),
             _ if self.tokens.take_word(b"false") => false.into(),
@@ -113,45 +114,45 @@ impl Decoder<'_> {
             &mut self.recent_keys[(name.len() * 5 + byte(name.first()) * 3 + byte(name.last())) % 64];
         self.keys.push(match *recent {
             Some(known) if known.bytes() == name => known,
-            _ => *recent.insert(self.vm.new_string(name)?),
+            _ => *recent.insert(self.cx.new_string(name)?),
         });
         if self.tokens.take(b':')? { Ok(()) } else { Err(self.tokens.error("expected `:`")) }
     }
 
     #[inline]
-    fn list(&mut self, first_item: usize) -> Result<Array> {
+    fn list(&mut self, first_item: usize) -> Result<ArrayBuilder<'v>> {
         let items = &self.items[first_item..];
-        let list = self.vm.new_array(items.len())?;
+        let mut list = self.cx.new_array(items.len())?;
         for (index, item) in items.iter().enumerate() {
-            item.map_or(Ok(()), |value| list.set(self.vm, index, value))?;
+            item.map_or(Ok(()), |value| list.set(self.cx, index, value))?;
         }
         Ok(list)
     }
 
-    fn object(&mut self, first_item: usize, depth: usize) -> Result<Array> {
+    fn object(&mut self, first_item: usize, depth: usize) -> Result<Array<'v>> {
         let count = self.items.len() - first_item;
         let first_key = self.keys.len() - count;
         self.models.resize(self.models.len().max(depth + 1), None);
-        let has_same_keys = |model: &Array| {
+        let has_same_keys = |model: &Array<'v>| {
             let mut keys = self.keys[first_key..].iter().enumerate();
             model.len() == count && keys.all(|(index, &key)| model.key_at(index) == Some(key))
         };
         if let Some(model) = self.models[depth].filter(has_same_keys) {
-            let record = self.list(first_item)?;
+            let mut record = self.list(first_item)?;
             if record.share_keys_of(model) {
                 self.keys.truncate(first_key);
-                return Ok(record);
+                return Ok(record.finish());
             }
         }
-        let object = self.vm.new_array(count)?;
+        let mut object = self.cx.new_array(count)?;
         for (key, item) in self.keys.drain(first_key..).zip(&self.items[first_item..]) {
-            self.vm.poll()?;
-            match (item, object.find(key)) {
-                (Some(value), _) => object.set_key(self.vm, key, *value)?,
-                (None, Some(repeated)) => object.unset(self.vm, repeated)?,
-                (None, None) => _ = object.slot_for(self.vm, key)?,
+            self.cx.poll()?;
+            match item {
+                Some(value) => object.set_key(self.cx, key, *value)?,
+                None => object.unset_key(self.cx, key)?,
             }
         }
+        let object = object.finish();
         self.models[depth] = Some(object);
         Ok(object)
     }

@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
-use zengl_vm::module::convert::Passed;
+use zengl_vm::module::{Context, Passed, Str, Value, View};
 use zengl_vm::semantics::number::{write_float, write_int};
-use zengl_vm::{Result, Str, Value, View, Vm, fault};
+use zengl_vm::{Result, fault};
 
 use super::{bytes_below, bytes_equal, plain_run};
 use crate::builtin::value_if_set;
@@ -12,19 +12,19 @@ use crate::builtin::walk::{Step, Walk};
 use crate::print::Directive;
 
 /// Every value is followed by a comma, which the end of its container takes back.
-pub fn encode(vm: &Vm, value: Value, out: &mut Vec<u8>) -> Result<()> {
+pub fn encode<'v>(cx: &Context<'v>, value: Value<'v>, out: &mut Vec<u8>) -> Result<()> {
     let mut walk = Walk::new();
-    write_value(vm, value, &mut walk, out)?;
+    write_value(cx, value, &mut walk, out)?;
     while let Some(step) = walk.step() {
-        vm.poll()?;
+        cx.poll()?;
         match step {
             Step::Element { array, index, value, note: is_object } => {
                 match array.key_at(index) {
-                    Some(key) => write_string(vm, key, b':', out)?,
+                    Some(key) => write_string(cx, key, b':', out)?,
                     None if is_object => _ = write!(out, "\"{index}\":"),
                     None => {}
                 }
-                write_value(vm, value, &mut walk, out)?;
+                write_value(cx, value, &mut walk, out)?;
             }
             Step::Leave(is_object) => {
                 out.pop_if(|last| *last == b',');
@@ -37,14 +37,19 @@ pub fn encode(vm: &Vm, value: Value, out: &mut Vec<u8>) -> Result<()> {
 }
 
 #[inline(always)]
-fn write_value(vm: &Vm, value: Value, walk: &mut Walk<bool>, out: &mut Vec<u8>) -> Result<()> {
-    vm.reserve(out, 64)?;
+fn write_value<'v>(
+    cx: &Context<'v>,
+    value: Value<'v>,
+    walk: &mut Walk<'v, bool>,
+    out: &mut Vec<u8>,
+) -> Result<()> {
+    cx.reserve(out, 64)?;
     match value_if_set(Passed(value))?.map(Value::view) {
         None => out.extend_from_slice(b"null"),
         Some(View::Int(n)) => write_int(n, out),
         Some(View::Float(x)) if x.is_finite() => write_exact_float(x, out),
         Some(View::Float(x)) => return Err(fault!("JSON has no form for {x}")),
-        Some(View::Str(text)) => return write_string(vm, text, b',', out),
+        Some(View::Str(text)) => return write_string(cx, text, b',', out),
         Some(View::Array(array)) => {
             let is_object = array.has_keys() && array.slots().any(|(index, _)| array.key_at(index).is_some());
             out.push(if is_object { b'{' } else { b'[' });
@@ -66,19 +71,19 @@ fn write_exact_float(x: f64, out: &mut Vec<u8>) {
 }
 
 #[inline(always)]
-fn write_string(vm: &Vm, string: Str, then: u8, out: &mut Vec<u8>) -> Result<()> {
+fn write_string<'v>(cx: &Context<'v>, string: Str<'v>, then: u8, out: &mut Vec<u8>) -> Result<()> {
     let escaped = |word| {
         bytes_below(word, b' ') | bytes_equal(word, b'"') | bytes_equal(word, b'\\') | bytes_equal(word, b'/')
     };
     let mut text = string.bytes();
     out.push(b'"');
     if text.len() <= 16 && plain_run(text, escaped) == text.len() {
-        vm.append_text(out, string.into())?;
+        cx.append_text(out, string.into())?;
         text = &[];
     }
     while !text.is_empty() {
         let (plain, rest) = text.split_at(plain_run(text, escaped));
-        vm.poll().and_then(|()| vm.reserve(out, plain.len() + 8))?;
+        cx.poll().and_then(|()| cx.reserve(out, plain.len() + 8))?;
         out.extend_from_slice(plain);
         let Some((&byte, rest)) = rest.split_first() else { break };
         match byte {

@@ -4,8 +4,8 @@ mod decode;
 mod encode;
 mod tokens;
 
-use zengl_vm::module::convert::Passed;
-use zengl_vm::{Result, Str, Value, Vm, module_functions};
+use zengl_vm::module::{Context, Passed, Str, Value};
+use zengl_vm::{Result, module_functions};
 
 use crate::MAX_NESTING;
 
@@ -20,8 +20,8 @@ module_functions! {
     /// user['scores'] = array(9, 7.5);
     /// print bltJsonEncode(user); // {"name":"Li","scores":[9,7.5]}
     /// ```
-    "bltJsonEncode" [Reads] => fn json_encode(vm, v: Passed) -> Result<Str> {
-        vm.build_string(|vm, out| encode::encode(vm, v.0, out))
+    "bltJsonEncode" [Reads] => fn(cx, v: Passed) -> Result<Str> {
+        cx.build_string(|cx, out| encode::encode(cx, v.0, out))
     }
 
     /// Parses one JSON value. `true` and `false` are 1 and 0, and `null` leaves its slot unset. It also accepts
@@ -30,14 +30,14 @@ module_functions! {
     /// ```zengl
     /// print bltJsonDecode('{"sizes": [1, 2.5]}')['sizes', 1]; // 2.5
     /// ```
-    "bltJsonDecode" [Reads] => fn json_decode(vm, s: &[u8], depth: Option<i64>) -> Result<Value> {
-        decode::decode(vm, s, depth.map_or(MAX_NESTING, |depth| depth.clamp(0, MAX_NESTING as i64) as usize))
+    "bltJsonDecode" [Reads] => fn(cx, s: &[u8], depth: Option<i64>) -> Result<Value> {
+        decode::decode(cx, s, depth.map_or(MAX_NESTING, |depth| depth.clamp(0, MAX_NESTING as i64) as usize))
     }
 }
 
 /// The value of a JSON text, as `bltJsonDecode` gives it.
-pub fn decode_json(vm: &mut Vm, text: &[u8]) -> Result<Value> {
-    decode::decode(vm, text, MAX_NESTING)
+pub fn decode_json<'v>(cx: &mut Context<'v>, text: &[u8]) -> Result<Value<'v>> {
+    decode::decode(cx, text, MAX_NESTING)
 }
 
 /// The length of the run at the start of `text` without a byte that `flags` marks. It looks at eight bytes at a

@@ -1,7 +1,8 @@
 //! The tokens of JSON: white space and comments, strings and numbers.
 
 use memchr::{memchr, memmem};
-use zengl_vm::{Fault, Result, Value, fault};
+use zengl_vm::module::Value;
+use zengl_vm::{Fault, Result, fault};
 
 use super::{bytes_equal, plain_run};
 use crate::characters;
@@ -117,7 +118,7 @@ impl<'t> Tokens<'t> {
     }
 
     #[inline]
-    pub fn number(&mut self) -> Result<Value> {
+    pub fn number<'v>(&mut self) -> Result<Value<'v>> {
         let start = self.rest;
         let negative = self.take_word(b"-");
         if matches!(self.rest, [b'0', b'0'..=b'9', ..]) {

@@ -7,7 +7,8 @@ use std::fmt::Display;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use zengl_vm::{Fault, Result, Str, Vm, fault};
+use zengl_vm::module::{Context, Str};
+use zengl_vm::{Fault, Result, fault};
 
 use super::parse::{Node, parse};
 use crate::cache::Cache;
@@ -40,34 +41,34 @@ fn error_at(name: &[u8], text: &[u8], offset: usize, problem: impl Display) -> F
 pub struct Loader(HashMap<Vec<u8>, Rc<Named>>);
 
 impl Loader {
-    pub fn load(&mut self, vm: &mut Vm, name: &[u8]) -> Result<Rc<Named>> {
+    pub fn load(&mut self, cx: &mut Context, name: &[u8]) -> Result<Rc<Named>> {
         if let Some(known) = self.0.get(name) {
             return Ok(known.clone());
         }
-        let file = read(vm, name)?.bytes();
+        let file = read(cx, name)?.bytes();
         let text = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
         if let [0xff, 0xfe, ..] | [0xfe, 0xff, ..] = text {
             return Err(error_at(name, text, 0, "the template is UTF-16; save it as UTF-8"));
         }
-        let cache = vm.state::<RefCell<Cache<Template, 64, { 1 << 19 }>>>();
+        let cache = cx.state::<RefCell<Cache<Template, 64, { 1 << 19 }>>>();
         let template = cache.borrow_mut().get(text, |text| {
-            let nodes = parse(vm, text, |offset, problem| error_at(name, text, offset, problem))?;
+            let nodes = parse(cx, text, |offset, problem| error_at(name, text, offset, problem))?;
             // It counts for the rest of this render, which may load many.
-            vm.count_outside(size_of_val(&nodes[..]) + text.len(), false)?;
+            cx.count_outside(size_of_val(&nodes[..]) + text.len(), false)?;
             Ok::<_, Fault>(Template { nodes, text: text.to_vec() })
         })?;
         Ok(self.0.entry(name.to_vec()).or_insert(Rc::new(Named { template, name: name.to_vec() })).clone())
     }
 }
 
-fn read(vm: &mut Vm, name: &[u8]) -> Result<Str> {
-    let path = system::path(vm, name)?;
+fn read<'v>(cx: &mut Context<'v>, name: &[u8]) -> Result<Str<'v>> {
+    let path = system::path(cx, name)?;
     let first = match path.strip_prefix("/") {
         Ok(under_site) => under_site.to_owned(),
-        Err(_) => vm.state::<RefCell<Invocation>>().borrow().folder.join(path),
+        Err(_) => cx.state::<RefCell<Invocation>>().borrow().folder.join(path),
     };
-    let text = match system::read_file(vm, &first)? {
-        Err(error) if system::is_missing(&error) => system::read_file(vm, path)?,
+    let text = match system::read_file(cx, &first)? {
+        Err(error) if system::is_missing(&error) => system::read_file(cx, path)?,
         outcome => outcome,
     };
     text.map_err(system::failure("read the template", path))

@@ -4,7 +4,8 @@ mod load;
 mod parse;
 mod render;
 
-use zengl_vm::{Result, Str, Value, module_functions};
+use zengl_vm::module::{Str, Value};
+use zengl_vm::{Result, module_functions};
 
 module_functions! {
     extra_arguments: Ignored;
@@ -34,7 +35,7 @@ module_functions! {
     /// page['items'] = array(1, 2);
     /// print bltMustacheFileRender('list.tpl', page); // Q&amp;A: <i>1</i> <i>2</i>
     /// ```
-    "bltMustacheFileRender" [Reads] => fn render_file(vm, name: &[u8], data: Option<Value>) -> Result<Str> {
-        vm.build_string(|vm, out| render::render(vm, name, data.unwrap_or(Value::ZERO), out))
+    "bltMustacheFileRender" [Reads] => fn(cx, name: &[u8], data: Option<Value>) -> Result<Str> {
+        cx.build_string(|cx, out| render::render(cx, name, data.unwrap_or(Value::ZERO), out))
     }
 }

@@ -3,7 +3,8 @@
 use crate::MAX_NESTING;
 use memchr::memmem;
 use std::ops::Range;
-use zengl_vm::{Fault, Result, Vm};
+use zengl_vm::module::Context;
+use zengl_vm::{Fault, Result};
 
 /// A part of the template's text.
 pub type Span = Range<usize>;
@@ -28,14 +29,14 @@ pub enum Filter {
 }
 
 /// `error` words what is wrong at an offset.
-pub fn parse(vm: &Vm, text: &[u8], error: impl Fn(usize, &str) -> Fault) -> Result<Vec<Node>> {
+pub fn parse(cx: &Context, text: &[u8], error: impl Fn(usize, &str) -> Fault) -> Result<Vec<Node>> {
     let (mut nodes, mut open_sections) = (Vec::new(), Vec::<(usize, Span)>::new());
     let (mut opening, mut closing): (&[u8], &[u8]) = (b"{{", b"}}");
     let shown = |name: &Span| String::from_utf8_lossy(&text[name.start..name.end.min(name.start + 200)]);
     let mut position = 0;
     while let Some(tag) = memmem::find(&text[position..], opening).map(|offset| position + offset) {
-        vm.poll()?;
-        vm.check_memory(size_of_val(&nodes[..]))?;
+        cx.poll()?;
+        cx.check_memory(size_of_val(&nodes[..]))?;
         if tag > position {
             nodes.push(Node::Text(position..tag));
         }

@@ -3,9 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use zengl_vm::module::convert::Passed;
-use zengl_vm::semantics::{is_true, write_printed};
-use zengl_vm::{Array, Result, Value, Vm};
+use zengl_vm::module::{Array, Context, Passed, Value};
+use zengl_vm::{FaultKind, Result};
 
 use super::load::{Loader, Named};
 use super::parse::{Filter, Node};
@@ -13,23 +12,23 @@ use crate::MAX_NESTING;
 use crate::builtin::{encodings::append_html, value_if_set};
 
 /// The body of a section or a partial, while it is being written.
-struct Block {
+struct Block<'v> {
     source: Rc<Named>,
     body: Range<usize>,
     /// The next node.
     position: usize,
     /// Where names are looked up first.
-    context: Option<Value>,
+    context: Option<Value<'v>>,
     /// The list that the body repeats over, and the slot after the current element.
-    repeats: Option<(Array, usize)>,
+    repeats: Option<(Array<'v>, usize)>,
 }
 
-impl Block {
-    fn new(source: Rc<Named>, body: Range<usize>, context: Option<Value>) -> Self {
+impl<'v> Block<'v> {
+    fn new(source: Rc<Named>, body: Range<usize>, context: Option<Value<'v>>) -> Self {
         Self { source, position: body.start, body, context, repeats: None }
     }
 
-    fn whole(source: Rc<Named>, context: Option<Value>) -> Self {
+    fn whole(source: Rc<Named>, context: Option<Value<'v>>) -> Self {
         let body = 0..source.template.nodes.len();
         Self::new(source, body, context)
     }
@@ -43,32 +42,32 @@ impl Block {
     }
 }
 
-pub fn render(vm: &mut Vm, name: &[u8], data: Value, out: &mut Vec<u8>) -> Result<()> {
+pub fn render<'v>(cx: &mut Context<'v>, name: &[u8], data: Value<'v>, out: &mut Vec<u8>) -> Result<()> {
     let mut loader = Loader::default();
-    let mut open = vec![Block::whole(loader.load(vm, name)?, Some(data))];
+    let mut open = vec![Block::whole(loader.load(cx, name)?, Some(data))];
     while let Some(top) = open.len().checked_sub(1) {
-        vm.poll()?;
+        cx.poll()?;
         let block = &open[top];
         let (text, mut position) = (&block.source.template.text, block.position);
         let mut inner = None;
         while inner.is_none() && position < block.body.end {
-            vm.poll()?;
+            cx.poll()?;
             position += 1;
             match &block.source.template.nodes[position - 1] {
-                Node::Text(span) => vm.append(out, &text[span.clone()])?,
+                Node::Text(span) => cx.append(out, &text[span.clone()])?,
                 Node::Value(name, filter) => {
-                    let value = look_up(vm, &open, &text[name.clone()], |value| value.as_array().is_none())?;
-                    value.map_or(Ok(()), |value| write_value(vm, value, *filter, out))?;
+                    let value = look_up(cx, &open, &text[name.clone()], |value| value.as_array().is_none())?;
+                    value.map_or(Ok(()), |value| write_value(cx, value, *filter, out))?;
                 }
                 Node::Section { name, inverted, end } => {
-                    let value = look_up(vm, &open, &text[name.clone()], |_| true)?.unwrap_or(Value::ZERO);
+                    let value = look_up(cx, &open, &text[name.clone()], |_| true)?.unwrap_or(Value::ZERO);
                     let body = std::mem::replace(&mut position, *end)..*end;
                     inner = section(&block.source, body, value, *inverted)?.map(|inner| (inner, name.start));
                 }
                 Node::Partial(name) => {
-                    let partial = loader.load(vm, &text[name.clone()]);
+                    let partial = loader.load(cx, &text[name.clone()]);
                     let partial = partial.map_err(|fault| match fault.kind() {
-                        zengl_vm::FaultKind::Error => block.source.error(name.start, fault.message()),
+                        FaultKind::Error => block.source.error(name.start, fault.message()),
                         _ => fault,
                     })?;
                     inner = Some((Block::whole(partial, None), name.start));
@@ -90,8 +89,13 @@ pub fn render(vm: &mut Vm, name: &[u8], data: Value, out: &mut Vec<u8>) -> Resul
 }
 
 /// The block for a section, unless its body is left out.
-fn section(source: &Rc<Named>, body: Range<usize>, value: Value, inverted: bool) -> Result<Option<Block>> {
-    if value.as_array().map_or(is_true(value)?, |array| array.count() > 0) == inverted {
+fn section<'v>(
+    source: &Rc<Named>,
+    body: Range<usize>,
+    value: Value<'v>,
+    inverted: bool,
+) -> Result<Option<Block<'v>>> {
+    if value.as_array().map_or(value.is_true()?, |array| array.count() > 0) == inverted {
         return Ok(None);
     }
     let mut block = Block::new(source.clone(), body, None);
@@ -108,7 +112,12 @@ fn section(source: &Rc<Named>, body: Range<usize>, value: Value, inverted: bool)
 
 /// The innermost value of that name that `suits`.
 #[inline]
-fn look_up(vm: &Vm, open: &[Block], name: &[u8], suits: impl Fn(&Value) -> bool) -> Result<Option<Value>> {
+fn look_up<'v>(
+    cx: &Context<'v>,
+    open: &[Block<'v>],
+    name: &[u8],
+    suits: impl Fn(&Value<'v>) -> bool,
+) -> Result<Option<Value<'v>>> {
     if name == b"." {
         return Ok(open
             .iter()
@@ -116,43 +125,48 @@ fn look_up(vm: &Vm, open: &[Block], name: &[u8], suits: impl Fn(&Value) -> bool)
             .and_then(|block| block.context)
             .filter(suits));
     }
-    let whole = look_up_key(vm, open, name, &suits)?;
+    let whole = look_up_key(cx, open, name, &suits)?;
     if whole.is_some() || !name.contains(&b'.') {
         return Ok(whole);
     }
     let mut path = name.split(|&byte| byte == b'.');
-    let head = look_up_key(vm, open, path.next().unwrap_or_default(), |_| true)?;
+    let head = look_up_key(cx, open, path.next().unwrap_or_default(), |_| true)?;
     Ok(path.try_fold(head, member)?.filter(suits))
 }
 
 #[inline]
-fn look_up_key(vm: &Vm, open: &[Block], key: &[u8], suits: impl Fn(&Value) -> bool) -> Result<Option<Value>> {
+fn look_up_key<'v>(
+    cx: &Context<'v>,
+    open: &[Block<'v>],
+    key: &[u8],
+    suits: impl Fn(&Value<'v>) -> bool,
+) -> Result<Option<Value<'v>>> {
     for block in open.iter().rev() {
         if let Some(found) = member(block.context, key)?.filter(&suits) {
             return Ok(Some(found));
         }
-        vm.poll()?;
+        cx.poll()?;
     }
     Ok(None)
 }
 
 #[inline]
-fn member(owner: Option<Value>, key: &[u8]) -> Result<Option<Value>> {
+fn member<'v>(owner: Option<Value<'v>>, key: &[u8]) -> Result<Option<Value<'v>>> {
     let held = owner.and_then(Value::as_array).and_then(|array| array.slot(array.find_bytes(key)?));
     held.map_or(Ok(None), |value| value_if_set(Passed(value)))
 }
 
-fn write_value(vm: &Vm, value: Value, filter: Filter, out: &mut Vec<u8>) -> Result<()> {
+fn write_value<'v>(cx: &Context<'v>, value: Value<'v>, filter: Filter, out: &mut Vec<u8>) -> Result<()> {
     let Some(text) = value.as_str().map(|text| text.bytes()) else {
-        return vm.reserve(out, 32).and_then(|()| write_printed(value, out));
+        return cx.reserve(out, 32).and_then(|()| value.write_printed(out));
     };
     match filter {
-        Filter::Escape => append_html(vm, out, text),
-        Filter::Verbatim => vm.append(out, text),
+        Filter::Escape => append_html(cx, out, text),
+        Filter::Verbatim => cx.append(out, text),
         Filter::Decode => text.utf8_chunks().try_for_each(|chunk| {
-            vm.poll().and_then(|()| vm.check_memory(out.len() + 2 * chunk.valid().len()))?;
-            vm.append(out, html_escape::decode_html_entities(chunk.valid()).as_bytes())?;
-            vm.append(out, chunk.invalid())
+            cx.poll().and_then(|()| cx.check_memory(out.len() + 2 * chunk.valid().len()))?;
+            cx.append(out, html_escape::decode_html_entities(chunk.valid()).as_bytes())?;
+            cx.append(out, chunk.invalid())
         }),
     }
 }

@@ -57,17 +57,23 @@ impl Debug {
 impl Setting {
     /// Errors go to the editor, not to standard error.
     pub fn serve_dap(self) -> Outcome {
-        dap::serve(&|path, arguments| {
-            let content =
-                Disk.read(path).map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
-            let analysis =
-                analyze(path, content, &self.source.options(), &Includes(self.flags.confinement(path)));
-            let code = assemble(&analysis)
-                .map_err(|_| analysis.syntax.diagnostics.render(&analysis.syntax.sources, false))?;
-            let arguments: Vec<OsString> = arguments.into_iter().map(OsString::from).collect();
-            Ok((Script::new(analysis, self.source.options(), code), self.flags.vm(path, &arguments)))
-        });
-        Ok(())
+        dap::serve(
+            &|path, arguments| {
+                let content =
+                    Disk.read(path).map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
+                let analysis =
+                    analyze(path, content, &self.source.options(), &Includes(self.flags.confinement(path)));
+                let code = assemble(&analysis)
+                    .map_err(|_| analysis.syntax.diagnostics.render(&analysis.syntax.sources, false))?;
+                let arguments: Vec<OsString> = arguments.into_iter().map(OsString::from).collect();
+                Ok((Script::new(analysis, self.source.options(), code), self.flags.vm(path, &arguments)))
+            },
+            &|vm| {
+                let _orderly = stopping::on_termination(vm.interrupter());
+                vm.run()
+            },
+        );
+        stopping::termination_status().map_or(Ok(()), |status| Err(Failure::Status(status)))
     }
 }
 

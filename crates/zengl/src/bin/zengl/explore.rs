@@ -8,6 +8,7 @@ use std::rc::Rc;
 use clap::Args;
 use zengl_bytecode::{Address, FunctionId};
 use zengl_explorer::{Exploration, Heat};
+use zengl_vm::module::Caller;
 use zengl_vm::{Observer, Vm};
 
 use crate::output;
@@ -81,8 +82,8 @@ fn lowered_code(vm: &mut Vm) -> zengl_vm::Result<Vec<Vec<(String, Address)>>> {
 struct Counter(Rc<RefCell<Vec<u64>>>);
 
 impl Observer for Counter {
-    fn before_instruction(&mut self, vm: &mut Vm) -> zengl_vm::Result<()> {
-        self.0.borrow_mut()[vm.registers().next as usize] += 1;
+    fn before_instruction(&mut self, vm: &mut Caller) -> zengl_vm::Result<()> {
+        self.0.borrow_mut()[vm.next_instruction() as usize] += 1;
         Ok(())
     }
 }

@@ -94,7 +94,10 @@ impl Session {
         let orderly = stopping::on_termination(vm.interrupter());
         let outcome = vm.load(verified(program)?).and_then(|()| vm.run()).and_then(|()| match result {
             _ if vm.has_exited() => Err(Fault::exit(0)),
-            Some(global) => show(vm, vm.global(global)?),
+            Some(global) => {
+                let value = vm.global(global)?;
+                vm.caller().scope(|cx| value.get(cx).and_then(|value| show(cx, value)))
+            }
             None => Ok(()),
         });
         drop(orderly);

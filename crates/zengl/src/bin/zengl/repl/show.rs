@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use zengl_bytecode::listing::quoted;
-use zengl_vm::semantics::write_printed;
-use zengl_vm::{Array, Result, Value, View, Vm};
+use zengl_vm::Result;
+use zengl_vm::module::{Array, Context, Value, View};
 
 /// Writes `value` and a line end. A slot shows its key, or its index after a hole: `[1, "k": 2, 9: 3]`.
-pub fn show(vm: &mut Vm, value: Value) -> Result<()> {
+pub fn show<'v>(vm: &mut Context<'v>, value: Value<'v>) -> Result<()> {
     // The arrays being shown, each with its identity and the index to go on from.
     let mut open: Vec<(Array, u64, usize)> = Vec::new();
     let mut around = HashSet::new();
@@ -22,7 +22,7 @@ pub fn show(vm: &mut Vm, value: Value) -> Result<()> {
                 }
                 View::Array(_) => vm.write(b"[...]")?,
                 View::Str(text) => vm.write(quoted(text.bytes()).as_bytes())?,
-                _ => vm.write_with(|out| write_printed(value, out))?,
+                _ => vm.write_with(|out| value.write_printed(out))?,
             }
         }
         let Some((array, identity, from)) = open.last_mut() else { break };
