@@ -83,10 +83,10 @@ macro_rules! instruction_set {
 }
 
 instruction_set! {
-    0 "MOV" (register: Reg, source: Src) [Load(register, source)] "Loads a register from a register, variable or constant. A variable is read through references, and gives 0 if unset.";
+    0 "MOV" (register: Reg, source: Src) [Load(register, source)] "Loads a register from a register, variable or constant. A variable is read through references, and gives null if unset.";
     1 "MOV" (variable: VarFromAx) [Store(variable)] "Assigns AX. A reference rebinds the variable; any other value is stored through it.";
     2 "PUSH" (register: Reg) [Push(register)] "Pushes a register.";
-    3 "PUSH" (value: Integer) [PushInteger(value)] "Pushes a field number or a return address.";
+    3 "PUSH" (value: Integer) [PushInteger(value)] "Pushes a return address. In format 1 it pushes field numbers too.";
     4 "POP" (register: Reg) [Pop(register)] "Pops into a register.";
     5 "RESET" (register: Reg) [Reset(register)] "Sets the register to the height of the stack.";
     6 "ADDR" (variable: Var) [Address(variable)] "AX = a reference to the variable.";
@@ -102,15 +102,15 @@ instruction_set! {
     15 "BIT_XOR" () [Binary(Operator::BitXor)] "AX = the bits set in just one of AX and BX.";
     16 "BIT_LEFT" () [Binary(Operator::ShiftLeft)] "AX = AX shifted left by BX bits.";
     17 "BIT_RIGHT" () [Binary(Operator::ShiftRight)] "AX = AX shifted right by BX bits, keeping its sign.";
-    18 "EQUAL" () [Binary(Operator::Equal)] "AX = 1 if AX equals BX, else 0.";
-    19 "NOT_EQ" () [Binary(Operator::NotEqual)] "AX = 1 if AX differs from BX, else 0.";
-    20 "LESS" () [Binary(Operator::Less)] "AX = 1 if AX is less than BX, else 0.";
-    21 "LESS_EQ" () [Binary(Operator::LessEqual)] "AX = 1 if AX is at most BX, else 0.";
-    22 "GREAT" () [Binary(Operator::Greater)] "AX = 1 if AX is greater than BX, else 0.";
-    23 "GREAT_EQ" () [Binary(Operator::GreaterEqual)] "AX = 1 if AX is at least BX, else 0.";
-    24 "AND" () [Binary(Operator::And)] "AX = 1 if AX and BX are both true, else 0. A JE before the right side does the skipping.";
-    25 "OR" () [Binary(Operator::Or)] "AX = 1 if AX or BX is true, else 0. A JNE before the right side does the skipping.";
-    26 "REVERSE" () [Not] "AX = 1 if AX is false, else 0.";
+    18 "EQUAL" () [Binary(Operator::Equal)] "AX = whether AX equals BX.";
+    19 "NOT_EQ" () [Binary(Operator::NotEqual)] "AX = whether AX differs from BX.";
+    20 "LESS" () [Binary(Operator::Less)] "AX = whether AX is less than BX.";
+    21 "LESS_EQ" () [Binary(Operator::LessEqual)] "AX = whether AX is at most BX.";
+    22 "GREAT" () [Binary(Operator::Greater)] "AX = whether AX is greater than BX.";
+    23 "GREAT_EQ" () [Binary(Operator::GreaterEqual)] "AX = whether AX is at least BX.";
+    24 "AND" () [Binary(Operator::And)] "AX = BX if AX is true, and else stays. Only format 1 uses it.";
+    25 "OR" () [Binary(Operator::Or)] "AX = BX if AX is false, and else stays. Only format 1 uses it.";
+    26 "REVERSE" () [Not] "AX = whether AX is false.";
     27 "BIT_REVERSE" () [BitNot] "AX = AX with every bit flipped.";
 
     28 "ADDGET" (variable: Var) [StepVariable(Step::PreIncrement, variable)] "Adds 1 to the variable; AX = its new value.";
@@ -139,7 +139,7 @@ instruction_set! {
     49 "ARG_SET" (parameter: Parameter, value: Const) [DefaultArgument(parameter, value)] "Stores the default if the parameter, read through references, is unset.";
     50 "PUSH_LOC" () [PushLocal] "Pushes one unset local.";
     51 "RETURN" () [Return] "Drops the frame and returns AX.";
-    52 "RET" () [ReturnZero] "Drops the frame and returns 0.";
+    52 "RET" () [ReturnNull] "Drops the frame and returns null.";
 
     53 "PUSH_NEXT" () [PushNext] "Pushes the index [], in a path that has other indexes too.";
     54 "PUSH_STRIDE" (size: Const, length: Const) [PushStride { size, length }] "Pushes the distance to item AX in a row of items of the given size. AX must be below the given length, unless that is 0.";
@@ -155,4 +155,11 @@ instruction_set! {
     64 "GETADD_ARRAY" (variable: Var) [StepElement(Step::PostIncrement, variable)] "Pops the indexes and adds 1 to that element; AX = its old value.";
     65 "GETMINIS_ARRAY" (variable: Var) [StepElement(Step::PostDecrement, variable)] "Pops the indexes and takes 1 from that element; AX = its old value.";
     66 "END" () [End] "Ends the program.";
+
+    67 "IS_NULL" () [IsNull] "AX = whether AX, read through a reference, is null.";
+    68 "JNN" (target: Target) [JumpIfNotNull(target)] "Jumps if AX is not null. AX is kept.";
+    69 "PLUS_ASSIGN" () [Binary(Operator::AddAssign)] "As PLUS, for +=. If BX is a string, a number or bool in AX is an error, and null gives BX unless that is a number other than the empty string, which is an error too.";
+    70 "SHOW" () [Show] "AX = the text that print shows for AX.";
+    71 "NEW_MAP" () [NewMap] "AX = a new empty map.";
+    72 "PUSH_FIELD" (slot: Count, name: Const) [PushField(slot, name)] "Pushes the index for a field of a declared class: slot n of an array, or the key of that name in a map.";
 }

@@ -14,7 +14,7 @@ pub enum Instruction {
     Store(Variable),
     /// `PUSH reg`
     Push(Register),
-    /// `PUSH integer`: a field number or a return address.
+    /// `PUSH integer`: a return address, or in format 1 a field number.
     PushInteger(i32),
     /// `POP reg`
     Pop(Register),
@@ -83,7 +83,7 @@ pub enum Instruction {
     /// `RETURN`
     Return,
     /// `RET`
-    ReturnZero,
+    ReturnNull,
     /// `PUSH_NEXT`: pushes the index `[]`, for a path that has other indexes too.
     PushNext,
     /// `PUSH_STRIDE size length`: pushes the distance to item AX in a row of items of `size` bytes.
@@ -112,6 +112,16 @@ pub enum Instruction {
     StepElement(Step, Variable),
     /// `END`
     End,
+    /// `IS_NULL`: AX = whether AX, read through a reference, is null.
+    IsNull,
+    /// `JNN n`: jumps if AX is not null. A reference is not read, and so is not null.
+    JumpIfNotNull(Address),
+    /// `SHOW`: AX = the text that `print` shows for AX.
+    Show,
+    /// `NEW_MAP`: AX = a new empty map.
+    NewMap,
+    /// `PUSH_FIELD slot "name"`: pushes the index for a field of a declared class.
+    PushField(u32, ConstantId),
 }
 
 /// A register of the accumulator machine.
@@ -149,7 +159,7 @@ pub enum Source {
     Register(Register),
     /// A variable, read through references.
     Variable(Variable),
-    /// A number or string.
+    /// A literal.
     Constant(ConstantId),
 }
 
@@ -175,6 +185,8 @@ pub enum BinaryOperator {
     GreaterEqual,
     And,
     Or,
+    /// `+` as `+=` applies it, which is stricter about strings.
+    AddAssign,
 }
 
 /// One of the four forms of `++` and `--`.

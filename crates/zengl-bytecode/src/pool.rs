@@ -16,6 +16,8 @@ pub struct PoolBuilder {
     integers: HashMap<i64, ConstantId>,
     floats: HashMap<u64, ConstantId>,
     strings: HashMap<Box<[u8]>, ConstantId>,
+    /// Those of `false`, `true` and `null`.
+    named: [Option<ConstantId>; 3],
     member_ids: HashMap<Member, MemberId>,
 }
 
@@ -28,7 +30,13 @@ impl PoolBuilder {
             Constant::Integer(value) => self.integer(*value),
             Constant::Float(value) => self.float(*value),
             Constant::String(bytes) => self.string(bytes),
+            Constant::Bool(value) => self.named(usize::from(*value), constant),
+            Constant::Null => self.named(2, constant),
         }
+    }
+
+    fn named(&mut self, index: usize, constant: &Constant) -> ConstantId {
+        *self.named[index].get_or_insert_with(|| push(&mut self.constants, constant.clone()))
     }
 
     /// The id of an integer.

@@ -7,7 +7,7 @@ use crate::{Address, Instruction, Member};
 pub struct Program {
     /// The instructions; the top level starts at 0.
     pub code: Vec<Instruction>,
-    /// The numbers and strings that the code mentions.
+    /// The literals that the code mentions.
     pub constants: Vec<Constant>,
     /// The struct members that the code mentions.
     pub members: Vec<Member>,
@@ -48,6 +48,22 @@ pub enum Constant {
     Float(f64),
     /// Any bytes.
     String(Box<[u8]>),
+    /// `true` or `false`.
+    Bool(bool),
+    /// `null`.
+    Null,
+}
+
+impl Constant {
+    /// The constant that `word` spells, in source and in listings.
+    pub fn named(word: &str) -> Option<Self> {
+        match word {
+            "true" => Some(Self::Bool(true)),
+            "false" => Some(Self::Bool(false)),
+            "null" => Some(Self::Null),
+            _ => None,
+        }
+    }
 }
 
 /// What the source called a function and its variables.

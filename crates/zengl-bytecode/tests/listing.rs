@@ -50,6 +50,9 @@ fn a_wrong_listing_gets_an_error_at_its_line() {
         ("0 print \"a;", 1, "not closed"),
         ("0 print 99999999999999999999;", 1, "64 bits"),
         ("0 print (4000000000);", 1, "too large"),
+        ("0 PUSH_FIELD 0 \"x\";", 1, "no element access"),
+        ("0 PUSH ARRAY_ITEM;\n1 RESET ARRAY_ITEM;\n2 PUSH_FIELD 0 null;", 3, "must be a string"),
+        ("0 PUSH ARRAY_ITEM;\n1 RESET ARRAY_ITEM;\n2 PUSH_FIELD 0 \"x\";\n3 POP AX;", 4, "no value"),
         (".globl 0 \"a\"", 1, "`.global`"),
     ] {
         let error = assemble(text).err().unwrap();

@@ -17,6 +17,8 @@ pub(super) fn encode(program: &Program, bytes: &mut Vec<u8>) {
         Constant::Integer(value) => out.put((0u8, value)),
         Constant::Float(value) => out.put((1u8, value)),
         Constant::String(bytes) => out.put((2u8, &bytes[..])),
+        Constant::Bool(value) => out.put((3u8, value)),
+        Constant::Null => out.put(4u8),
     });
     out.list(&program.members, |out, member| {
         match member.kind {
@@ -42,6 +44,8 @@ pub(super) fn decode(bytes: &[u8]) -> Option<Program> {
             0 => input.take().map(Constant::Integer),
             1 => input.take().map(Constant::Float),
             2 => input.take::<&[u8]>().map(|bytes| Constant::String(bytes.into())),
+            3 => input.take().map(Constant::Bool),
+            4 => Some(Constant::Null),
             _ => None,
         })?,
         members: input.list(|input| {

@@ -14,8 +14,8 @@ use crate::Program;
 /// The first bytes of every `.zlc` file.
 pub const MAGIC: &[u8; 4] = b"\x7fZLC";
 
-/// The format that this version writes.
-pub const VERSION: u32 = 1;
+/// The format that this version writes. It reads all earlier ones too.
+pub const VERSION: u32 = 2;
 
 const HEADER_SIZE: usize = 20;
 
@@ -39,7 +39,7 @@ pub fn decode(bytes: &[u8]) -> Result<Program, FileError> {
     };
     let (version, rest) = rest.split_first_chunk().ok_or(FileError::Truncated)?;
     match u32::from_le_bytes(*version) {
-        VERSION => {}
+        1..=VERSION => {}
         other => return Err(FileError::Version(other)),
     }
     let (length, rest) = rest.split_first_chunk().ok_or(FileError::Truncated)?;
@@ -69,7 +69,9 @@ impl fmt::Display for FileError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NotCompiled => f.write_str("it is not a compiled zengl program"),
-            Self::Version(found) => write!(f, "it has format {found}, and this zengl reads format {VERSION}"),
+            Self::Version(found) => {
+                write!(f, "it has format {found}, and this zengl reads formats 1 to {VERSION}")
+            }
             Self::Truncated => f.write_str("it is cut short"),
             Self::Damaged => f.write_str("it is damaged"),
         }

@@ -192,6 +192,8 @@ impl Writer<'_> {
             Some(Constant::Integer(value)) => self.word(value),
             Some(Constant::Float(value)) => self.word(format_args!("{value:?}")),
             Some(Constant::String(bytes)) => self.word(quoted(bytes)),
+            Some(Constant::Bool(value)) => self.word(value),
+            Some(Constant::Null) => self.word("null"),
             None => self.word('?'),
         }
     }

@@ -55,7 +55,11 @@ fn word(text: &str) -> Result<Word<'_>, String> {
         Some(Word::Indexed(prefix, index.parse().ok()?))
     };
     let float = text.parse().ok().filter(|_| !text.starts_with('+')).map(Constant::Float);
-    Ok(float.map(Word::Constant).or_else(indexed).unwrap_or(Word::Name(text)))
+    Ok(float
+        .or_else(|| Constant::named(text))
+        .map(Word::Constant)
+        .or_else(indexed)
+        .unwrap_or(Word::Name(text)))
 }
 
 /// The length and value of the string at the start of `text`.

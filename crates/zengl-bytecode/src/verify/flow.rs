@@ -111,6 +111,9 @@ impl<'a> Flow<'a> {
             I::Push(Arg) if width > 1 => self.shapes.push(shape, Entry::Call),
             I::Push(ArrayItem) if width > 1 => self.shapes.push(shape, Entry::Element),
             I::PushInteger(return_address) if width > 1 => self.call(at, return_address, shape)?,
+            I::PushInteger(slot @ 0..) if self.shapes[self.shapes[shape].opening].top == Entry::Element => {
+                self.push_index(at, shape, Entry::Field(slot as u32, None))?
+            }
             I::Push(Ax | Bx) | I::PushInteger(_) => self.shapes.push(shape, Entry::Value),
             I::Pop(Ax | Bx) => self.pop_value(at, shape)?,
             I::Load(Ax | Bx, source) | I::Print(source)
@@ -126,12 +129,12 @@ impl<'a> Flow<'a> {
                 shape
             }
             I::Store(_) | I::Read | I::Binary(_) | I::Not | I::BitNot | I::StepVariable(..) => shape,
-            I::AddOne | I::SubtractOne | I::Use(_) => shape,
+            I::AddOne | I::SubtractOne | I::Use(_) | I::IsNull | I::Show | I::NewMap => shape,
             I::Jump(target) => {
                 self.pending.push((at, target, shape));
                 return Ok(None);
             }
-            I::JumpIfFalse(target) | I::JumpIfTrue(target) => {
+            I::JumpIfFalse(target) | I::JumpIfTrue(target) | I::JumpIfNotNull(target) => {
                 self.pending.push((at, target, shape));
                 shape
             }
@@ -153,6 +156,7 @@ impl<'a> Flow<'a> {
             I::IterKey | I::IterValue => shape,
             I::IterEnd => self.shapes[shape].below,
             I::PushNext => self.push_index(at, shape, Entry::Next)?,
+            I::PushField(slot, name) => self.push_index(at, shape, Entry::Field(slot, Some(name)))?,
             I::PushStride { .. } => self.push_index(at, shape, Entry::Stride)?,
             I::PushMember(member) => self.push_index(at, shape, Entry::Member(member))?,
             I::GetElement(_) => self.pop_path(at, shape, false)?,
@@ -164,10 +168,10 @@ impl<'a> Flow<'a> {
                 function.takes_addresses = true;
                 self.pop_path(at, shape, true)?
             }
-            I::Return | I::ReturnZero if function.body == 0 => {
+            I::Return | I::ReturnNull if function.body == 0 => {
                 return refuse(at, "the top level cannot return; it ends with END");
             }
-            I::Return | I::ReturnZero | I::End => return Ok(None),
+            I::Return | I::ReturnNull | I::End => return Ok(None),
             I::Long(..) => return refuse(at, "LONG is data, but control reaches it"),
             I::FunctionEntry(_) => return refuse(at, "only a call may enter a function"),
             I::DefaultArgument(..) | I::PushLocal => {
@@ -212,7 +216,8 @@ impl<'a> Flow<'a> {
     fn push_index(&mut self, at: Address, shape: ShapeId, index: Entry) -> Result<ShapeId, VerifyError> {
         self.opening_of_element(at, shape)?;
         let stack = &self.shapes[shape];
-        if matches!(stack.top, Entry::Member(_)) || (index != Entry::Next && stack.has_values) {
+        let is_into_struct = matches!(index, Entry::Stride | Entry::Member(_));
+        if matches!(stack.top, Entry::Member(_)) || (is_into_struct && stack.has_values) {
             return refuse(at, "a path into a struct is any number of strides and then one member");
         }
         Ok(self.shapes.push(shape, index))

@@ -160,6 +160,7 @@ impl Verified {
             }
             Instruction::JumpIfFalse(target)
             | Instruction::JumpIfTrue(target)
+            | Instruction::JumpIfNotNull(target)
             | Instruction::IterNext(target) => {
                 visit(target);
                 true
@@ -169,7 +170,7 @@ impl Verified {
                 visit(otherwise);
                 false
             }
-            Instruction::Return | Instruction::ReturnZero | Instruction::End => false,
+            Instruction::Return | Instruction::ReturnNull | Instruction::End => false,
             _ => true,
         }
     }

@@ -58,7 +58,7 @@ fn problem(program: &Program, instruction: Instruction) -> Option<&'static str> 
             missing(id)
         }
         I::Long(first, second) => missing(first).or(missing(second)),
-        I::Use(name) | I::Call(name) => {
+        I::Use(name) | I::Call(name) | I::PushField(_, name) => {
             (!matches!(get(name), Some(Constant::String(_)))).then_some("the name must be a string")
         }
         I::PushStride { size, length } => (!at_least(size, 1) || !at_least(length, 0))

@@ -7,7 +7,7 @@ use std::ops::Index;
 
 use foldhash::HashMap;
 
-use crate::MemberId;
+use crate::{ConstantId, MemberId};
 
 /// Names a [`Shape`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,6 +37,8 @@ pub enum Entry {
     Iteration,
     /// The index `[]`.
     Next,
+    /// The index for a field of a declared class: its slot, and its name unless the code is of format 1.
+    Field(u32, Option<ConstantId>),
     /// A distance in bytes.
     Stride,
     /// The end of a path into a struct.
@@ -48,7 +50,7 @@ impl Entry {
     pub fn slots(self) -> u32 {
         match self {
             Self::Bottom | Self::Element | Self::Member(_) => 0,
-            Self::Value | Self::Call | Self::Next | Self::Stride => 1,
+            Self::Value | Self::Call | Self::Next | Self::Field(..) | Self::Stride => 1,
             Self::Iteration => 2,
         }
     }
@@ -110,7 +112,7 @@ impl Shapes {
         let id = ShapeId(self.nodes.len() as u32);
         let under = self[below];
         let opens = matches!(top, Entry::Call | Entry::Element | Entry::Iteration);
-        let is_value = matches!(top, Entry::Value | Entry::Next);
+        let is_value = matches!(top, Entry::Value | Entry::Next | Entry::Field(..));
         self.nodes.push(Shape {
             top,
             below,

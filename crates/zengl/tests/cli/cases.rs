@@ -102,8 +102,10 @@ fn the_examples_are_formatted_and_earn_no_warning() {
 }
 
 #[test]
-fn a_format_1_program_still_runs() {
+fn a_program_of_each_format_runs() {
     let formats = project_root().join("tests/formats");
-    let ran = Scratch::with(&[]).run(ZENGLRUN, &[formats.join("format-1.zlc").to_str().unwrap()], "");
-    assert_eq!(ran.succeeds(), fs::read_to_string(formats.join("tour.out")).unwrap());
+    for (program, output) in [("format-1.zlc", "tour.out"), ("format-2.zlc", "tour-2.out")] {
+        let ran = Scratch::with(&[]).run(ZENGLRUN, &[formats.join(program).to_str().unwrap()], "");
+        assert_eq!(ran.succeeds(), fs::read_to_string(formats.join(output)).unwrap());
+    }
 }
