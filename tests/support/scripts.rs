@@ -28,14 +28,33 @@ pub fn tour() -> String {
 }
 
 fn expression() -> impl Strategy<Value = String> {
-    let leaves =
-        ["a", "b", "名", "1", "2.5", "0x1F", "'s'", "\"\\n\"", "N", "p.x", "t->n", "sizeof(T)", "a[]"];
+    let leaves = [
+        "a",
+        "b",
+        "名",
+        "1",
+        "2.5",
+        "0x1F",
+        "'s'",
+        "\"\\n\"",
+        "N",
+        "p.x",
+        "t->n",
+        "sizeof(T)",
+        "a[]",
+        "null",
+        "-true",
+        "{ }",
+    ];
     select(leaves.to_vec()).prop_map(String::from).prop_recursive(4, 24, 3, |inner| {
         let operators = "+ - * / % & | ^ << >> == != < <= > >= && ||".split(' ').collect::<Vec<_>>();
         let forms = [
-            "X O Y",
-            "X\n O Y",
-            "(X) O (Y)",
+            "(X O (Y))",
+            "((X)\n O (Y))",
+            "((X) ?? (Y))",
+            "(a ??= X)",
+            "(b[X] ??= Y)",
+            "X + Y * Z",
             "- X",
             "! X",
             "~X",
@@ -80,6 +99,7 @@ fn statements() -> impl Strategy<Value = String> {
     let simple = [
         "X;",
         "print X ;",
+        "print X,X;",
         "return X;",
         "return;",
         "break;",
@@ -105,7 +125,7 @@ fn statements() -> impl Strategy<Value = String> {
             "for(k, v in (X)) A endfor ",
             "do A dowhile(X) ",
             "do A dowhile() ",
-            "switch(X) case 1: A case -2: default: B endswitch ",
+            "switch(X) case 1: A case -2: case null: default: B endswitch ",
             "switch(X) case 'a': A\n  // c\n case N: B endswt ",
             "switch(X) endswitch ",
         ];
@@ -126,7 +146,7 @@ pub fn valid() -> impl Strategy<Value = String> {
 
 /// A valid script with a piece cut out and a token put in.
 pub fn damaged() -> impl Strategy<Value = String> {
-    let insertions = "( ) [ ] , ; : ? . -> = & ' /* def inc fun endfun class endclass struct endstruct case else endif \
+    let insertions = "( ) [ ] , ; : ? ?? { } null . -> = & ' /* def inc fun endfun class endclass struct endstruct case else endif \
                       dowhile switch global self sizeof 9223372036854775808 ； “ \0";
     let insertions: Vec<_> = insertions.split(' ').chain([""]).collect();
     (valid(), any::<prop::sample::Index>(), 0..12usize, select(insertions)).prop_map(

@@ -30,8 +30,8 @@ impl Syntax {
                     TokenKind::Name => "name",
                     TokenKind::String => "string",
                     TokenKind::Invalid => "invalid",
-                    kind if kind.is_literal() => "number",
                     kind if kind.is_keyword() => "keyword",
+                    kind if kind.is_literal() => "number",
                     _ => "symbol",
                 };
                 writeln!(f, "{:<8} {kind:<8} {}", place(self, &mut locator, id), self.shown(token))?;
@@ -46,6 +46,8 @@ impl Syntax {
             Some(Constant::String(bytes)) => quoted(bytes),
             Some(Constant::Float(value)) => format!("{value:?}"),
             Some(Constant::Integer(value)) if token.kind == TokenKind::Number => value.to_string(),
+            Some(Constant::Bool(value)) => value.to_string(),
+            Some(Constant::Null) => "null".to_owned(),
             _ => self.sources.text(token.span).to_owned(),
         }
     }

@@ -26,7 +26,7 @@ mod walker;
 
 use std::path::Path;
 
-use zengl_bytecode::Program;
+use zengl_bytecode::{BinaryOperator, Constant, Program};
 
 pub use assembler::Origins;
 pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity, did_you_mean};
@@ -110,6 +110,19 @@ impl Syntax {
         self.tokens[self.tree[node].token]
     }
 
+    /// If `node` is `x == null` or `x != null`, with the constant on either side: `x`.
+    pub fn null_tested(&self, node: NodeId) -> Option<NodeId> {
+        let NodeKind::Binary(BinaryOperator::Equal | BinaryOperator::NotEqual) = self.tree[node].kind else {
+            return None;
+        };
+        let is_null = |side| {
+            let token = self.token(self.tree.ungrouped(side));
+            token.kind == TokenKind::NamedValue && *self.tokens.value(token) == Constant::Null
+        };
+        let [left, right] = self.tree.parts(node);
+        if is_null(right) { Some(left) } else { is_null(left).then_some(right) }
+    }
+
     /// The source text of that token.
     pub fn text(&self, node: NodeId) -> &str {
         self.sources.text(self.token(node).span)
@@ -140,7 +153,7 @@ impl Analysis {
 }
 
 /// The value of a literal, or of `-` before a number.
-fn constant_value(tokens: &Tokens, tree: &Tree, node: NodeId) -> zengl_bytecode::Constant {
+fn constant_value(tokens: &Tokens, tree: &Tree, node: NodeId) -> Constant {
     let value = tokens.value(tokens[tree[node].last_token]);
     let negated = (tree[node].kind == NodeKind::Negate).then(|| lexer::negated(value));
     negated.flatten().unwrap_or_else(|| value.clone())

@@ -9,7 +9,7 @@ use crate::TokenKind;
 pub struct Name(pub u32);
 
 /// Every keyword with its token.
-pub const KEYWORDS: [(&str, TokenKind); 28] = [
+pub const KEYWORDS: [(&str, TokenKind); 31] = [
     ("print", TokenKind::Print),
     ("if", TokenKind::If),
     ("elif", TokenKind::Elif),
@@ -38,6 +38,9 @@ pub const KEYWORDS: [(&str, TokenKind); 28] = [
     ("use", TokenKind::Use),
     ("def", TokenKind::Def),
     ("inc", TokenKind::Inc),
+    ("true", TokenKind::NamedValue),
+    ("false", TokenKind::NamedValue),
+    ("null", TokenKind::NamedValue),
 ];
 
 macro_rules! contextual_words {
@@ -91,7 +94,8 @@ impl Names {
         self.0.get_index_of(text).map(|index| Name(index as u32))
     }
 
-    pub(crate) fn count(&self) -> usize {
+    /// The size of a table with an entry per name.
+    pub fn count(&self) -> usize {
         self.0.len()
     }
 }

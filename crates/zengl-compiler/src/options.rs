@@ -19,6 +19,8 @@ pub struct Options {
     pub functions: IndexMap<String, ModuleFunction>,
     /// What a `def` may name as its value, spelt as in the script: `___BUILTIN_TRUE___`.
     pub values: IndexMap<String, Constant>,
+    /// Globals that are set from outside the script, as by earlier inputs at a prompt.
+    pub globals: Vec<String>,
     /// The encoding of files without a byte-order mark; UTF-8 if `None`.
     pub encoding: Option<&'static Encoding>,
 }
@@ -31,9 +33,11 @@ impl Options {
     }
 }
 
-/// The value of `-D NAME=text`: a number if it reads as one, else a string.
+/// The value of `-D NAME=text`: a number, `true`, `false` or `null` if it reads as one, else a string.
 pub fn host_value(text: &str) -> Constant {
-    crate::lexer::whole_number(text).unwrap_or_else(|| Constant::String(text.as_bytes().into()))
+    crate::lexer::whole_number(text)
+        .or_else(|| Constant::named(text))
+        .unwrap_or_else(|| Constant::String(text.as_bytes().into()))
 }
 
 /// What the compiler knows of a module function.

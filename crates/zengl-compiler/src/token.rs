@@ -43,6 +43,8 @@ pub enum TokenKind {
     /// 2^63, which is a number only after a minus sign.
     MinMagnitude,
     String,
+    /// `true`, `false` or `null`: both a keyword and a literal.
+    NamedValue,
     Comment,
     /// Text that the lexer has already reported.
     Invalid,
@@ -53,6 +55,10 @@ pub enum TokenKind {
     /// `+=` and its kin.
     Update(BinaryOperator),
     Assign,
+    /// `??`
+    Coalesce,
+    /// `??=`
+    CoalesceAssign,
     Increment,
     Decrement,
     Not,
@@ -67,6 +73,8 @@ pub enum TokenKind {
     CloseParen,
     OpenBracket,
     CloseBracket,
+    OpenBrace,
+    CloseBrace,
 
     Print,
     If,
@@ -102,8 +110,8 @@ impl TokenKind {
         crate::KEYWORDS.iter().any(|keyword| keyword.1 == self)
     }
 
-    /// Whether it is a number or a string.
+    /// Whether it is a number, a string, `true`, `false` or `null`.
     pub fn is_literal(self) -> bool {
-        matches!(self, Self::Number | Self::MinMagnitude | Self::String)
+        matches!(self, Self::Number | Self::MinMagnitude | Self::String | Self::NamedValue)
     }
 }

@@ -29,7 +29,7 @@ pub enum NodeKind {
 
     /// Its first token; an expression.
     Evaluate,
-    /// `print`; an expression.
+    /// `print`; expressions.
     Print,
     /// `use`; words.
     Use,
@@ -72,7 +72,7 @@ pub enum NodeKind {
     /// The name; perhaps a length.
     MemberName,
 
-    /// A number or string, or in unexpanded mode a name in a constant's place.
+    /// A literal, or in unexpanded mode a name in a constant's place.
     Literal,
     /// A name.
     Variable,
@@ -90,6 +90,8 @@ pub enum NodeKind {
     Step(Step),
     /// The operator; left, right.
     Binary(BinaryOperator),
+    /// `??`; left, right.
+    Coalesce,
     /// `?`; condition, then, else.
     Conditional,
     /// `,`; left, right.
@@ -98,6 +100,10 @@ pub enum NodeKind {
     Assign,
     /// `+=` or its kin; a place, a value.
     Update(BinaryOperator),
+    /// `??=`; a place, a value.
+    CoalesceAssign,
+    /// `{`
+    Map,
     /// The function's name; arguments.
     Call,
     /// The method's name; a word (the class), arguments.
@@ -155,6 +161,11 @@ impl Tree {
         self.nodes.len()
     }
 
+    /// Every node, in no useful order, but faster than a walk. After errors some hang from nothing.
+    pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
+        self.nodes.iter().zip(0..).map(|(node, index)| (NodeId(NonZeroU32::MIN.saturating_add(index)), node))
+    }
+
     /// The children of `node`, in source order.
     pub fn children(&self, node: NodeId) -> impl Iterator<Item = NodeId> + Clone + '_ {
         self.siblings(self[node].child)
@@ -171,6 +182,14 @@ impl Tree {
         std::array::from_fn(|_| {
             children.next().expect("the parser gives this kind of node that many children")
         })
+    }
+
+    /// The token with which `node` starts.
+    pub fn first_token(&self, mut node: NodeId) -> TokenId {
+        while let Some(child) = self[node].child.filter(|&child| self[child].token < self[node].token) {
+            node = child;
+        }
+        self[node].token
     }
 
     /// What is inside any parentheses around `node`.

@@ -16,7 +16,9 @@ fn cases_compile_or_fail_where_expected() {
     }
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/conformance");
     let mut checked = 0;
-    for entry in ["language", "memory"].iter().flat_map(|folder| fs::read_dir(root.join(folder)).unwrap()) {
+    for entry in
+        ["language", "memory", "values"].iter().flat_map(|folder| fs::read_dir(root.join(folder)).unwrap())
+    {
         let path = entry.unwrap().path();
         let name = path.file_name().unwrap().to_str().unwrap();
         if !name.ends_with(".zl") || name.starts_with('_') {

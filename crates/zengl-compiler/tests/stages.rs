@@ -53,7 +53,7 @@ fn tokens() {
 #[test]
 fn trees() {
     let scripts =
-        ["a || b && c == d < e | f << 1;", "'n=' + n += 1 + k, -a++;", "a ? b : c ? &d[1, 2][] : f(x)[0];"];
+        ["a && b || c < d == e << f | 1;", "'n=' + n += 1 + k, -a++;", "a ? b : c ? &d[1, 2][] : f(x)[0];"];
     assert_snapshot!("precedence", each(&scripts, |script| analyzed(script).syntax.tree_dump().to_string()));
     assert_snapshot!("tour_tree", analyzed(&scripts::tour()).syntax.tree_dump());
 }
@@ -75,6 +75,9 @@ fn listings() {
         "for(i = 0; i < 3; i++) continue; endfor do break; dowhile(a || b) for(k, v in a) endfor",
         "switch(a) case 2: case 1: break; default: endswitch switch(a) case 'b': case 1.50: endswitch",
         "struct In short n; endstruct struct T char c; In list[3]; endstruct T t; t[1].list[i].n = t[2];",
+        "a = b ?? f(); a ??= {}; a[1] ??= -true; print 'a', null != a, b; if(a != null) a = a && b; endif",
+        "switch(f()) case null: case true: endswitch switch(a) case 'b': case false: case 9.7: endswitch",
+        "fun reads() return a + b + c; endfun fun writes() a[0] = b; endfun fun imports() global c; endfun a = b;",
     ];
     assert_snapshot!(each(&scripts, |script| Listing::new(&analyzed(script).assemble().unwrap()).to_string()));
 }
@@ -86,7 +89,7 @@ fn syntax_errors() {
         "x = 5\ny = (1 + ;\npritn y + 1;\nif(x print 2; endif",
         "fun f()\n    while(1)\nendfun\nendif",
         "print 0e18 + 9223372036854775808 + 1e999;\nprint 'open;\n/* open",
-        "f() = 2;\ndefault = 1;\nbreak;",
+        "f() = 2;\ndefault = 1;\nbreak;\nnull = 0;\nif(a) {\nendif",
         "switch(a)\nprint 1;\ndefault:\ncase b:\nendswitch",
         "def A 1 + 2;\ndef B ___B___;\ninc 'limits.zl';\ninc 'limits.zl';\ninc 'none.zl';\ninc 'main.zl';",
     ];
@@ -99,7 +102,8 @@ fn symbol_errors_and_warnings() {
         "class Point left; left; endclass\nPoint p;\nprint p.lefft + q.x + p->left;\nPointe r;\np.show();",
         "fun total(a, a) b = 1; global b; endfun\nfun total() endfun\nprint totl() + -n++;",
         "struct T\n    integer n;\n    char row[0], big[4294967297];\nendstruct\nT t;\nt->row = t->n[0] + sizeof(x);",
-        "switch(a) case 1: case '1.5': endswitch",
+        "switch(a) case 1: case '1.5': case null: case null: endswitch",
+        "print ready || a > 1 && b;\nprint a == b < c, a | b << 1;\nprint m[k] ?? 0 > 5, a + 1 ?? 2;",
     ];
     assert_snapshot!(each(&scripts, messages));
 }
@@ -133,12 +137,33 @@ fn a_comment_that_swallows_lines_ending_in_cr_earns_a_warning() {
 #[test]
 fn host_values_are_numbers_where_they_read_as_such() {
     let mut options = Options::default();
-    [("A", "-12"), ("B", "2.5"), ("C", "3kg")]
+    [("A", "-12"), ("B", "2.5"), ("C", "3kg"), ("D", "true")]
         .iter()
         .for_each(|(name, text)| options.define(name, host_value(text)));
-    let script = "def A ___A___; def B ___B___; def C ___C___; A; B; C;";
+    let script = "def A ___A___; def B ___B___; def C ___C___; def D ___D___; A; B; C; D;";
     let constants = compile_source("main.zl", script, &options).program.unwrap().constants;
-    assert_eq!(constants, [Constant::Integer(-12), Constant::Float(2.5), Constant::String((*b"3kg").into())]);
+    assert_eq!(
+        constants,
+        [
+            Constant::Integer(-12),
+            Constant::Float(2.5),
+            Constant::String((*b"3kg").into()),
+            Constant::Bool(true)
+        ]
+    );
+}
+
+#[test]
+fn a_function_reads_a_global_with_its_class_and_declares_it_for_itself_alone() {
+    let classes = "class P x; endclass class Q y; endclass P p;";
+    assert_eq!(
+        messages(&format!("{classes} fun f() return p.x; endfun fun g() Q p; return p.y; endfun p.x;")),
+        ""
+    );
+    let options = Options { globals: vec!["limit".into()], ..Options::default() };
+    let program =
+        compile_source("main.zl", "fun f() return limit + other; endfun", &options).program.unwrap();
+    assert_eq!((&*program.globals[0], &*program.functions[0].variables), ("limit", "other"));
 }
 
 #[test]

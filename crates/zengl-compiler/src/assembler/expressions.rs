@@ -25,7 +25,7 @@ impl Assembler<'_> {
                 if this.last_token == this.token + 1
                     && matches!(
                         self.tokens[this.last_token].kind,
-                        TokenKind::Number | TokenKind::MinMagnitude
+                        TokenKind::Number | TokenKind::MinMagnitude | TokenKind::NamedValue
                     ) =>
             {
                 self.pool.constant(&crate::constant_value(self.tokens, self.tree, node))
@@ -63,21 +63,24 @@ impl Assembler<'_> {
             self.start_call(node);
             return None;
         }
+        if this.kind == NodeKind::Map {
+            self.emit_marked(Instruction::NewMap);
+        }
         let first = this.child?;
+        if let Some(tested) = self.syntax.null_tested(node) {
+            if this.kind == NodeKind::Binary(BinaryOperator::NotEqual) {
+                self.walker.schedule([Task::Emit(Instruction::Not, node)]);
+            }
+            self.walker.schedule([Task::Emit(Instruction::IsNull, node)]);
+            return Some(tested);
+        }
         match (this.kind, self.tree[first].next) {
-            (NodeKind::Binary(operator @ (BinaryOperator::And | BinaryOperator::Or)), Some(right)) => {
-                let end = self.new_labels(1);
-                let skip = conditional_jump(operator == BinaryOperator::Or, end);
-                let combine = Task::Emit(Instruction::Binary(operator), node);
-                self.walker.schedule([
-                    Task::Emit(skip, node),
-                    Task::RightOperand(right),
-                    combine,
-                    Task::Bind(end),
-                ]);
-                if self.may_give_reference(first) {
-                    self.walker.schedule([Task::Emit(Instruction::Read, node)]);
-                }
+            (NodeKind::Binary(BinaryOperator::And), _) => self.short_circuit(node, Instruction::JumpIfFalse),
+            (NodeKind::Binary(BinaryOperator::Or), _) => self.short_circuit(node, Instruction::JumpIfTrue),
+            (NodeKind::Coalesce, _) => self.short_circuit(node, Instruction::JumpIfNotNull),
+            (NodeKind::CoalesceAssign, Some(value)) => {
+                self.coalesce_assign(node, first, value);
+                return None;
             }
             (NodeKind::Binary(_), Some(right)) => {
                 self.walker.schedule([Task::RightOperand(right), Task::Finish(node)])
@@ -108,12 +111,23 @@ impl Assembler<'_> {
         Some(first)
     }
 
-    fn may_give_reference(&self, node: NodeId) -> bool {
+    /// Schedules what follows the left side of `&&`, `||` or `??`, which `skip` may make the result.
+    fn short_circuit(&mut self, node: NodeId, skip: impl FnOnce(Label) -> Instruction) {
+        let ([left, right], end) = (self.tree.parts(node), self.new_labels(1));
+        self.walker.schedule([Task::Bind(end)]);
+        self.read_after(right, node);
+        self.walker.schedule([Task::Emit(skip(end), node), Task::Value(right)]);
+        self.read_after(left, node);
+    }
+
+    /// Schedules a `READ` for `user`, if the value of `operand` may be a reference.
+    pub fn read_after(&mut self, operand: NodeId, user: NodeId) {
         use NodeKind::*;
-        matches!(
-            self.tree[self.tree.ungrouped(node)].kind,
-            Call | MethodCall | Address | Conditional | Assign | Comma
-        )
+        if let Call | MethodCall | Address | Conditional | Assign | CoalesceAssign | Comma =
+            self.tree[self.tree.ungrouped(operand)].kind
+        {
+            self.walker.schedule([Task::Emit(Instruction::Read, user)]);
+        }
     }
 
     pub fn right_operand(&mut self, node: NodeId) {
@@ -121,10 +135,16 @@ impl Assembler<'_> {
         if let Some(source) = self.direct_source(node) {
             return self.emit(Instruction::Load(Register::Bx, source));
         }
+        self.set_left_operand_aside(node);
+        self.value(node);
+    }
+
+    /// Has the value that comes next go to BX, and AX be kept.
+    #[inline]
+    pub fn set_left_operand_aside(&mut self, node: NodeId) {
         self.emit(PUSH_AX);
         let to_bx = Instruction::Load(Register::Bx, Source::Register(Register::Ax));
         self.walker.schedule([Task::Emit(to_bx, node), Task::Emit(Instruction::Pop(Register::Ax), node)]);
-        self.value(node);
     }
 
     /// In a condition, `&&`, `||` and `!` only steer jumps.
@@ -145,7 +165,15 @@ impl Assembler<'_> {
                 }
                 NodeKind::Empty if truth => return self.walker.schedule([Task::Jump(target, node)]),
                 NodeKind::Empty => return,
-                _ => {
+                kind => {
+                    if let Some(tested) = self.syntax.null_tested(node) {
+                        let jump = conditional_jump(
+                            truth == (kind == NodeKind::Binary(BinaryOperator::Equal)),
+                            target,
+                        );
+                        self.walker.schedule([Task::Emit(Instruction::IsNull, node), Task::Emit(jump, node)]);
+                        return self.value(tested);
+                    }
                     self.walker.schedule([Task::Emit(conditional_jump(truth, target), node)]);
                     return self.value(node);
                 }
@@ -162,7 +190,7 @@ impl Assembler<'_> {
             NodeKind::Not => self.emit(Instruction::Not),
             NodeKind::BitNot => self.emit_marked(Instruction::BitNot),
             NodeKind::Call | NodeKind::MethodCall => self.finish_call(node),
-            NodeKind::Print => self.print_accumulator(),
+            NodeKind::Print => self.emit_marked(Instruction::Print(Source::Register(Register::Ax))),
             _ => self.finish_access(node),
         }
     }

@@ -6,6 +6,7 @@
 mod expressions;
 mod paths;
 mod statements;
+mod text;
 
 use zengl_bytecode::{
     Address, ConstantId, FunctionNames, Instruction, LineEntry, PoolBuilder, Program, Variable,
@@ -13,7 +14,7 @@ use zengl_bytecode::{
 
 use crate::symbols::Meaning;
 use crate::walker::Walker;
-use crate::{Analysis, Locator, NodeId, Symbols, TokenId, Tokens, Tree};
+use crate::{Analysis, Locator, NodeId, Symbols, Syntax, TokenId, Tokens, Tree};
 
 /// For each instruction, the node that it was written for.
 pub type Origins = Vec<NodeId>;
@@ -37,6 +38,8 @@ enum Task {
     JumpIf(bool, NodeId, Label),
     /// Pushes this argument and those after it.
     Arguments(NodeId),
+    /// Joins this part of a `print` and those after it to the text in AX.
+    PrintParts(NodeId),
     /// Pushes this step of a path and those after it.
     Steps(NodeId),
     /// Begins the element sequence of a path.
@@ -63,6 +66,7 @@ enum Task {
 pub(crate) fn assemble(analysis: &Analysis, origins: Option<&mut Origins>) -> Program {
     let Analysis { syntax, symbols } = analysis;
     let mut assembler = Assembler {
+        syntax,
         tokens: &syntax.tokens,
         tree: &syntax.tree,
         symbols,
@@ -93,6 +97,7 @@ pub(crate) fn assemble(analysis: &Analysis, origins: Option<&mut Origins>) -> Pr
 }
 
 struct Assembler<'a> {
+    syntax: &'a Syntax,
     tokens: &'a Tokens,
     tree: &'a Tree,
     symbols: &'a Symbols,
@@ -125,6 +130,7 @@ impl Assembler<'_> {
             Task::RightOperand(node) => self.right_operand(node),
             Task::JumpIf(truth, node, label) => self.jump_if(truth, node, label),
             Task::Arguments(node) => self.arguments(node),
+            Task::PrintParts(node) => self.print_parts(node),
             Task::Steps(node) => self.steps(node),
             Task::StartPath(node) => self.start_path(node),
             Task::PushMember(node) => self.push_member(node),
@@ -141,7 +147,7 @@ impl Assembler<'_> {
             }
             Task::Bind(label) => self.bind(label),
             Task::Mark(token) => self.mark(token),
-            Task::MarkStart(node) => self.mark_start(node),
+            Task::MarkStart(node) => self.mark(self.tree.first_token(node)),
             Task::EndLoop(node, top) => self.end_loop(node, top),
         }
     }
@@ -183,15 +189,6 @@ impl Assembler<'_> {
         }
     }
 
-    fn mark_start(&mut self, mut node: NodeId) {
-        while let Some(child) =
-            self.tree[node].child.filter(|&child| self.tree[child].token < self.tree[node].token)
-        {
-            node = child;
-        }
-        self.mark(self.tree[node].token);
-    }
-
     /// Makes `count` consecutive labels and gives the first.
     fn new_labels(&mut self, count: usize) -> Label {
         self.labels.resize(self.labels.len() + count, 0);
@@ -222,7 +219,11 @@ impl Assembler<'_> {
 fn label_operands(instruction: &mut Instruction) -> [Option<&mut Label>; 2] {
     use Instruction::*;
     match instruction {
-        Jump(target) | JumpIfFalse(target) | JumpIfTrue(target) | IterNext(target) => [Some(target), None],
+        Jump(target)
+        | JumpIfFalse(target)
+        | JumpIfTrue(target)
+        | JumpIfNotNull(target)
+        | IterNext(target) => [Some(target), None],
         Switch { table, otherwise } | SwitchText { table, otherwise } => [Some(table), Some(otherwise)],
         _ => [None, None],
     }

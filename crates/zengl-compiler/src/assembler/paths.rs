@@ -1,6 +1,6 @@
 //! Reading, changing and referring to variables and elements.
 
-use zengl_bytecode::{Instruction, Register, Source};
+use zengl_bytecode::{BinaryOperator, Instruction, Register, Source};
 
 use super::expressions::PUSH_AX;
 use super::{Assembler, Task};
@@ -48,6 +48,39 @@ impl Assembler<'_> {
         None
     }
 
+    /// `place ??= value`
+    pub fn coalesce_assign(&mut self, node: NodeId, place: NodeId, value: NodeId) {
+        let (head, kept) = (self.tree[place].child, self.new_labels(2));
+        let variable = self.variable(head.unwrap_or(place));
+        let (skip, position) =
+            (Task::Emit(Instruction::JumpIfNotNull(kept), node), Task::Mark(self.tree[node].token));
+        if head.is_none() {
+            let store = Task::Emit(Instruction::Store(variable), node);
+            self.walker.schedule([
+                Task::Value(place),
+                skip,
+                Task::Value(value),
+                position,
+                store,
+                Task::Bind(kept),
+            ]);
+            return;
+        }
+        self.walker.schedule([
+            Task::StartPath(place),
+            Task::Mark(self.tree[place].token),
+            Task::Emit(Instruction::PeekElement(variable), place),
+            skip,
+            Task::Value(value),
+            position,
+            Task::Emit(Instruction::PutElement(variable), node),
+            Task::Jump(kept + 1, node),
+            Task::Bind(kept),
+            Task::Emit(Instruction::GetElement(variable), place),
+            Task::Bind(kept + 1),
+        ]);
+    }
+
     pub fn start_path(&mut self, path: NodeId) {
         self.origin = path;
         self.emit(Instruction::Push(Register::ArrayItem));
@@ -69,7 +102,10 @@ impl Assembler<'_> {
             self.walker.schedule([Task::Steps(next)]);
         }
         match (self.symbols.meaning(step), self.tree[step].child) {
-            (Meaning::Field { slot, .. }, _) => self.emit(Instruction::PushInteger(slot as i32)),
+            (Meaning::Field { slot, .. }, _) => {
+                let name = self.pool.string(self.name_of(step).as_bytes());
+                self.emit(Instruction::PushField(slot, name));
+            }
             (Meaning::Member { .. }, _) => {}
             (Meaning::Stride(_), Some(index)) => {
                 self.walker.schedule([Task::Value(index), Task::Finish(step)])
@@ -101,6 +137,7 @@ impl Assembler<'_> {
         let head = self.tree[place].child;
         let variable = self.variable(head.unwrap_or(place));
         if let NodeKind::Update(operator) = kind {
+            let operator = if operator == BinaryOperator::Add { BinaryOperator::AddAssign } else { operator };
             self.emit_marked(Instruction::Binary(operator));
             return self.emit(if head.is_some() {
                 Instruction::PutElement(variable)

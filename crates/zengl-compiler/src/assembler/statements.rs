@@ -1,6 +1,6 @@
 //! Statements and functions.
 
-use zengl_bytecode::{BinaryOperator, FunctionNames, Instruction, Register, Source};
+use zengl_bytecode::{BinaryOperator, FunctionNames, Instruction, Source};
 
 use super::{Assembler, Label, Task};
 use crate::symbols::{Cases, Meaning};
@@ -27,14 +27,11 @@ impl<'a> Assembler<'a> {
         }
         match (statement.kind, statement.child) {
             (NodeKind::Evaluate, Some(value)) => self.value(value),
-            (NodeKind::Print, Some(value)) => match self.direct_source(value) {
-                Some(source) => self.emit(Instruction::Print(source)),
-                None => self.walker.schedule([Task::Value(value), Task::Finish(node)]),
-            },
+            (NodeKind::Print, Some(first)) => self.print(node, first),
             (NodeKind::Return, Some(value)) => {
                 self.walker.schedule([Task::Value(value), Task::Emit(Instruction::Return, node)]);
             }
-            (NodeKind::Return, None) => self.emit(Instruction::ReturnZero),
+            (NodeKind::Return, None) => self.emit(Instruction::ReturnNull),
             (NodeKind::Break, _) => {
                 self.emit(Instruction::Jump(self.break_labels[self.break_labels.len() - 1]))
             }
@@ -181,7 +178,14 @@ impl<'a> Assembler<'a> {
         if let Some(first) = self.tree[subject].next {
             self.walker.schedule([Task::Cases(first, end + 2)]);
         }
-        self.walker.schedule([Task::Value(subject), Task::Dispatch(node, end + 2)]);
+        self.walker.schedule([Task::Dispatch(node, end + 2)]);
+        if let Some(position) = self.cases_of(node).null {
+            let other = self.new_labels(1);
+            let test = Task::Emit(Instruction::JumpIfNotNull(other), node);
+            self.walker.schedule([test, Task::Jump(end + 2 + position, node), Task::Bind(other)]);
+            self.read_after(subject, node);
+        }
+        self.value(subject);
     }
 
     fn cases_of(&self, switch: NodeId) -> &'a Cases {
@@ -193,7 +197,7 @@ impl<'a> Assembler<'a> {
 
     pub fn dispatch(&mut self, switch: NodeId, first_case: Label) {
         self.origin = switch;
-        let Cases { by_text, sorted } = self.cases_of(switch);
+        let Cases { by_text, sorted, .. } = self.cases_of(switch);
         let mut cases = self.tree.children(switch).skip(1);
         let default = cases.position(|case| self.tokens[self.tree[case].token].kind == TokenKind::Default);
         let table = first_case - 1;
@@ -264,11 +268,7 @@ impl<'a> Assembler<'a> {
         self.origin = node;
         (0..function.locals).for_each(|_| self.emit(Instruction::PushLocal));
         let end = self.tree[node].last_token;
-        self.walker.schedule([Task::Mark(end), Task::Emit(Instruction::ReturnZero, node), Task::Bind(after)]);
+        self.walker.schedule([Task::Mark(end), Task::Emit(Instruction::ReturnNull, node), Task::Bind(after)]);
         self.block(body);
-    }
-
-    pub fn print_accumulator(&mut self) {
-        self.emit_marked(Instruction::Print(Source::Register(Register::Ax)));
     }
 }

@@ -37,7 +37,7 @@ impl Scanner<'_> {
         };
         if token.kind != TokenKind::Invalid {
             let help = if is_def {
-                "write `def NAME VALUE;`, where VALUE is one number, string or earlier constant"
+                "write `def NAME VALUE;`, where VALUE is one literal or earlier constant"
             } else {
                 "write `inc 'PATH';`"
             };
@@ -114,8 +114,11 @@ impl Lexer<'_> {
         let outcome = self.defined_value(negative, self.tokens.expand(value));
         // Even a faulty `def` defines its name, so that its uses are not reported as well.
         let constant = outcome.as_ref().unwrap_or(&Constant::Integer(1));
-        let kind =
-            if matches!(constant, Constant::String(_)) { TokenKind::String } else { TokenKind::Number };
+        let kind = match constant {
+            Constant::Integer(_) | Constant::Float(_) => TokenKind::Number,
+            Constant::String(_) => TokenKind::String,
+            Constant::Bool(_) | Constant::Null => TokenKind::NamedValue,
+        };
         let value = Token { kind, span: value.span, value: self.tokens.literals.constant(constant).0 };
         self.tokens.definitions.insert(name.name(), Definition { span: name.span, value });
         outcome.err().map(|error| *error)

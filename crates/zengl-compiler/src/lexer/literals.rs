@@ -149,6 +149,8 @@ pub(crate) fn negated(number: &Constant) -> Option<Constant> {
     match *number {
         Constant::Integer(value) => Some(Constant::Integer(value.wrapping_neg())),
         Constant::Float(value) => Some(Constant::Float(0.0 - value)),
+        Constant::Bool(value) => Some(Constant::Integer(-i64::from(value))),
+        Constant::Null => Some(Constant::Integer(0)),
         Constant::String(_) => None,
     }
 }

@@ -1,7 +1,7 @@
 //! Cuts one file into tokens.
 
 use unicode_ident::{is_xid_continue, is_xid_start};
-use zengl_bytecode::BinaryOperator as Operator;
+use zengl_bytecode::{BinaryOperator as Operator, Constant};
 
 use super::Tokens;
 use crate::{Diagnostic, Diagnostics, SourceFile, Span, Token, TokenKind};
@@ -120,7 +120,13 @@ impl<'a> Scanner<'a> {
             self.at += rest.find(|character| !is_xid_continue(character)).unwrap_or(rest.len());
         }
         let name = self.tokens.names.intern(&self.text[start..self.at]);
-        (name.token_kind(), name.0)
+        let kind = name.token_kind();
+        if kind == TokenKind::NamedValue
+            && let Some(constant) = Constant::named(&self.text[start..self.at])
+        {
+            return (kind, self.tokens.literals.constant(&constant).0);
+        }
+        (kind, name.0)
     }
 
     fn line_comment(&mut self) {
@@ -201,9 +207,13 @@ fn punctuation(first: u8, second: u8, third: u8) -> Option<(TokenKind, usize)> {
         (b')', _) => (TokenKind::CloseParen, 1),
         (b'[', _) => (TokenKind::OpenBracket, 1),
         (b']', _) => (TokenKind::CloseBracket, 1),
+        (b'{', _) => (TokenKind::OpenBrace, 1),
+        (b'}', _) => (TokenKind::CloseBrace, 1),
         (b';', _) => (TokenKind::Semicolon, 1),
         (b',', _) => (TokenKind::Comma, 1),
         (b'.', _) => (TokenKind::Dot, 1),
+        (b'?', b'?') if third == b'=' => (TokenKind::CoalesceAssign, 3),
+        (b'?', b'?') => (TokenKind::Coalesce, 2),
         (b'?', _) => (TokenKind::Question, 1),
         (b':', _) => (TokenKind::Colon, 1),
         (b'~', _) => (TokenKind::BitNot, 1),
@@ -255,7 +265,6 @@ fn ascii_form(character: char) -> Option<u8> {
 
 fn help_for(character: char) -> &'static str {
     match character {
-        '{' | '}' => "blocks have no braces: they end in `endif`, `endfor`, `endfun` and so on",
         '#' => "comments start with `//`",
         '$' => "variables have no `$`",
         '\0' => "if the file is UTF-16 without a byte-order mark, pass `--encoding utf-16le`",

@@ -38,15 +38,16 @@ enum Head {
 const COMMA: u8 = 1;
 /// An assignment and the last part of `?:` take all that follows, up to a comma.
 const REST: u8 = 2;
+const COALESCE: u8 = 3;
 
 fn precedence(operator: BinaryOperator) -> u8 {
     use BinaryOperator::*;
     match operator {
-        And | Or => 3,
-        Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual => 4,
-        BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight => 5,
-        Add | Subtract => 6,
-        Multiply | Divide | Remainder => 7,
+        And | Or => 4,
+        Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual => 5,
+        BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight => 6,
+        Add | AddAssign | Subtract => 7,
+        Multiply | Divide | Remainder => 8,
     }
 }
 
@@ -55,6 +56,15 @@ type Progress = Parsed<Option<NodeId>>;
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Parsed {
+        self.parse_expression(false)
+    }
+
+    /// An expression that ends at a comma.
+    pub(super) fn single(&mut self) -> Parsed {
+        self.parse_expression(true)
+    }
+
+    fn parse_expression(&mut self, ends_at_comma: bool) -> Parsed {
         self.pending.clear();
         loop {
             let mut operand = self.operand()?;
@@ -64,16 +74,19 @@ impl Parser<'_> {
                     self.infix(NodeKind::Binary(operator), node, precedence(operator));
                     break;
                 }
+                if self.kind() == TokenKind::Coalesce {
+                    self.infix(NodeKind::Coalesce, node, COALESCE);
+                    break;
+                }
                 if self.kind() == TokenKind::Question {
                     let condition = self.reduce(node, REST + 1);
                     self.stack(|token| Pending::Then(token, condition));
                     break;
                 }
                 let node = self.reduce(node, REST);
-                let in_list = matches!(
-                    self.pending.last(),
-                    Some(Pending::Arguments(_) | Pending::Index(..) | Pending::Then(..))
-                );
+                let in_list = self.pending.last().map_or(ends_at_comma, |enclosing| {
+                    !matches!(enclosing, Pending::Group(_) | Pending::Infix(..))
+                });
                 if self.kind() == TokenKind::Comma && !in_list {
                     self.infix(NodeKind::Comma, node, COMMA);
                     break;
@@ -177,7 +190,13 @@ impl Parser<'_> {
     fn operand(&mut self) -> Progress {
         let prefix = match self.kind() {
             TokenKind::Name => return self.named_operand(),
-            TokenKind::Number | TokenKind::String => return Ok(Some(self.leaf(NodeKind::Literal))),
+            TokenKind::Number | TokenKind::String | TokenKind::NamedValue => {
+                return Ok(Some(self.leaf(NodeKind::Literal)));
+            }
+            TokenKind::OpenBrace if self.ahead(1).kind == TokenKind::CloseBrace => {
+                self.at += 2;
+                return Ok(Some(self.node(NodeKind::Map, self.at - 2, [])));
+            }
             TokenKind::MinMagnitude => {
                 if !matches!(self.pending.last(), Some(Pending::Prefix(NodeKind::Negate, _))) {
                     self.diagnostics.push(missing_minus(self.token().span));
@@ -285,6 +304,7 @@ impl Parser<'_> {
             (Head::Address(ampersand), _) => return Some(self.node(NodeKind::Address, ampersand, [place])),
             (Head::Variable, TokenKind::Assign) => NodeKind::Assign,
             (Head::Variable, TokenKind::Update(operator)) => NodeKind::Update(operator),
+            (Head::Variable, TokenKind::CoalesceAssign) => NodeKind::CoalesceAssign,
             _ => return Some(place),
         };
         self.stack(|token| Pending::Infix(kind, token, place, REST))

@@ -8,7 +8,7 @@ mod definitions;
 mod expressions;
 mod statements;
 
-use zengl_bytecode::BinaryOperator;
+use zengl_bytecode::{BinaryOperator, Constant};
 
 use crate::lexer::missing_minus;
 use crate::tree::Parent;
@@ -17,6 +17,8 @@ use crate::{Diagnostic, Diagnostics, NodeId, NodeKind, Sources, Token, TokenId, 
 /// The expectations that have a help text of their own.
 const NAME: &str = "a name";
 const EXPRESSION: &str = "an expression";
+
+const NO_BRACES: &str = "blocks have no braces: they end in `endif`, `endfor`, `endfun` and so on";
 
 /// An error has been reported, and the construct is given up.
 struct Reported;
@@ -133,12 +135,12 @@ impl Parser<'_> {
         if self.kind() == TokenKind::Name { Ok(self.leaf(kind)) } else { Err(self.unexpected(NAME)) }
     }
 
-    /// A number with an optional `-`, or a string.
+    /// A literal, which unless it is a string may follow a `-`.
     fn constant(&mut self) -> Parsed {
         let sign = self.at;
         let negative = self.eat(TokenKind::Operator(BinaryOperator::Subtract));
         match self.kind() {
-            TokenKind::Number => {}
+            TokenKind::Number | TokenKind::NamedValue => {}
             TokenKind::String if !negative => {}
             TokenKind::Name if !self.expanded => {}
             TokenKind::MinMagnitude if negative => {}
@@ -167,7 +169,7 @@ impl Parser<'_> {
     fn expectation(&self, expected: &str) -> Diagnostic {
         let token = self.token();
         let text = self.sources.text(token.span);
-        let is_constant = token.kind.is_literal() && crate::is_name(text);
+        let is_constant = token.kind.is_literal() && crate::is_name(text) && Constant::named(text).is_none();
         let found = match token.kind {
             TokenKind::End => "the end of the script".to_owned(),
             _ if is_constant => format!("the `def` constant `{text}`"),
@@ -176,7 +178,9 @@ impl Parser<'_> {
             _ => format!("`{text}`"),
         };
         let help = match token.kind {
-            TokenKind::Assign | TokenKind::Update(_) if self.follows_operand() => {
+            TokenKind::Assign | TokenKind::Update(_) | TokenKind::CoalesceAssign
+                if self.follows_operand() =>
+            {
                 Some("only a variable, an element or a field can be assigned; to compare, use `==`")
             }
             TokenKind::Operator(BinaryOperator::Add) if expected == EXPRESSION => {
@@ -185,6 +189,7 @@ impl Parser<'_> {
             TokenKind::Dot if self.ahead(1).kind == TokenKind::Number => {
                 Some("a float starts with a digit: `0.5`")
             }
+            TokenKind::OpenBrace | TokenKind::CloseBrace => Some(NO_BRACES),
             kind if kind.is_keyword() && expected == NAME => Some("choose a name that is not a keyword"),
             _ => None,
         };
@@ -223,6 +228,7 @@ impl Parser<'_> {
     fn at_keyword_or_end(&self) -> bool {
         let is_used_as_name =
             matches!(self.ahead(1).kind, TokenKind::Assign | TokenKind::Comma | TokenKind::CloseParen);
-        self.kind() == TokenKind::End || (self.kind().is_keyword() && !is_used_as_name)
+        self.kind() == TokenKind::End
+            || (self.kind().is_keyword() && !self.kind().is_literal() && !is_used_as_name)
     }
 }

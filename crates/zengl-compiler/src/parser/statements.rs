@@ -41,11 +41,7 @@ impl Parser<'_> {
             return Err(self.unexpected("`case`, `default` or `endswitch`"));
         }
         let statement = match self.kind() {
-            TokenKind::Print => {
-                self.advance();
-                let value = self.expression()?;
-                self.node(NodeKind::Print, first, [value])
-            }
+            TokenKind::Print => self.print_statement()?,
             TokenKind::Return => self.return_statement()?,
             TokenKind::Break => {
                 self.require(self.open.can_break(), "`break` is outside any loop or `switch`", "remove it");
@@ -102,6 +98,18 @@ impl Parser<'_> {
             (TokenKind::Name, "elseif" | "elsif") => Some("did you mean `elif`?".into()),
             (TokenKind::Name, text) => did_you_mean(text, KEYWORDS.map(|keyword| keyword.0)),
             _ => None,
+        }
+    }
+
+    fn print_statement(&mut self) -> Parsed {
+        let mut print = self.tree.open(NodeKind::Print, self.at);
+        loop {
+            self.advance();
+            let part = self.single()?;
+            self.tree.append(&mut print, part);
+            if self.kind() != TokenKind::Comma {
+                return Ok(self.finish(print));
+            }
         }
     }
 

@@ -31,9 +31,16 @@ impl Scanner<'_> {
 
     fn define_function(&mut self, node: NodeId, class: Option<Name>) {
         let Some(name) = self.defined_name(node) else { return };
+        let parameters = self.tree.children(node).filter(|&part| self.tree[part].kind == NodeKind::Parameter);
+        let without_default =
+            parameters.zip(1..).filter(|&(parameter, _)| self.tree[parameter].child.is_none());
+        let required = without_default.last().map_or(0, |(_, count)| count);
         let entry = self.symbols.functions.entry((class, self.tokens[self.tree[name].token].name()));
         let id = entry.index() as u32;
-        match entry.or_insert(Function { node, parameters: 0, locals: 0, variables: 0..0 }).node {
+        match entry
+            .or_insert(Function { node, parameters: 0, required, locals: 0, variables: Vec::new() })
+            .node
+        {
             first if first == node => self.set(name, Meaning::Function(id)),
             first => self.defined_twice("function", name, first),
         }

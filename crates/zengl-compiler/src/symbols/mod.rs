@@ -1,17 +1,25 @@
 //! What each name means: variables, functions, classes and structs.
 //!
+//! One walk gathers the names that each scope mentions (`mentions`). Only then can they be resolved
+//! (`resolve`), and what depends on them be worked out, in source order (`scanner`).
+//!
 //! The scan finds every error that the parser cannot, so a script without errors always assembles.
 
 mod calls;
 mod cases;
 mod definitions;
+mod grouping;
+mod mentions;
 mod paths;
+mod resolve;
 mod scanner;
 mod structs;
+mod usage;
 
 use zengl_bytecode::{Constant, Member, Scalar, Variable};
 
 pub(crate) use scanner::scan;
+pub use usage::Usage;
 
 use crate::{Name, Names, NodeId, TokenId, Tree};
 
@@ -68,8 +76,7 @@ impl Symbols {
 
     /// A function's parameters and then its locals.
     pub fn variables_of(&self, function: u32) -> impl Iterator<Item = &VariableSymbol> {
-        let range = self.functions[function as usize].variables.clone();
-        self.variables[range].iter().filter(move |variable| variable.function == Some(function))
+        self.functions[function as usize].variables.iter().map(|&id| &self.variables[id as usize])
     }
 
     /// The name of a class or struct.
@@ -159,6 +166,8 @@ pub struct VariableSymbol {
     pub token: TokenId,
     /// The function that it belongs to, unless it is global.
     pub function: Option<u32>,
+    /// What the script does with it.
+    pub usage: Usage,
 }
 
 /// A function or method of the script.
@@ -168,10 +177,12 @@ pub struct Function {
     pub node: NodeId,
     /// How many parameters it has.
     pub parameters: u32,
+    /// How many of them come up to the last without a default.
+    pub required: u32,
     /// How many locals it has.
     pub locals: u32,
-    /// The variables that are first mentioned in it, globals too.
-    variables: std::ops::Range<usize>,
+    /// Its parameters and then its locals.
+    variables: Vec<u32>,
 }
 
 /// A class.
@@ -232,4 +243,6 @@ pub enum Item {
 pub(crate) struct Cases {
     pub by_text: bool,
     pub sorted: Vec<(Constant, u32)>,
+    /// The position of `case null`, which is not among the sorted ones.
+    pub null: Option<u32>,
 }

@@ -74,6 +74,8 @@ fn literal(constant: &Constant) -> String {
     match constant {
         Constant::Integer(value) => value.to_string(),
         Constant::Float(value) => format!("{value:?}"),
+        Constant::Bool(value) => value.to_string(),
+        Constant::Null => "null".to_owned(),
         Constant::String(bytes) => {
             format!("'{}'", String::from_utf8_lossy(bytes).replace('\\', r"\\").replace('\'', r"\'"))
         }

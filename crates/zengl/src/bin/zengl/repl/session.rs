@@ -75,6 +75,7 @@ impl Session {
 
     /// Reports errors itself. It fails only if the prompt must end.
     pub fn evaluate(&mut self, input: String) -> Outcome {
+        self.options.globals.clone_from(&self.vm.program().program().globals);
         let replaced = Definitions::of(&self.analyze("", &input).0.syntax, 0);
         let (analysis, start) = self.analyze(&self.definitions.source_without(&replaced), &input);
         let syntax = &analysis.syntax;
@@ -167,7 +168,7 @@ fn ends_in_value(Analysis { syntax, symbols }: &Analysis) -> bool {
     let last = tree.children(Tree::ROOT).last().filter(|&last| tree[last].kind == NodeKind::Evaluate);
     last.and_then(|last| tree[last].child).is_some_and(|value| {
         match (tree[value].kind, symbols.meaning(value)) {
-            (NodeKind::Assign | NodeKind::Update(_), _) => false,
+            (NodeKind::Assign | NodeKind::Update(_) | NodeKind::CoalesceAssign, _) => false,
             (_, Meaning::Function(id)) => {
                 let function = tree[symbols.functions[id as usize].node];
                 let returns_value = |id| {

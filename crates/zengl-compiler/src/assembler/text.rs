@@ -1,0 +1,60 @@
+//! Text that is joined from parts.
+
+use zengl_bytecode::{BinaryOperator, Instruction, Register, Source};
+
+use super::{Assembler, Task};
+use crate::{NodeId, TokenKind};
+
+const JOIN: Instruction = Instruction::Binary(BinaryOperator::Add);
+
+impl Assembler<'_> {
+    pub fn print(&mut self, statement: NodeId, first: NodeId) {
+        let second = self.tree[first].next;
+        if second.is_none()
+            && let Some(source) = self.direct_source(first)
+        {
+            return self.emit(Instruction::Print(source));
+        }
+        self.walker.schedule([Task::Finish(statement)]);
+        match second {
+            Some(second) => {
+                self.walker.schedule([Task::PrintParts(second)]);
+                self.shown(first);
+            }
+            None => self.value(first),
+        }
+    }
+
+    pub fn print_parts(&mut self, part: NodeId) {
+        self.origin = part;
+        if let Some(next) = self.tree[part].next {
+            self.walker.schedule([Task::PrintParts(next)]);
+        }
+        let space = self.pool.string(b" ");
+        self.emit(Instruction::Load(Register::Bx, Source::Constant(space)));
+        self.emit(JOIN);
+        self.join(part);
+    }
+
+    fn is_text(&self, part: NodeId) -> bool {
+        self.syntax.token(part).kind == TokenKind::String
+    }
+
+    /// Leaves the text of `part` in AX.
+    fn shown(&mut self, part: NodeId) {
+        if !self.is_text(part) {
+            self.walker.schedule([Task::Emit(Instruction::Show, part)]);
+        }
+        self.value(part);
+    }
+
+    /// Joins the text of `part` to that in AX.
+    fn join(&mut self, part: NodeId) {
+        self.walker.schedule([Task::Emit(JOIN, part)]);
+        if self.is_text(part) {
+            return self.right_operand(part);
+        }
+        self.set_left_operand_aside(part);
+        self.shown(part);
+    }
+}
