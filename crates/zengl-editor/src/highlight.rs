@@ -85,8 +85,8 @@ pub fn highlight(analysis: &Analysis) -> Vec<(Span, Highlight)> {
             TokenKind::Comment => Highlight::Comment,
             TokenKind::String => Highlight::String,
             TokenKind::Name => Highlight::Variable,
-            kind if kind.is_literal() => Highlight::Number,
             kind if kind.is_keyword() => Highlight::Keyword,
+            kind if kind.is_literal() => Highlight::Number,
             _ => continue,
         };
         pieces.push((token.span, class));

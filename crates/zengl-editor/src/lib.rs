@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use zengl_compiler::Options;
 
-pub use check::check;
+pub use check::{check, warn_of_likely_mistakes};
 pub use format::format;
 pub use highlight::{Highlight, highlight};
 

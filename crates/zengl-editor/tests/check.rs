@@ -22,9 +22,11 @@ fn traps() {
     let scripts = [
         "use maths;\nprint sqrt(2, 3);",
         "fun pair(a, b, c = 0) endfun\npair(1);\npair(1, 2, 3, 4);",
-        "total = 1;\nprint totl + true;",
+        "total = 1;\nprint totl + TRUE;",
         "count = limit = 0;\nfun bump() count++; return limit; endfun\nprint count;",
-        "a = b = c = 1;\nprint (a || b && c) + (a | b << 1);",
+        "fun greet(times) endfun\ngreet(times = 3);",
+        "next = 0;\nprint next != null;",
+        "for(i = 0; i < 3; i++)\n    row['id'] = i;\n    rows[] = row;\nendfor",
         "fun sign(x)\n    if(x) return 1; else return 0; endif\n    print x;\nendfun",
     ];
     let report: String = scripts.iter().map(|script| messages(script) + "\n").collect();
@@ -41,6 +43,10 @@ fn everyday_code_is_left_alone() {
         "fun keys(a) for(k, v in a) print k; endfor endfun v = 1; keys(v);",
         "a = b = c = 1; print (a && b || c) + (a << 8 | b) + (a & b | c) + (a | b | c) + (a || (b && c));",
         "fun f(x) switch(x) case 1: return 1; break; default: return 2; endswitch return 3; endfun",
+        "limit = 1; fun f(x) return x + limit; endfun f((limit = 2));",
+        "for(i = 0; i < 3; i++) row = {}; row['id'] = i; rows[] = row; endfor",
+        "rows[] = {}; for(row in rows) row['seen'] = true; kept[] = row; endfor",
+        "fun included() return setting; endfun",
         "fun f(x) if(x) return 1; endif return 0; endfun",
         "fun included(x) global setting; return sqrt(x + setting); endfun",
         "fun f(x) return sqrt(x); endfun use math; print f(2);",

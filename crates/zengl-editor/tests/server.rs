@@ -99,10 +99,7 @@ fn members_are_completed_in_unfinished_statements() {
     assert_eq!(editor.completions(&format!("{types}P.|")), ["m"]);
     assert!(editor.completions(&format!("{types}P p; fun f(p) p.|")).is_empty());
     let names = editor.completions("def MOST 1; outer = 1; fun f(inner) pri|");
-    assert!(
-        ["inner", "f", "MOST", "print"].iter().all(|name| names.contains(&name.to_string()))
-            && !names.contains(&"outer".into())
-    );
+    assert!(["inner", "outer", "f", "MOST", "print"].iter().all(|name| names.contains(&name.to_string())));
 }
 
 #[test]

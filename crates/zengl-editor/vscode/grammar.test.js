@@ -10,7 +10,7 @@ test("each kind of token gets its scope", async () => {
   await oniguruma.loadWASM(fs.readFileSync(require.resolve("vscode-oniguruma/release/onig.wasm")).buffer);
   const registry = new Registry({ onigLib: Promise.resolve(oniguruma), loadGrammar: async () => require("./zengl.tmLanguage.json") });
   const grammar = await registry.loadGrammar("source.zengl");
-  const line = "struct T int n; endstruct fun 加(a) for(v in a) print 'it\\'s' + 0xFF; endfor endfun // done";
+  const line = "struct T int n; endstruct fun 加(a) for(v in a) print 'it\\'s' + 0xFF, null; endfor endfun // done";
   const tokens = grammar.tokenizeLine(line).tokens;
   const scopes = new Map(tokens.map((token) => [line.slice(token.startIndex, token.endIndex), token.scopes.at(-1)]));
   for (const [text, scope] of Object.entries({
@@ -20,6 +20,7 @@ test("each kind of token gets its scope", async () => {
     "\\'": "constant.character.escape",
     s: "string.quoted.single",
     "0xFF": "constant.numeric",
+    null: "constant.language",
     endfun: "storage.type",
     "// done": "comment.line.double-slash",
   })) {

@@ -2,17 +2,48 @@
 
 use indexmap::{IndexMap, IndexSet};
 use zengl_compiler::symbols::Meaning;
-use zengl_compiler::{Analysis, Diagnostic, Event, NodeId, NodeKind, Syntax, Tree, did_you_mean};
+use zengl_compiler::{
+    Analysis, Diagnostic, Event, ModuleFunction, NodeId, NodeKind, Syntax, Tree, did_you_mean,
+};
 
 use crate::Library;
 
+/// Too many arguments, and assignments that look like named ones.
+pub(super) fn check_arguments(
+    analysis: &Analysis,
+    library: &Library,
+    call: NodeId,
+    warnings: &mut Vec<Diagnostic>,
+) {
+    let (syntax, tree) = (&analysis.syntax, &analysis.syntax.tree);
+    let mut given = 0;
+    for argument in arguments(tree, call) {
+        given += 1;
+        if tree[argument].kind == NodeKind::Assign
+            && let [target] = tree.parts(argument)
+            && tree[target].kind == NodeKind::Variable
+        {
+            let message = format!(
+                "this assigns the variable `{}`, and passes the value by position",
+                syntax.text(target)
+            );
+            let help = "arguments have no names: pass the value alone, or put the assignment in parentheses";
+            warnings.push(Diagnostic::warning(syntax.token(argument).span, message).help(help));
+        }
+    }
+    let exceeded =
+        Arity::of(analysis, library, call).filter(|arity| arity.most.is_some_and(|most| given > most));
+    warnings.extend(exceeded.map(|arity| arity.warning(syntax, library, call)));
+}
+
+/// Too few arguments, and modules that are not ready.
 pub(super) fn check(
     analysis: &Analysis,
     library: &Library,
     is_fragment: bool,
     warnings: &mut Vec<Diagnostic>,
 ) {
-    let Analysis { syntax, symbols } = analysis;
+    let syntax = &analysis.syntax;
     let tree = &syntax.tree;
     let used = modules_in_use(syntax, library, warnings);
     let (mut in_function, mut reported) = (false, IndexSet::new());
@@ -21,21 +52,12 @@ pub(super) fn check(
         match (event, tree[node].kind) {
             (_, NodeKind::Function) => in_function = event == Event::Enter(node),
             (Event::Enter(_), NodeKind::Call | NodeKind::MethodCall) => {
-                if let Meaning::Function(id) = symbols.meaning(node) {
-                    warnings.extend(script_call(syntax, node, symbols.functions[id as usize].node));
-                    continue;
+                let Some(arity) = Arity::of(analysis, library, node) else { continue };
+                if arguments(tree, node).count() < arity.least {
+                    warnings.push(arity.warning(syntax, library, node));
                 }
+                let Callee::Module(function) = arity.callee else { continue };
                 let name = syntax.text(node);
-                let hosted =
-                    library.options.functions.get(name).filter(|_| tree[node].kind == NodeKind::Call);
-                let Some(function) = hosted else { continue };
-                let usage = library
-                    .functions
-                    .get(name)
-                    .map(|manual| format!("call it as `{name}({})`", manual.parameters));
-                let miscount = argument_count(syntax, node, function.min_arguments, function.max_arguments);
-                warnings.extend(miscount.map(|warning| warning.maybe_help(usage)));
-
                 let (module, statement) = (&function.module, used.get(function.module.as_str()));
                 let is_ready =
                     statement.map_or(is_fragment, |&at| in_function || tree[at].token < tree[node].token);
@@ -78,35 +100,61 @@ fn modules_in_use<'a>(
     used
 }
 
-fn script_call(syntax: &Syntax, call: NodeId, function: NodeId) -> Option<Diagnostic> {
-    let tree = &syntax.tree;
-    let (mut required, mut count) = (0, 0);
-    for parameter in tree.children(function).filter(|&part| tree[part].kind == NodeKind::Parameter) {
-        count += 1;
-        if tree[parameter].child.is_none() {
-            required = count;
+fn arguments(tree: &Tree, call: NodeId) -> impl Iterator<Item = NodeId> {
+    tree.children(call).filter(|&child| tree[child].kind != NodeKind::Word)
+}
+
+enum Callee<'a> {
+    Script(NodeId),
+    Module(&'a ModuleFunction),
+}
+
+/// How many arguments a call should have.
+struct Arity<'a> {
+    callee: Callee<'a>,
+    least: usize,
+    most: Option<usize>,
+}
+
+impl<'a> Arity<'a> {
+    fn of(Analysis { syntax, symbols }: &Analysis, library: &'a Library, call: NodeId) -> Option<Self> {
+        if let Meaning::Function(id) = symbols.meaning(call) {
+            let function = &symbols.functions[id as usize];
+            let (least, most) = (function.required as usize, Some(function.parameters as usize));
+            return Some(Self { callee: Callee::Script(function.node), least, most });
+        }
+        let name = &syntax.tokens.names[syntax.token(call).name()];
+        let function =
+            library.options.functions.get(name).filter(|_| syntax.tree[call].kind == NodeKind::Call)?;
+        Some(Self {
+            callee: Callee::Module(function),
+            least: function.min_arguments,
+            most: function.max_arguments,
+        })
+    }
+
+    fn warning(&self, syntax: &Syntax, library: &Library, call: NodeId) -> Diagnostic {
+        let (name, given) = (syntax.text(call), arguments(&syntax.tree, call).count());
+        let (bound, limit, help) = match self.most {
+            Some(most) if given > most => {
+                ("at most ", most, "the extra ones are dropped; remove them, or add parameters")
+            }
+            _ => ("at least ", self.least, "pass the missing ones, or give their parameters defaults"),
+        };
+        let (bound, plural) =
+            (if self.most == Some(self.least) { "" } else { bound }, if limit == 1 { "" } else { "s" });
+        let message = format!("`{name}` takes {bound}{limit} argument{plural}, but gets {given}");
+        let warning = Diagnostic::warning(syntax.token(call).span, message);
+        match self.callee {
+            Callee::Script(function) => warning
+                .related(syntax.token(syntax.tree.parts::<1>(function)[0]).span, "defined here")
+                .help(help),
+            Callee::Module(_) => warning.maybe_help(
+                library
+                    .functions
+                    .get(name)
+                    .map(|manual| format!("call it as `{name}({})`", manual.parameters)),
+            ),
         }
     }
-    let warning = argument_count(syntax, call, required, Some(count))?;
-    let help = match arguments(tree, call) < required {
-        true => "pass the missing ones, or give their parameters defaults",
-        false => "the extra ones are dropped; remove them, or add parameters",
-    };
-    Some(warning.related(syntax.token(tree.parts::<1>(function)[0]).span, "defined here").help(help))
-}
-
-fn arguments(tree: &Tree, call: NodeId) -> usize {
-    tree.children(call).filter(|&child| tree[child].kind != NodeKind::Word).count()
-}
-
-fn argument_count(syntax: &Syntax, call: NodeId, least: usize, most: Option<usize>) -> Option<Diagnostic> {
-    let given = arguments(&syntax.tree, call);
-    let (bound, limit) = match most {
-        _ if given < least => ("at least ", least),
-        Some(most) if given > most => ("at most ", most),
-        _ => return None,
-    };
-    let (bound, plural) = (if most == Some(least) { "" } else { bound }, if limit == 1 { "" } else { "s" });
-    let message = format!("`{}` takes {bound}{limit} argument{plural}, but gets {given}", syntax.text(call));
-    Some(Diagnostic::warning(syntax.token(call).span, message))
 }

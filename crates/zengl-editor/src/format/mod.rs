@@ -141,7 +141,9 @@ impl<'a> Printer<'a> {
         use TokenKind::*;
         match (left.kind, right.kind) {
             (_, Comment) => true,
-            (_, CloseParen | CloseBracket | Comma | Semicolon | Dot | Arrow | OpenBracket) => false,
+            (_, CloseParen | CloseBracket | CloseBrace | Comma | Semicolon | Dot | Arrow | OpenBracket) => {
+                false
+            }
             (OpenParen | OpenBracket | Dot | Arrow, _) => false,
             (Name | If | Elif | For | While | DoWhile | Switch, OpenParen) => left_spacing == Spacing::Spaced,
             // `- -a` must not become `--a`.

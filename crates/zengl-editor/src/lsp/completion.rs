@@ -1,5 +1,6 @@
 //! What may be typed at the cursor. This works from the tokens, since the statement there is unfinished.
 
+use indexmap::IndexMap;
 use serde_json::{Value, json};
 use zengl_compiler::symbols::{Item, Meaning, Type};
 use zengl_compiler::{Analysis, Event, KEYWORDS, Name, NodeId, NodeKind, TokenId, TokenKind};
@@ -114,21 +115,17 @@ pub(super) fn class_meant(analysis: &Analysis, token: TokenId) -> Name {
 }
 
 fn visible_variables(analysis: &Analysis, at: TokenId) -> Vec<u32> {
-    let Analysis { syntax, symbols } = analysis;
+    let symbols = &analysis.symbols;
     let function = symbols.functions.values().position(|function| encloses(analysis, function.node, at));
-    let own = symbols
-        .variables
-        .iter()
-        .zip(0..)
-        .filter(|(variable, _)| variable.function == function.map(|id| id as u32));
-    let body = function.and_then(|id| syntax.tree.children(symbols.functions[id].node).last());
-    let statements = body.into_iter().flat_map(|body| syntax.tree.children(body));
-    let imports = statements
-        .filter(|&node| syntax.tree[node].kind == NodeKind::Global)
-        .flat_map(|node| syntax.tree.children(node));
-    let imported = imports
-        .filter_map(|node| if let Meaning::Variable(id) = symbols.meaning(node) { Some(id) } else { None });
-    own.map(|(_, id)| id).chain(imported).collect()
+    let of = |function: Option<u32>| {
+        symbols.variables.iter().zip(0..).filter(move |(variable, _)| variable.function == function)
+    };
+    // A function can read the globals that its own variables do not hide.
+    let mut by_name = IndexMap::new();
+    for (variable, id) in of(function.map(|id| id as u32)).chain(of(None)) {
+        by_name.entry(variable.name).or_insert(id);
+    }
+    by_name.into_values().collect()
 }
 
 /// What the last declaration before `at` says of the variable named there.

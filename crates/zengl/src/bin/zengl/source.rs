@@ -9,7 +9,7 @@ use zengl_bytecode::file::MAGIC;
 use zengl_compiler::{
     Analysis, Content, Disk, Encoding, Files, Options, Sources, Syntax, analyze, host_value, is_name,
 };
-use zengl_editor::{FunctionManual, Library};
+use zengl_editor::{FunctionManual, Library, warn_of_likely_mistakes};
 use zengl_modules::MODULES;
 
 use crate::shared::confinement::Confinement;
@@ -22,7 +22,7 @@ pub struct SourceFlags {
     /// The encoding of files without a byte-order mark, such as gbk [default: utf-8]
     #[arg(long, value_name = "LABEL", value_parser = encoding)]
     pub encoding: Option<&'static Encoding>,
-    /// The value of `def X ___NAME___;`: a number if it reads as one, else a string
+    /// The value of `def X ___NAME___;`: a number, true, false or null if it reads as one, else a string
     #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = definition)]
     definitions: Vec<(String, Constant)>,
 }
@@ -73,7 +73,9 @@ impl SourceFlags {
     }
 
     pub fn analyze_content(&self, name: &Path, content: Content, flags: &RunFlags) -> Analysis {
-        let analysis = analyze(name, content, &self.options(), &Includes(flags.confinement(name)));
+        let library = Library { options: self.options(), ..Library::default() };
+        let mut analysis = analyze(name, content, &library.options, &Includes(flags.confinement(name)));
+        warn_of_likely_mistakes(&mut analysis, &library);
         report(&analysis.syntax);
         analysis
     }
