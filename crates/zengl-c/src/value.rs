@@ -58,6 +58,8 @@ impl From<Value> for zengl_value {
     fn from(mut value: Value) -> Self {
         let kind = match &mut value {
             Value::Int(n) => return zengl_int(*n),
+            Value::Null => return zengl_int(0),
+            Value::Bool(truth) => return zengl_int((*truth).into()),
             Value::Float(x) => return zengl_float(*x),
             Value::String(bytes) => {
                 // The NUL that C likes to find lies just past the length, in spare capacity.

@@ -41,7 +41,7 @@ impl Evaluator {
             self.0.insert(key.clone(), code);
         }
         let held = locals.iter().map(|&(_, place)| {
-            Ok(vm.variable(frame, place)?.unwrap_or_else(|| vm.inspect(|cx| cx.root(Value::ZERO))))
+            Ok(vm.variable(frame, place)?.unwrap_or_else(|| vm.inspect(|cx| cx.root(Value::NULL))))
         });
         let arguments = held.collect::<Result<Vec<Root>>>()?;
         vm.evaluate(self.0[&key].clone(), FUNCTION, &arguments)

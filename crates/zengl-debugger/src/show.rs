@@ -52,12 +52,13 @@ pub fn variable(vm: &Vm, held: Option<Root>, detail: Detail) -> String {
 }
 
 fn elements(array: Array, detail: Detail) -> String {
-    let element = |(position, (index, held)): (usize, (usize, Value))| match array.key_at(index) {
-        None if position == index => describe(held, detail),
+    let element = |(position, (index, held)): (usize, (u64, Value))| match array.key_at(index) {
+        None if position as u64 == index => describe(held, detail),
         _ => format!("{}: {}", describe(array.name_of(index), TERSE), describe(held, detail)),
     };
     let more = (array.count() > MOST_ELEMENTS).then(|| format!("... {} more", array.count() - MOST_ELEMENTS));
-    let shown: Vec<String> = array.slots().enumerate().take(MOST_ELEMENTS).map(element).chain(more).collect();
+    let shown: Vec<String> =
+        array.elements().enumerate().take(MOST_ELEMENTS).map(element).chain(more).collect();
     format!("[{}]", shown.join(", "))
 }
 

@@ -26,8 +26,8 @@ pub(crate) struct AnalysisCache {
     effect_summaries: HashMap<FunctionId, Rc<EffectSummary>>,
     /// The kinds that each variable has had when native code loaded it. Globals are the top level's.
     locations: HashMap<(FunctionId, Reg), TagSet>,
-    kind_names: HashMap<Tag, Value>,
-    characters: Option<Box<[u64]>>,
+    strings: HashMap<&'static str, Value>,
+
     inline_caches: HashMap<u64, Box<InlineCache>>,
 }
 
@@ -81,20 +81,11 @@ impl AnalysisCache {
             .clone()
     }
 
-    pub fn kind_name(&mut self, vm: &mut Internals, kind: Tag) -> Option<Value> {
-        let known = self.kind_names.get(&kind).copied();
-        let name = known.or_else(|| vm.lasting_string(kind.name().as_bytes()).ok())?;
-        self.kind_names.insert(kind, name);
-        Some(name)
-    }
-
-    /// The address of a table of the strings of one byte.
-    pub fn characters(&mut self, vm: &mut Internals) -> Option<usize> {
-        if self.characters.is_none() {
-            self.characters =
-                (0..=u8::MAX).map(|byte| Some(vm.lasting_string(&[byte]).ok()?.bits())).collect();
-        }
-        Some(self.characters.as_ref()?.as_ptr() as usize)
+    /// A constant string.
+    pub fn string(&mut self, vm: &mut Internals, text: &'static str) -> Option<Value> {
+        let string = self.strings.get(text).copied().or_else(|| vm.lasting_string(text.as_bytes()).ok())?;
+        self.strings.insert(text, string);
+        Some(string)
     }
 
     /// The address of the cache for a constant key.

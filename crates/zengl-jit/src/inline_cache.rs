@@ -24,7 +24,7 @@ impl InlineCache {
 
     /// The slot of the key, or -1, for an array that the cache does not know.
     pub extern "C" fn find_and_remember(&self, array: Array, key: Str) -> i64 {
-        let slot = array.find(key).map_or(-1, |slot| slot as i64);
+        let slot = array.find_slot(key).map_or(-1, |slot| slot as i64);
         if let Some(shape) = array.shared_shape() {
             self.0[(shape >> Self::ALIGNMENT_BITS) % Self::ENTRIES]
                 .set((shape as i64) << Self::SLOT_BITS | slot & 0xFF);

@@ -66,7 +66,7 @@ impl<'v> Argument<'v> for Nullable<'v> {
     const WANTED: &'static str = "a pointer or 0";
 
     fn accept(value: Value<'v>) -> Option<Self> {
-        matches!(value.view(), View::Pointer(_) | View::Int(0)).then(|| Self(value.as_pointer()))
+        matches!(value.view(), View::Pointer(_) | View::Int(0) | View::Null).then(|| Self(value.as_pointer()))
     }
 }
 

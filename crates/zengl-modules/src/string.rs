@@ -93,7 +93,7 @@ module_functions! {
     /// ```
     "strJoin" [Reads] => fn(cx, arr: Array, sep: Str) -> Result<Str> {
         cx.build_string(|cx, out| {
-            for (_, element) in arr.slots() {
+            for (_, element) in arr.elements() {
                 cx.poll()?;
                 cx.append_text(out, element)?;
                 cx.append_text(out, sep.into())?;

@@ -28,6 +28,6 @@ pub use module::{Effects, Intrinsic, Module, ModuleFunction};
 pub use position::{Position, PositionTracker, Site};
 pub use read_buffer::ReadBuffer;
 pub use stepper::Observer;
-use value::{Array, Object, Pointer, Reference, Str, Value, View};
+use value::{Array, Key, Object, Pointer, Reference, Str, Value, View};
 pub use value::{MAX_BYTES, MAX_SLOTS, Tag, TagSet};
 pub use vm::Vm;

@@ -14,7 +14,7 @@ use crate::lower::{VarKinds, lower};
 use crate::module::Root;
 use crate::semantics::variable;
 use crate::value::string;
-use crate::{ModuleFunction, Result, Value, Vm, fault};
+use crate::{ModuleFunction, Result, Str, Value, Vm, fault};
 
 /// Registers above the deepest stack, which lowering uses within one access.
 const SCRATCH_REGISTERS: usize = 8;
@@ -60,7 +60,7 @@ impl Loaded {
         Self {
             kinds: VarKinds::of(&program),
             max_stack_height,
-            top_level_frame: (0..registers).map(|_| Value::ZERO.into()).collect(),
+            top_level_frame: (0..registers).map(|_| Value::NULL.into()).collect(),
             functions: program.functions().iter().map(|_| None).collect(),
             imports: HashMap::default(),
             strings: HashMap::default(),
@@ -141,7 +141,7 @@ impl Vm {
                 new.kinds.raise(FunctionId::TOP_LEVEL, Variable::Global(global), kind);
             }
             let needs_cell = new.global_kind(global) == VarKind::Boxed && kind != VarKind::Boxed;
-            new.put_global(global, if needs_cell { variable::boxed(self, held)? } else { held.or_zero() });
+            new.put_global(global, if needs_cell { variable::boxed(self, held)? } else { held.or_null() });
         }
         Ok(std::mem::replace(&mut self.loaded, new))
     }
@@ -216,9 +216,7 @@ impl Vm {
     #[inline]
     pub(crate) fn import<'a>(&mut self, name: ConstantId) -> Result<&'a ModuleFunction> {
         if !self.loaded.imports.contains_key(&name) {
-            let Constant::String(text) = self.loaded.program.constant(name) else {
-                unreachable!("the verifier allows only a string")
-            };
+            let text = text_of(&self.loaded.program, name);
             let function = Box::new(self.module_function(text)?.clone());
             self.loaded.imports.insert(name, function);
         }
@@ -229,6 +227,8 @@ impl Vm {
     pub(crate) fn constant(&mut self, id: ConstantId) -> Result<Value> {
         match *self.loaded.program.constant(id) {
             Constant::Integer(n) => Ok(Value::int(n)),
+            Constant::Bool(truth) => Ok(truth.into()),
+            Constant::Null => Ok(Value::NULL),
             Constant::Float(x) => Ok(Value::float(x)),
             Constant::String(_) if self.loaded.strings.contains_key(&id) => Ok(self.loaded.strings[&id]),
             Constant::String(ref text) => {
@@ -239,10 +239,22 @@ impl Vm {
         }
     }
 
+    /// A constant that the verifier allows only to be a string.
+    pub(crate) fn string_constant(&mut self, id: ConstantId) -> Result<Str> {
+        Ok(self.constant(id)?.as_str().expect("the verifier allows only a string"))
+    }
+
     /// A string that lasts until another program is loaded.
     pub(crate) fn lasting_string(&mut self, text: &[u8]) -> Result<Value> {
         let string = self.new_string(text)?.into();
         self.loaded.lasting.push(string);
         Ok(string)
     }
+}
+
+pub(crate) fn text_of(program: &Verified, id: ConstantId) -> &[u8] {
+    let Constant::String(text) = program.constant(id) else {
+        unreachable!("the verifier allows only a string")
+    };
+    text
 }

@@ -9,8 +9,8 @@ use std::io::{self, IsTerminal, Read, Write};
 
 use waiting::{Direction, is_ready_soon};
 
-use crate::semantics::write_printed;
-use crate::{Fault, ReadBuffer, Result, Value, Vm, fault};
+use crate::semantics::write_text;
+use crate::{Fault, ReadBuffer, Result, TagSet, Value, Vm, fault};
 
 const BUFFER_SIZE: usize = 1 << 16;
 
@@ -80,7 +80,11 @@ impl Vm {
         for &part in parts {
             match part.as_str() {
                 Some(text) if text.len() >= BUFFER_SIZE => self.write(text.bytes())?,
-                _ => write_printed(part, &mut self.streams.unwritten)?,
+                _ if TagSet::TEXT.has(part.tag) => write_text(part, &mut self.streams.unwritten)?,
+                _ => {
+                    let text = self.show(part)?;
+                    self.write(text.bytes())?;
+                }
             }
         }
         self.write(b"\n")

@@ -33,6 +33,7 @@ pub struct Vm {
     pub(crate) has_exited: bool,
     /// Where texts are joined.
     pub(crate) scratch: Vec<u8>,
+    pub(crate) characters: Option<Box<[crate::Str]>>,
 }
 
 impl Vm {
@@ -55,6 +56,7 @@ impl Vm {
             are_limits_suspended: false,
             has_exited: false,
             scratch: Vec::new(),
+            characters: None,
         })
     }
 }

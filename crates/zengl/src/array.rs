@@ -35,9 +35,9 @@ impl Array {
             let (array, key) = (self.raw(cx)?, key.export(cx)?);
             let index = match key.as_str() {
                 Some(name) => array.find(name),
-                None => Some(usize::import(cx, key)?),
+                None => Some(usize::import(cx, key)? as u64),
             };
-            let held = index.and_then(|index| array.slot(index));
+            let held = index.and_then(|index| array.element(index));
             Ok(held.map(|held| T::import(cx, held.read()?)).transpose()?)
         })
     }
@@ -48,7 +48,7 @@ impl Array {
             let (array, key, value) = (self.raw(cx)?, key.export(cx)?, value.export(cx)?);
             match key.view() {
                 View::Str(name) => array.set_key(cx, name, value),
-                _ => array.set(cx, usize::import(cx, key)?, value),
+                _ => array.set(cx, usize::import(cx, key)? as u64, value),
             }
         })?)
     }
@@ -59,13 +59,13 @@ impl Array {
     }
 
     fn raw<'v>(&self, cx: &raw::Context<'v>) -> raw::Result<raw::Array<'v>> {
-        self.0.get(cx)?.as_array().ok_or_else(|| fault!("the handle holds no array"))
+        self.0.get(cx)?.as_table().ok_or_else(|| fault!("the handle holds no array"))
     }
 }
 
 impl Import for Array {
     fn copy<'v>(allowance: &Allowance<'_, 'v>, value: raw::Value<'v>) -> raw::Result<Self> {
-        value.as_array().ok_or_else(|| mismatch("an array", value))?;
+        value.as_table().ok_or_else(|| mismatch("an array", value))?;
         Handle::counted(allowance, value).map(Self)
     }
 }

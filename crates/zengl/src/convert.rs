@@ -131,7 +131,7 @@ impl Import for String {
 }
 
 exports! {
-    () => |(), _| Ok(Value::ZERO);
+    () => |(), _| Ok(Value::NULL);
     bool => |&truth, _| Ok(truth.into());
     i64 => |&n, _| Ok(n.into());
     f64 => |&x, _| Ok(x.into());
@@ -150,7 +150,7 @@ impl<T: Export + ?Sized> Export for &T {
 
 impl<T: Export> Export for Option<T> {
     fn export<'v>(&self, cx: &mut Context<'v>) -> Result<Value<'v>> {
-        self.as_ref().map_or(Ok(Value::ZERO), |value| value.export(cx))
+        self.as_ref().map_or(Ok(Value::NULL), |value| value.export(cx))
     }
 }
 
@@ -176,14 +176,14 @@ pub(crate) fn elements<'v, K: Import, T: Import, All: FromIterator<(K, T)>>(
     value: Value<'v>,
     least: usize,
 ) -> Result<All> {
-    let array = value.as_array().ok_or_else(|| mismatch("an array", value))?;
+    let array = value.as_table().ok_or_else(|| mismatch("an array", value))?;
     allowance.work(array.len())?;
     allowance.spend(array.count().next_multiple_of(least).saturating_mul(size_of::<(K, T)>()))?;
     let element = |(index, held): (usize, Value<'v>)| {
         allowance.work(size_of::<Value>())?;
         Ok((K::copy(allowance, array.name_of(index))?, T::copy(allowance, held.read()?)?))
     };
-    array.slots().map(element).collect()
+    array.elements().map(element).collect()
 }
 
 impl<T: Import> Import for Vec<T> {

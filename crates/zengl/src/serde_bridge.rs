@@ -84,7 +84,7 @@ impl<'v> Held<'_, 'v> {
         array: raw::Array<'v>,
     ) -> MapDeserializer<'static, impl Iterator<Item = (Self, Self)>, Mismatch> {
         let member = move |(index, value)| (self.inner(Some(array.name_of(index))), self.inner(Some(value)));
-        MapDeserializer::new(array.slots().map(member))
+        MapDeserializer::new(array.elements().map(member))
     }
 }
 
@@ -102,16 +102,17 @@ impl Deserializer<'static> for Held<'_, '_> {
     fn deserialize_any<V: Visitor<'static>>(self, visitor: V) -> Result<V::Value, Mismatch> {
         self.spend::<V::Value>(1)?;
         match self.view()? {
-            None => visitor.visit_unit(),
+            None | Some(View::Null) => visitor.visit_unit(),
+            Some(View::Bool(truth)) => visitor.visit_bool(truth),
             Some(View::Int(n)) => visitor.visit_i64(n),
             Some(View::Float(x)) => visitor.visit_f64(x),
             Some(View::Str(text)) => match str::from_utf8(text.bytes()) {
                 Ok(text) => visitor.visit_str(text),
                 Err(_) => visitor.visit_bytes(text.bytes()),
             },
-            Some(View::Array(array)) if array.has_keys() => self.deserialize_map(visitor),
+            Some(View::Array(array)) if array.is_map() || array.has_keys() => self.deserialize_map(visitor),
             Some(View::Array(array)) => {
-                SeqDeserializer::new((0..array.len()).map(|index| self.inner(array.slot(index))))
+                SeqDeserializer::new(array.elements().map(|(_, held)| self.inner(Some(held))))
                     .deserialize_any(visitor)
             }
             Some(_) => Err(Mismatch::custom("pointers and host objects cannot be converted")),

@@ -13,7 +13,11 @@ use crate::{Array, Bytes, raw};
 /// Any value. Numbers and strings are copies; the rest are shared with the script, and kept alive.
 #[derive(Clone, Debug)]
 pub enum Value {
-    /// An integer. What is unset reads as 0.
+    /// Null, which is also what an unset place reads as.
+    Null,
+    /// `true` or `false`.
+    Bool(bool),
+    /// An integer.
     Int(i64),
     /// A float.
     Float(f64),
@@ -60,6 +64,8 @@ impl Import for Value {
     #[inline]
     fn copy<'v>(allowance: &Allowance<'_, 'v>, value: raw::Value<'v>) -> raw::Result<Self> {
         Ok(match value.view() {
+            View::Null => Self::Null,
+            View::Bool(truth) => Self::Bool(truth),
             View::Int(n) => Self::Int(n),
             View::Float(x) => Self::Float(x),
             View::Str(_) => Self::String(Bytes::copy(allowance, value)?.0),
@@ -75,6 +81,8 @@ impl Export for Value {
     #[inline]
     fn export<'v>(&self, cx: &mut raw::Context<'v>) -> raw::Result<raw::Value<'v>> {
         match self {
+            Self::Null => ().export(cx),
+            Self::Bool(truth) => truth.export(cx),
             Self::Int(n) => n.export(cx),
             Self::Float(x) => x.export(cx),
             Self::String(text) => Ok(cx.new_string(text)?.into()),
@@ -94,4 +102,4 @@ macro_rules! values_from {
         }
     )*};
 }
-values_from!(i64 => Int, i32 => Int, bool => Int, f64 => Float, &str => String, String => String, Array => Array);
+values_from!(i64 => Int, i32 => Int, bool => Bool, f64 => Float, &str => String, String => String, Array => Array);

@@ -51,7 +51,7 @@ impl Entry {
         match self {
             Self::Bottom | Self::Element | Self::Member(_) => 0,
             Self::Value | Self::Call | Self::Next | Self::Field(..) | Self::Stride => 1,
-            Self::Iteration => 2,
+            Self::Iteration => 3,
         }
     }
 }

@@ -97,7 +97,7 @@ impl<'a> Stop<'a> {
                         Some(cx.root(Value::read(held)?)),
                     ))
                 };
-                array.slots().skip(start).take(count).map(element).collect::<Result<_>>()
+                array.elements().skip(start).take(count).map(element).collect::<Result<_>>()
             })?,
         };
         let variable = |(name, held): (String, _)| {
@@ -111,7 +111,7 @@ impl<'a> Stop<'a> {
     /// The text of a value under `key`, and the way to its elements.
     fn describe(&mut self, key: &str, held: Option<Root>) -> Json {
         let container = self.vm.inspect(|cx| {
-            let array = held.as_ref()?.get(cx).ok()?.as_array()?;
+            let array = held.as_ref()?.get(cx).ok()?.as_table()?;
             Some((cx.root(array), array.count()))
         });
         let mut description = json!({key: show::variable(&self.vm, held, BRIEF), "variablesReference": 0});

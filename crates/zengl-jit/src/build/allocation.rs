@@ -16,6 +16,10 @@ impl Builder<'_> {
         Val::Virtual(self.virtual_count)
     }
 
+    pub(super) fn new_table(&mut self, tag: Tag, capacity: usize, slots: Vec<Val>) -> Val {
+        self.new_virtual(VirtualKind::Array { tag, capacity, shape: 0 }, slots)
+    }
+
     /// The value, with the object allocated if it is a virtual one.
     pub(super) fn materialize(&mut self, value: Val) -> Val {
         let (Val::Virtual(id), Some(Virtual { kind, parts, .. })) =
@@ -25,7 +29,7 @@ impl Builder<'_> {
         };
         let parts: Vec<Val> = parts.into_iter().map(|part| self.materialize(part)).collect();
         let real = match kind {
-            VirtualKind::Array { capacity, shape } => self.allocate_array(&parts, capacity, shape),
+            VirtualKind::Array { tag, capacity, shape } => self.allocate_array(tag, &parts, capacity, shape),
             VirtualKind::Reference => self.allocate_reference(parts[0], parts[1]),
             VirtualKind::Text => self.join_texts(&parts),
         };
@@ -60,7 +64,7 @@ impl Builder<'_> {
         self.store(Memory::NONE, width, object, offset, value);
     }
 
-    fn allocate_array(&mut self, slots: &[Val], capacity: usize, keys: usize) -> Val {
+    fn allocate_array(&mut self, kind: Tag, slots: &[Val], capacity: usize, keys: usize) -> Val {
         let (cell, capacity, first) = self.vm.array_cell(capacity.max(slots.len()));
         let array = self.allocate(cell);
         let kinds = slots.iter().fold(TagSet::EMPTY, |all, &slot| all | self.kinds(slot));
@@ -72,11 +76,12 @@ impl Builder<'_> {
         const _: () = assert!(
             offsets::ARRAY_CAPACITY == offsets::ARRAY_LEN + 4
                 && offsets::ARRAY_UNIFORM == offsets::ARRAY_HOLES + 4
+                && offsets::ARRAY_KIND == offsets::ARRAY_HOLES + 5
         );
         let words = [
             (offsets::ARRAY_KEYS, keys),
             (offsets::ARRAY_LEN, slots.len() | capacity << 32),
-            (offsets::ARRAY_HOLES, holes | (uniform as usize) << 32),
+            (offsets::ARRAY_HOLES, holes | (uniform as usize) << 32 | (kind as usize) << 40),
         ];
         for (offset, word) in words {
             let word = self.word(word);
@@ -99,7 +104,7 @@ impl Builder<'_> {
                 }
             }
         }
-        self.finished(Tag::Array, array)
+        self.finished(kind, array)
     }
 
     fn allocate_reference(&mut self, array: Val, index: Val) -> Val {
@@ -115,7 +120,7 @@ impl Builder<'_> {
         Val::Typed(kind, self.checked(object, here))
     }
 
-    fn join_texts(&mut self, parts: &[Val]) -> Val {
+    pub(super) fn join_texts(&mut self, parts: &[Val]) -> Val {
         let strings: Option<Vec<V>> = parts
             .iter()
             .map(|part| if let Val::Typed(Tag::Str, text) = part { Some(*text) } else { None })

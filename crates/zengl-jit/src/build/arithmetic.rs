@@ -1,8 +1,9 @@
 //! The fast paths of arithmetic, bit operators and joining.
 
-use zengl_bytecode::BinaryOperator::{self, *};
+use zengl_bytecode::BinaryOperator;
+use zengl_vm::Tag;
 use zengl_vm::code::{Events, TagSet};
-use zengl_vm::{Tag, semantics};
+use zengl_vm::semantics::{self, Arithmetic, Integer, Operation};
 
 use super::Builder;
 use super::emit::Otherwise;
@@ -22,47 +23,74 @@ impl Builder<'_> {
         {
             return Some(self.constant(result));
         }
-        match operator {
-            Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual => {
-                let truth = self.compare(operator, operands);
-                return Some(self.flag(truth));
-            }
-            And | Or => {
-                let [left, right] = [0, 1].map(|side| self.quick_truth(operands[side], profiled[side]));
-                let truth =
-                    self.binary(if operator == And { Binary::And } else { Binary::Or }, left?, right?);
-                return Some(self.flag(truth));
-            }
-            Add if likely.contains(&TagSet::STR) && (likely[0] | likely[1]).within(TagSet::TEXT) => {
-                let parts = [0, 1].map(|side| self.narrow(operands[side], likely[side]));
-                return Some(self.join(parts));
-            }
-            _ if !(likely[0] | likely[1]).within(TagSet::NUMBER) => return None,
-            _ => {}
+        let (operation, are_numbers) =
+            (Operation::of(operator), (likely[0] | likely[1]).within(TagSet::NUMBER));
+        if operation == Operation::ADD && !are_numbers {
+            return self.add_texts(operator, operands, likely);
         }
-        let [left, right] = [0, 1].map(|side| self.narrow(operands[side], likely[side]));
-        let on_integers = match operator {
-            Add => return Some(self.arithmetic(Binary::Add, Binary::FloatAdd, left, right)),
-            Subtract => return Some(self.arithmetic(Binary::Sub, Binary::FloatSub, left, right)),
-            Multiply => return Some(self.arithmetic(Binary::Mul, Binary::FloatMul, left, right)),
-            Divide => return self.divide(left, right),
-            Remainder => Binary::Rem,
-            BitAnd => Binary::And,
-            BitOr => Binary::Or,
-            BitXor => Binary::Xor,
-            ShiftLeft => Binary::ShiftLeft,
-            _ => Binary::ShiftRight,
-        };
-        let (a, b) = (self.truncate(left), self.truncate(right));
-        let result = if operator == Remainder {
-            let b = self.unless_zero(b)?;
-            self.divide_integers([on_integers, Binary::NaturalRem], a, b)
-        } else {
-            self.binary(on_integers, a, b)
+        let mut numbers =
+            || are_numbers.then(|| [0, 1].map(|side| self.narrow(operands[side], likely[side])));
+        match operation {
+            Operation::Arithmetic(arithmetic) => {
+                numbers().map(|numbers| self.arithmetic(arithmetic, numbers))
+            }
+            Operation::Divide => numbers().and_then(|[left, right]| self.divide(left, right)),
+            Operation::Integer(integer) => numbers().and_then(|numbers| self.on_integers(integer, numbers)),
+            Operation::Comparison(comparison) => {
+                let truth = self.compare(comparison, operands);
+                Some(self.flag(truth))
+            }
+            Operation::Logic(_) => None,
+        }
+    }
+
+    fn on_integers(&mut self, integer: Integer, numbers: [Val; 2]) -> Option<Val> {
+        let [a, b] = numbers.map(|number| self.truncate(number));
+        let result = match integer {
+            Integer::Remainder => {
+                let b = self.unless_zero(b)?;
+                self.divide_integers([Binary::Rem, Binary::NaturalRem], a, b)
+            }
+            Integer::And => self.binary(Binary::And, a, b),
+            Integer::Or => self.binary(Binary::Or, a, b),
+            Integer::Xor => self.binary(Binary::Xor, a, b),
+            Integer::ShiftLeft => self.binary(Binary::ShiftLeft, a, b),
+            Integer::ShiftRight => self.binary(Binary::ShiftRight, a, b),
         };
         Some(Val::Typed(Tag::Int, result))
     }
 
+    fn add_texts(
+        &mut self,
+        operator: BinaryOperator,
+        operands: [Val; 2],
+        likely: [TagSet; 2],
+    ) -> Option<Val> {
+        (likely.contains(&TagSet::STR) && (likely[0] | likely[1]).within(TagSet::TEXT)).then_some(())?;
+        let [left, right] = [0, 1].map(|side| self.narrow(operands[side], likely[side]));
+        if operator == BinaryOperator::Add || likely[0] == TagSet::STR {
+            return Some(self.join([left, right]));
+        }
+        // A text that `+=` builds often starts as null.
+        let (is_started, right) = (self.has_kind(left, Tag::Str), self.materialize(right));
+        let extend = |this: &mut Self| {
+            let left = this.assume(left, TagSet::STR);
+            this.join_texts(&[left, right])
+        };
+        Some(self.choose(is_started, Otherwise::Seldom, extend, |this| {
+            this.evaluate_unspeculated(&[left, right], TagSet::STR)
+        }))
+    }
+
+    /// The text that `print` shows for a number or string.
+    pub(super) fn show(&mut self, value: Val) -> Option<Val> {
+        let value = self.speculate(value, self.profile().operands[0], TagSet::TEXT)?;
+        Some(if self.kinds(value) == TagSet::STR {
+            value
+        } else {
+            self.new_virtual(VirtualKind::Text, vec![value])
+        })
+    }
     /// The quicker `natural` operation, behind a guard, unless the op has met negative numbers.
     pub(super) fn divide_integers(&mut self, [signed, natural]: [Binary; 2], a: V, b: V) -> V {
         let profile = self.profile();
@@ -87,9 +115,14 @@ impl Builder<'_> {
         (self.may_speculate() || self.graph.known(is_fine) == Some(1)).then(|| self.guard(is_fine))
     }
 
-    fn arithmetic(&mut self, on_integers: Binary, on_floats: Binary, left: Val, right: Val) -> Val {
+    fn arithmetic(&mut self, arithmetic: Arithmetic, numbers: [Val; 2]) -> Val {
+        let (on_integers, on_floats) = match arithmetic {
+            Arithmetic::Add => (Binary::Add, Binary::FloatAdd),
+            Arithmetic::Subtract => (Binary::Sub, Binary::FloatSub),
+            Arithmetic::Multiply => (Binary::Mul, Binary::FloatMul),
+        };
         self.by_kind(
-            [left, right],
+            numbers,
             |this, a, b| Val::Typed(Tag::Int, this.binary(on_integers, a, b)),
             |this, x, y| Val::Typed(Tag::Float, this.binary(on_floats, x, y)),
         )
@@ -103,18 +136,8 @@ impl Builder<'_> {
         on_integers: impl FnOnce(&mut Self, V, V) -> Val,
         on_floats: impl FnOnce(&mut Self, V, V) -> Val,
     ) -> Val {
-        const _: () = assert!(Tag::Int as u8 | Tag::Float as u8 == Tag::Float as u8);
-        let has_float = if numbers.iter().any(|&number| self.kinds(number) == TagSet::FLOAT) {
-            self.truth(true)
-        } else {
-            let mixed =
-                numbers.into_iter().filter(|&number| self.kinds(number) != TagSet::INT).collect::<Vec<_>>();
-            let tags = mixed.into_iter().map(|number| self.tag_of(number)).collect::<Vec<_>>();
-            match tags.into_iter().reduce(|a, b| self.binary(Binary::Or, a, b)) {
-                Some(tag) => self.is_kind(tag, TagSet::FLOAT),
-                None => self.truth(false),
-            }
-        };
+        let [first, second] = numbers.map(|number| self.has_kind(number, Tag::Float));
+        let has_float = self.either(first, second);
         let as_floats = |this: &mut Self| {
             let [x, y] = numbers.map(|number| this.float_of(number));
             on_floats(this, x, y)
@@ -165,6 +188,6 @@ impl Builder<'_> {
     pub(super) fn step(&mut self, value: Val, amount: i64) -> Option<Val> {
         let (number, amount) =
             (self.speculate(value, self.profile().operands[0], TagSet::NUMBER)?, self.integer(amount));
-        Some(self.arithmetic(Binary::Add, Binary::FloatAdd, number, amount))
+        Some(self.arithmetic(Arithmetic::Add, [number, amount]))
     }
 }

@@ -1,21 +1,90 @@
 //! The fast paths of comparisons and of truth.
 
-use zengl_bytecode::BinaryOperator::{self, *};
 use zengl_vm::Tag;
-use zengl_vm::code::TagSet;
-use zengl_vm::native::Value;
+use zengl_vm::code::{Op, TagSet};
+use zengl_vm::native::helpers;
+use zengl_vm::semantics::{Comparison, number};
 
 use super::Builder;
 use super::emit::Otherwise;
 use super::state::Val;
-use crate::ir::{Binary, Condition, Memory, Unary, V};
+use crate::ir::{Binary, Condition, Inst, Memory, Unary, V};
+
+/// Two of these are equal only if their bits are.
+const BY_BITS: TagSet = TagSet::INTEGRAL.or(TagSet::IDENTITIES);
 
 impl Builder<'_> {
-    pub(super) fn compare(&mut self, operator: BinaryOperator, operands: [Val; 2]) -> V {
-        self.quick_comparison(operator, operands).unwrap_or_else(|| {
-            let flag = self.evaluate_unspeculated(&operands, Memory::NONE, TagSet::INT);
-            self.is_set_flag(flag)
+    pub(super) fn compare(&mut self, comparison: Comparison, operands: [Val; 2]) -> V {
+        let (condition, order) = match comparison {
+            Comparison::Equal => return self.are_equal(operands),
+            Comparison::NotEqual => {
+                let are_equal = self.are_equal(operands);
+                return self.negate(are_equal);
+            }
+            Comparison::Less => (Condition::Less, [0, 1]),
+            Comparison::LessEqual => (Condition::LessEqual, [0, 1]),
+            Comparison::Greater => (Condition::Less, [1, 0]),
+            Comparison::GreaterEqual => (Condition::LessEqual, [1, 0]),
+        };
+        let operands = self.narrow_operands(operands);
+        self.compare_by_kind(condition, order.map(|side| operands[side]), |this| {
+            let flag = this.evaluate_unspeculated(&operands, TagSet::BOOL);
+            this.is_set_flag(flag)
         })
+    }
+
+    fn narrow_operands(&mut self, operands: [Val; 2]) -> [Val; 2] {
+        let profiled = self.profile().operands;
+        [0, 1].map(|side| {
+            let narrowed = self.narrow(operands[side], self.likely(operands[side], profiled[side]));
+            self.materialize(narrowed)
+        })
+    }
+
+    /// Two numbers and two strings each have code of their own, behind a test if the operands may be anything else.
+    fn compare_by_kind(
+        &mut self,
+        condition: Condition,
+        operands: [Val; 2],
+        otherwise: impl FnOnce(&mut Self) -> V,
+    ) -> V {
+        let [are_numbers, are_strings] = [TagSet::NUMBER, TagSet::STR].map(|kinds| {
+            let [first, second] = operands.map(|operand| self.is_among(operand, kinds));
+            self.both(first, second)
+        });
+        let numbers = |this: &mut Self| {
+            let [a, b] = operands.map(|operand| this.assume(operand, TagSet::NUMBER));
+            this.compare_numbers(condition, a, b)
+        };
+        let strings = |this: &mut Self| {
+            let [a, b] = operands.map(|operand| this.assume(operand, TagSet::STR));
+            this.compare_strings(condition, a, b)
+        };
+        self.choose_truth(are_numbers, numbers, |this| this.choose_truth(are_strings, strings, otherwise))
+    }
+
+    fn choose_truth(
+        &mut self,
+        condition: V,
+        then: impl FnOnce(&mut Self) -> V,
+        otherwise: impl FnOnce(&mut Self) -> V,
+    ) -> V {
+        let then = |this: &mut Self| {
+            let truth = then(this);
+            this.flag(truth)
+        };
+        let flag = self.choose(condition, Otherwise::Often, then, |this| {
+            let truth = otherwise(this);
+            this.flag(truth)
+        });
+        self.is_set_flag(flag)
+    }
+
+    pub(super) fn negate(&mut self, truth: V) -> V {
+        match self.graph[truth] {
+            Inst::Binary(Binary::Compare(Condition::Equal), a, b) => self.test(a, Condition::NotEqual, b),
+            _ => self.unary(Unary::Not, truth),
+        }
     }
 
     fn is_set_flag(&mut self, flag: Val) -> V {
@@ -23,55 +92,71 @@ impl Builder<'_> {
         self.test_with(flag, Condition::NotEqual, 0)
     }
 
-    fn quick_comparison(&mut self, operator: BinaryOperator, operands: [Val; 2]) -> Option<V> {
-        let profiled = self.profile().operands;
-        let likely = [0, 1].map(|side| self.likely(operands[side], profiled[side]));
-        let both = likely[0] | likely[1];
-        let is_equality = matches!(operator, Equal | NotEqual);
-        let by_identity = TagSet::INT | TagSet::ARRAY | TagSet::of(Tag::Object);
-        // Where no number or string can be taken for another, no guard is needed either.
-        let is_exact = |this: &Self| (this.kinds(operands[0]) | this.kinds(operands[1])).within(by_identity);
-        if is_equality && is_exact(self) {
-            return Some(self.are_identical(operator, operands));
+    fn are_equal(&mut self, operands: [Val; 2]) -> V {
+        let all = |this: &Self, [a, b]: [Val; 2]| this.kinds(a) | this.kinds(b);
+        if all(self, operands).within(BY_BITS) {
+            return self.are_identical(operands);
         }
-        if !(both.within(TagSet::NUMBER) || both == TagSet::STR || (is_equality && both.within(by_identity)))
-        {
-            return None;
+        let operands = self.narrow_operands(operands);
+        if all(self, operands).within(BY_BITS) {
+            return self.are_identical(operands);
         }
-        let [left, right] = [0, 1].map(|side| self.narrow(operands[side], likely[side]));
-        let (condition, [left, right]) = match operator {
-            Equal => (Condition::Equal, [left, right]),
-            NotEqual => (Condition::NotEqual, [left, right]),
-            Less => (Condition::Less, [left, right]),
-            LessEqual => (Condition::LessEqual, [left, right]),
-            Greater => (Condition::Less, [right, left]),
-            _ => (Condition::LessEqual, [right, left]),
+        let is_word = |operand| {
+            self.known(operand)
+                .and_then(|known| known.as_str())
+                .is_some_and(|text| number::parse(text.bytes()).is_none())
         };
-        Some(if both == TagSet::STR {
-            self.compare_strings(condition, left, right)
-        } else if both.within(TagSet::NUMBER) {
-            self.compare_numbers(condition, left, right)
-        } else {
-            self.are_identical(operator, [left, right])
+        let (has_word, are_plain) =
+            (operands.into_iter().any(is_word), all(self, operands).within(TagSet::PLAIN));
+        self.compare_by_kind(Condition::Equal, operands, |this| {
+            if !are_plain {
+                let flag = this.evaluate_unspeculated(&operands, TagSet::BOOL);
+                let holds = this.is_set_flag(flag);
+                return if this.is_op_negated() { this.negate(holds) } else { holds };
+            }
+            // A string that is not a number equals only strings.
+            if has_word {
+                return this.truth(false);
+            }
+            let [[a, b], [c, d]] = operands.map(|operand| [this.tag_of(operand), this.bits_of(operand)]);
+            let flag = this.compute_with(helpers::EQUALS, [a, b, c, d], Memory::NONE);
+            this.test_with(flag, Condition::NotEqual, 0)
         })
     }
 
-    fn are_identical(&mut self, operator: BinaryOperator, operands: [Val; 2]) -> V {
-        let kinds = operands.map(|operand| self.kinds(operand));
-        let is_zero = operands.map(|operand| self.known(operand).and_then(Value::as_int) == Some(0));
-        if (kinds[0] & kinds[1]).is_empty() {
-            return self.truth(operator == NotEqual);
+    /// Whether the op is `!` or `!=`, which the VM has then run as a whole.
+    fn is_op_negated(&self) -> bool {
+        use zengl_bytecode::BinaryOperator::NotEqual;
+        matches!(
+            self.op(),
+            Op::Not { .. }
+                | Op::Binary { operator: NotEqual, .. }
+                | Op::JumpIfCompare { operator: NotEqual, .. }
+        )
+    }
+
+    fn are_identical(&mut self, operands: [Val; 2]) -> V {
+        let [first, second] = operands.map(|operand| self.kinds(operand));
+        if !first.meets(second) && !(first.meets(TagSet::INTEGRAL) && second.meets(TagSet::INTEGRAL)) {
+            return self.truth(false);
         }
+        // No object is at such a low address.
+        let is_small =
+            operands.map(|operand| self.known(operand).is_some_and(|known| known.bits() < 1 << 12));
         let [a, b] = operands.map(|operand| self.bits_of(operand));
-        // No object is at address 0.
-        if is_zero.contains(&true) || (kinds[0] | kinds[1]).single().is_some() {
-            return self.test(a, if operator == Equal { Condition::Equal } else { Condition::NotEqual }, b);
+        let same_bits = self.test(a, Condition::Equal, b);
+        if is_small.contains(&true)
+            || !(first | second).has(Tag::Int)
+            || (first | second).within(TagSet::INTEGRAL)
+        {
+            return same_bits;
         }
-        let [first, second] = operands.map(|operand| self.tag_of(operand));
-        let (same_kind, same_bits) =
-            (self.test(first, Condition::Equal, second), self.test(a, Condition::Equal, b));
-        let same = self.binary(Binary::And, same_kind, same_bits);
-        if operator == Equal { same } else { self.unary(Unary::Not, same) }
+        let [first, second] = operands.map(|operand| {
+            let is_number = self.is_among(operand, TagSet::INTEGRAL);
+            self.unary(Unary::BoolToInt, is_number)
+        });
+        let are_alike = self.test(first, Condition::Equal, second);
+        self.both(same_bits, are_alike)
     }
 
     pub(super) fn compare_numbers(&mut self, condition: Condition, left: Val, right: Val) -> V {
@@ -88,23 +173,20 @@ impl Builder<'_> {
 
     pub(super) fn is_true(&mut self, value: Val) -> V {
         self.quick_truth(value, self.profile().operands[0]).unwrap_or_else(|| {
-            let flag = self.evaluate_unspeculated(&[value], Memory::NONE, TagSet::INT);
+            let flag = self.evaluate_unspeculated(&[value], TagSet::BOOL);
             let is_set = self.is_set_flag(flag);
-            // The VM has run the whole op.
-            let is_negated =
-                matches!(self.frame().code.ops[self.frame().op as usize], zengl_vm::code::Op::Not { .. });
-            if is_negated { self.unary(Unary::Not, is_set) } else { is_set }
+            if self.is_op_negated() { self.negate(is_set) } else { is_set }
         })
     }
 
-    pub(super) fn quick_truth(&mut self, value: Val, profiled: TagSet) -> Option<V> {
-        let by_bits = TagSet::PLAIN - TagSet::FLOAT - TagSet::STR;
+    fn quick_truth(&mut self, value: Val, profiled: TagSet) -> Option<V> {
+        let by_bits = BY_BITS | TagSet::POINTER;
         let value = if self.kinds(value).within(by_bits) {
             value
         } else {
             self.speculate(value, profiled, TagSet::PLAIN)?
         };
-        if self.kinds(value).within(by_bits - TagSet::INT) {
+        if self.kinds(value).within(by_bits - TagSet::INTEGRAL) {
             return Some(self.truth(true));
         }
         let value = self.materialize(value);
@@ -114,7 +196,7 @@ impl Builder<'_> {
             is_string,
             Otherwise::Often,
             |this| {
-                let string = if let Val::Typed(..) = value { bits } else { this.checked_here(bits) };
+                let string = this.handle_of(value);
                 Val::Typed(Tag::Int, this.string_length(string))
             },
             |this| {

@@ -105,6 +105,11 @@ impl Builder<'_> {
     }
 
     pub(super) fn jump_if(&mut self, condition: V, when: bool, target: OpIndex) {
+        self.jump_refining(condition, when, target, |_, _| {});
+    }
+
+    /// `refine` notes in the state of each way what the truth of the condition there has shown.
+    fn jump_refining(&mut self, condition: V, when: bool, target: OpIndex, refine: impl Fn(&mut Self, bool)) {
         if let Some(truth) = self.graph.known(condition) {
             if (truth != 0) == when {
                 self.go_to(target);
@@ -116,8 +121,26 @@ impl Builder<'_> {
         if let Some(jumps) = self.profile().usually_jumps() {
             self.graph[if jumps { not_taken } else { taken }].is_unlikely = true;
         }
-        self.fork(taken, target);
-        (self.block, self.resume_point) = (Some(not_taken), None);
+        let state = self.state.clone();
+        self.block = Some(taken);
+        refine(self, when);
+        self.go_to(target);
+        (self.block, self.state, self.resume_point) = (Some(not_taken), state, None);
+        refine(self, !when);
+    }
+
+    /// Beyond the test, a value that is not null has one kind fewer.
+    pub(super) fn jump_if_null(&mut self, operand: Operand, when: bool, target: OpIndex) {
+        let value = self.operand(operand);
+        let is_null = self.has_kind(value, Tag::Null);
+        let (Operand::Reg(register), None) = (operand, self.graph.known(is_null)) else {
+            return self.jump_if(is_null, when, target);
+        };
+        let key = self.key(register);
+        self.jump_refining(is_null, when, target, |this, is_null| {
+            let value = if is_null { this.null() } else { this.assume(value, TagSet::ANY - TagSet::NULL) };
+            this.state.bindings.entry(key).and_modify(|binding| binding.value = value);
+        });
     }
 
     pub(super) fn switch(&mut self, subject: Operand, table: &SwitchTable) {

@@ -98,6 +98,22 @@ impl Builder<'_> {
         self.test(zero, Condition::LessEqual, n)
     }
 
+    pub(super) fn either(&mut self, a: V, b: V) -> V {
+        match [a, b].map(|truth| self.graph.known(truth)) {
+            [Some(1), _] | [_, Some(0)] => a,
+            [Some(_), _] | [_, Some(_)] => b,
+            [None, None] => self.binary(Binary::Or, a, b),
+        }
+    }
+
+    pub(super) fn both(&mut self, a: V, b: V) -> V {
+        match [a, b].map(|truth| self.graph.known(truth)) {
+            [Some(0), _] | [_, Some(1)] => a,
+            [Some(_), _] | [_, Some(_)] => b,
+            [None, None] => self.binary(Binary::And, a, b),
+        }
+    }
+
     pub(super) fn select(&mut self, condition: V, a: V, b: V) -> V {
         self.emit(Inst::Select(condition, a, b))
     }

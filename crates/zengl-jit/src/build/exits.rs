@@ -17,6 +17,11 @@ impl Builder<'_> {
         self.guard_for(condition, self.cause())
     }
 
+    pub(super) fn guard_natural(&mut self, n: V) {
+        let is_natural = self.is_natural(n);
+        self.guard(is_natural);
+    }
+
     pub(super) fn guard_for(&mut self, condition: V, cause: DeoptCause) -> V {
         if self.graph.known(condition) == Some(1) {
             return condition;
@@ -177,8 +182,8 @@ impl Saver {
                 let parts: Vec<Saved> = object.parts.iter().map(|&part| self.save(builder, part)).collect();
                 self.objects.insert(id, self.snapshot.objects.len());
                 self.snapshot.objects.push(match object.kind {
-                    VirtualKind::Array { capacity, shape } => {
-                        SavedObject::Array { slots: parts, capacity, shape }
+                    VirtualKind::Array { tag, capacity, shape } => {
+                        SavedObject::Array { tag, slots: parts, capacity, shape }
                     }
                     VirtualKind::Reference => SavedObject::Reference { array: parts[0], index: parts[1] },
                     VirtualKind::Text => SavedObject::Text(parts),

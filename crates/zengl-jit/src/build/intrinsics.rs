@@ -1,13 +1,16 @@
 //! The module functions whose common cases are done inline.
 
 use zengl_vm::code::{Events, TagSet};
-use zengl_vm::native::offsets;
+use zengl_vm::native::{helpers, offsets};
 use zengl_vm::{Intrinsic, Tag};
 
 use super::Builder;
 use super::emit::Otherwise;
 use super::state::{Val, VirtualKind};
 use crate::ir::{Binary, Callee, Condition, Memory, Type, Unary, V, Width};
+
+/// `listPop` gives up empty storage only at lengths that are multiples of this.
+const SHRINK_INTERVAL: i64 = 1 << 10;
 
 macro_rules! float_function {
     ($method:ident($($x:ident),*)) => {{
@@ -31,7 +34,10 @@ impl Builder<'_> {
             .iter()
             .zip(profiled)
             .map(|(&argument, profiled)| self.speculate(argument, profiled, TagSet::PLAIN));
-        let arguments: Vec<Val> = narrowed.collect::<Option<_>>()?;
+        let mut arguments: Vec<Val> = narrowed.collect::<Option<_>>()?;
+        if !matches!(intrinsic, Intrinsic::KindName | Intrinsic::Push) {
+            arguments.iter_mut().for_each(|argument| *argument = self.int_or_float(*argument));
+        }
         let kinds: Vec<Option<Tag>> =
             arguments.iter().map(|&argument| self.kinds(argument).single()).collect();
         let result = match (intrinsic, &kinds[..]) {
@@ -48,19 +54,25 @@ impl Builder<'_> {
                 let byte = self.bits_of(arguments[0]);
                 return self.character(byte);
             }
-            (Intrinsic::Count, [Some(Tag::Array)]) => self.count(arguments[0]),
+            (Intrinsic::Count, [_]) if self.kinds(arguments[0]).within(TagSet::TABLES) => {
+                self.count(arguments[0])
+            }
             (Intrinsic::StringByte, [Some(Tag::Str), Some(Tag::Int)]) => {
                 let [string, offset] = [0, 1].map(|at| self.bits_of(arguments[at]));
                 self.string_byte(string, offset)
             }
-            (Intrinsic::Push, [Some(Tag::Array), _]) if !self.profile().events.any(Events::HOLE) => {
+            (Intrinsic::Push, [Some(Tag::Array), _])
+                if !self.profile().events.any(Events::HOLE | Events::SPARSE) =>
+            {
                 let (array, value) = (self.bits_of(arguments[0]), self.materialize(arguments[1]));
                 self.guard_no_holes(array);
                 let len = self.length(array);
                 self.extend(array, len, value);
                 self.binary_with(Binary::Add, len, 1)
             }
-            (Intrinsic::Pop, [Some(Tag::Array)]) if !self.profile().events.any(Events::HOLE) => {
+            (Intrinsic::Pop, [Some(Tag::Array)])
+                if !self.profile().events.any(Events::HOLE | Events::KEYS | Events::SPARSE) =>
+            {
                 return Some(self.pop(arguments[0]));
             }
             (Intrinsic::IntDivide, [Some(Tag::Int), Some(Tag::Int)]) => {
@@ -183,13 +195,13 @@ impl Builder<'_> {
             slots.push(if is_text { self.materialize(slot) } else { slot });
         }
         let capacity = if arguments.is_empty() { capacity.into() } else { arguments.len() };
-        Some(self.new_virtual(VirtualKind::Array { capacity, shape: 0 }, slots))
+        Some(self.new_table(Tag::Array, capacity, slots))
     }
 
     fn kind_name(&mut self, value: Val) -> Option<Val> {
         let (tag, mut name) = (self.tag_of(value), None);
         for kind in self.kinds(value).iter() {
-            let text = self.analyses.kind_name(self.vm, kind)?;
+            let text = self.analyses.string(self.vm, kind.name())?;
             let (text, is_it) =
                 (self.int(text.bits() as i64), self.test_with(tag, Condition::Equal, kind as i64));
             name = Some(name.map_or(text, |other| self.select(is_it, text, other)));
@@ -203,15 +215,24 @@ impl Builder<'_> {
                 .word(object.parts.iter().filter(|&&slot| !self.kinds(slot).has(Tag::Vacant)).count());
         }
         let array = self.bits_of(array);
-        let (len, holes) = (self.length(array), self.holes(array));
+        let is_flagged = self.profile().events.any(Events::SPARSE) || self.profile().runs == 0;
+        let row = if is_flagged { self.row(array) } else { array };
+        let (len, mut holes) = (self.length(row), self.holes(row));
+        if is_flagged {
+            holes = self.binary_with(Binary::And, holes, (offsets::HAS_SHIFT_LOG - 1).into());
+        } else if !self.profile().events.any(Events::HOLE) {
+            self.guard_no_holes(array);
+            return len;
+        } else {
+            let is_count = self.test_with(holes, Condition::Below, offsets::HAS_SHIFT_LOG.into());
+            self.guard(is_count);
+        }
         self.binary(Binary::Sub, len, holes)
     }
 
     fn pop(&mut self, array: Val) -> Val {
         let array = self.bits_of(array);
-        let keys = self.shape_of(array);
-        let has_none = self.test_with(keys, Condition::Equal, 0);
-        self.guard(has_none);
+        self.guard_no_keys(array);
         self.guard_no_holes(array);
         let len = self.length(array);
         let last = self.binary_with(Binary::Sub, len, 1);
@@ -220,6 +241,20 @@ impl Builder<'_> {
         let slot = self.slot(array, last, guard);
         let value = self.read_slot(slot);
         self.store(Memory::SIZE, Width::U32, array, offsets::ARRAY_LEN, last);
-        value
+        let beyond = self.binary_with(Binary::And, len, SHRINK_INTERVAL - 1);
+        let is_between = self.test_with(beyond, Condition::NotEqual, 0);
+        self.choose(
+            is_between,
+            Otherwise::AlmostNever,
+            |_| value,
+            |this| {
+                // An array that shrinks frees more than it takes, so this needs no safepoint.
+                let has_allocated = this.state.has_allocated;
+                let outcome = this.call_helper(helpers::SHRINK, [array], Memory::SIZE | Memory::STORAGE);
+                this.state.has_allocated = has_allocated;
+                this.unless_failed(outcome, TagSet::NULL);
+                value
+            },
+        )
     }
 }

@@ -2,71 +2,125 @@
 
 use zengl_vm::Tag;
 use zengl_vm::code::{Events, OpIndex, Operand, Reg, TagSet};
-
-use zengl_vm::native::helpers;
+use zengl_vm::native::{helpers, offsets};
 
 use super::Builder;
 use super::emit::Otherwise;
 use super::state::Val;
-use crate::ir::{Binary, Condition, Memory, V};
+use crate::ir::{Binary, Condition, Memory, Unary, V, Width};
 
 impl Builder<'_> {
     pub(super) fn start_iteration(&mut self, state: Reg, subject: Operand) {
-        let subject = self.operand(subject);
-        let array = self.speculate(subject, self.profile().operands[0], TagSet::ARRAY);
-        let array = array.unwrap_or_else(|| {
-            self.evaluate_unspeculated(&[subject], Memory::NONE, TagSet::ARRAY | TagSet::INT)
-        });
-        let before_first = self.integer(-1);
-        self.set(state, array);
-        self.set(state + 1, before_first);
+        let (subject, profiled) = (self.operand(subject), self.profile().operands[0]);
+        let subject = if let Some(table) = self.speculate(subject, profiled, TagSet::TABLES) {
+            let (array, yes) = (self.bits_of(table), self.int(1));
+            self.store(Memory::NONE, Width::U8, array, offsets::ARRAY_IS_ITERATED, yes);
+            table
+        } else {
+            let text = self.speculate(subject, profiled, TagSet::TEXT).map(|text| self.materialize(text));
+            text.unwrap_or_else(|| self.evaluate_unspeculated(&[subject], TagSet::TABLES | TagSet::TEXT))
+        };
+        let first = [subject, self.integer(-1), self.integer(0)];
+        (state..).zip(first).for_each(|(register, value)| self.set(register, value));
     }
 
     pub(super) fn next_element(&mut self, state: Reg, when: bool, target: OpIndex) {
-        let [subject, position] = [state, state + 1].map(|register| self.operand(Operand::Reg(register)));
-        let profile = self.profile();
-        let is_dense = self.may_speculate() && profile.runs > 0 && !profile.events.any(Events::HOLE);
-        let current = self.bits_of(position);
-        let (next, is_more) =
-            match is_dense.then(|| self.speculate(subject, profile.operands[0], TagSet::ARRAY)).flatten() {
-                Some(array) => {
-                    let array = self.bits_of(array);
-                    self.guard_no_holes(array);
-                    let next = self.binary_with(Binary::Add, current, 1);
-                    (next, self.is_within(array, next))
-                }
-                None => {
-                    let next = self.evaluate_unspeculated(&[subject, position], Memory::NONE, TagSet::INT);
-                    let next = self.bits_of(next);
-                    (next, self.test_with(next, Condition::NotEqual, -1))
-                }
+        let [subject, position, cursor] = [0, 1, 2].map(|part| self.operand(Operand::Reg(state + part)));
+        let (profile, old) = (self.profile(), [position, cursor].map(|part| self.bits_of(part)));
+        let is_dense =
+            self.may_speculate() && profile.runs > 0 && !profile.events.any(Events::HOLE | Events::SPARSE);
+        let (new, is_more) =
+            if is_dense && let Some(table) = self.speculate(subject, profile.operands[0], TagSet::TABLES) {
+                let array = self.bits_of(table);
+                self.guard_no_holes(array);
+                let next = self.binary_with(Binary::Add, old[0], 1);
+                ([next; 2], self.is_within(array, next))
+            } else if let Some(text) = self.speculate(subject, profile.operands[0], TagSet::STR) {
+                let string = self.bits_of(text);
+                let (is_ascii, len) = (self.ascii_at(string, old[1]).1, self.string_length(string));
+                let by_one = |this: &mut Self| Val::Typed(Tag::Int, this.binary_with(Binary::Add, old[0], 1));
+                let next = self.choose(is_ascii, Otherwise::Seldom, by_one, |this| this.advance(text, old));
+                let next = self.bits_of(next);
+                ([next; 2], self.test(next, Condition::Below, len))
+            } else {
+                let cursor = self.advance(subject, old);
+                let [tag, bits, cursor] = [self.tag_of(subject), self.bits_of(subject), self.bits_of(cursor)];
+                let position =
+                    self.compute_with(helpers::POSITION, [tag, bits, cursor], Memory::KEYS | Memory::SIZE);
+                ([position, cursor], self.test_with(cursor, Condition::NotEqual, -1))
             };
-        // Compiled code never looks at the position after the last element, but a listing may.
-        let ends_there =
-            !self.frame().code.liveness.is_live(if when { self.frame().op + 1 } else { target }, state + 1);
-        let next = if ends_there { next } else { self.select(is_more, next, current) };
-        self.set(state + 1, Val::Typed(Tag::Int, next));
+        // Compiled code never looks at the state after the last element, but a listing may.
+        let end = if when { self.frame().op + 1 } else { target };
+        for (part, register) in [state + 1, state + 2].into_iter().enumerate() {
+            let is_kept = self.frame().code.liveness.is_live(end, register);
+            let value = if is_kept { self.select(is_more, new[part], old[part]) } else { new[part] };
+            self.set(register, Val::Typed(Tag::Int, value));
+        }
         self.jump_if(is_more, when, target);
     }
 
-    pub(super) fn element_key(&mut self, subject: Val, position: Val) -> Option<Val> {
-        let (array, profile) = (self.speculate_array(subject)?, self.profile());
-        let (array, index) = (self.bits_of(array), self.bits_of(position));
-        if profile.runs > 0 && !profile.events.any(Events::MANY_SHAPES) {
-            let keys = self.shape_of(array);
-            let has_none = self.test_with(keys, Condition::Equal, 0);
-            self.guard(has_none);
+    fn advance(&mut self, subject: Val, [position, cursor]: [V; 2]) -> Val {
+        let (tag, bits, has_allocated) =
+            (self.tag_of(subject), self.bits_of(subject), self.state.has_allocated);
+        let cursor = self.call_helper(helpers::ADVANCE, [tag, bits, position, cursor], Memory::NONE);
+        self.state.has_allocated = has_allocated;
+        Val::Typed(Tag::Int, self.bits_of(cursor))
+    }
+
+    /// The byte at a cursor, and whether it is a whole character. An empty string has a zero there.
+    fn ascii_at(&mut self, string: V, cursor: V) -> (V, V) {
+        let here = self.here();
+        let byte = self.checked_byte(string, cursor, here);
+        (byte, self.test_with(byte, Condition::Below, 0x80))
+    }
+
+    pub(super) fn element_value(&mut self, state @ [subject, _, cursor]: [Val; 3]) -> Option<Val> {
+        let cursor = self.bits_of(cursor);
+        if let Some(text) = self.speculate(subject, self.profile().operands[0], TagSet::STR) {
+            let (string, table) = (self.bits_of(text), self.vm.characters()?);
+            let (byte, is_ascii) = self.ascii_at(string, cursor);
+            let longer = |this: &mut Self| this.evaluate_unspeculated(&state, TagSet::STR);
+            return Some(self.choose(
+                is_ascii,
+                Otherwise::Seldom,
+                |this| this.look_up_character(table, byte),
+                longer,
+            ));
+        }
+        let table = self.speculate_table(subject, TagSet::TABLES)?;
+        let array = self.bits_of(table);
+        let (row, slot) = match self.profile().events.any(Events::SPARSE) {
+            true => (self.row(array), self.unary(Unary::Narrow(Width::U32), cursor)),
+            false => (array, cursor),
+        };
+        let slot = self.guarded_slot(row, slot);
+        Some(self.read_slot(slot))
+    }
+
+    pub(super) fn element_key(&mut self, [subject, position, cursor]: [Val; 3]) -> Option<Val> {
+        let profile = self.profile();
+        if self.speculate(subject, profile.operands[0], TagSet::STR).is_some() {
             return Some(position);
         }
-        let name = self.name_of_slot(array, index);
+        let table = self.speculate_table(subject, TagSet::TABLES)?;
+        let array = self.bits_of(table);
+        if profile.runs > 0 && !profile.events.any(Events::KEYS) {
+            self.guard_no_keys(array);
+            return Some(position);
+        }
+        let [index, cursor] = [position, cursor].map(|part| self.bits_of(part));
+        let slot = self.unary(Unary::Narrow(Width::U32), cursor);
+        let name = self.name_of_slot(array, slot, index);
         Some(self.narrow(name, self.likely(name, profile.result)))
     }
 
     /// The key of a slot, or else its index.
-    pub(super) fn name_of_slot(&mut self, array: V, index: V) -> Val {
-        let key = self.compute_with(helpers::KEY_AT, [array, index], Memory::KEYS);
-        let has_key = self.test_with(key, Condition::NotEqual, 0);
-        let named = |this: &mut Self| Val::Typed(Tag::Str, this.checked_here(key));
-        self.choose(has_key, Otherwise::Often, named, |_| Val::Typed(Tag::Int, index))
+    pub(super) fn name_of_slot(&mut self, array: V, slot: V, index: V) -> Val {
+        let key = self.compute_with(helpers::KEY_IN, [array, slot], Memory::KEYS);
+        let tag = self.load(Memory::KEYS, Width::U8, key, offsets::KEY_TAG);
+        let bits = self.load(Memory::KEYS, Width::I64, key, offsets::KEY_BITS);
+        let (has_none, int) = (self.is_kind(tag, TagSet::VACANT), self.int(Tag::Int as i64));
+        let (tag, bits) = (self.select(has_none, int, tag), self.select(has_none, index, bits));
+        Val::Tagged { kinds: TagSet::PLAIN, tag, bits, apart: None }
     }
 }

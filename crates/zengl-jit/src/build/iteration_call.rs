@@ -17,31 +17,33 @@ impl Builder<'_> {
     pub(super) fn iterate_by_call(&mut self, arguments: &[Val]) -> Option<Val> {
         let (&array, references @ ([_, _] | [_, _, _])) = arguments.split_first()? else { return None };
         let are_references = references.iter().all(|&held| self.kinds(held) == TagSet::REFERENCE);
-        if !are_references || self.profile().runs == 0 || self.profile().events.any(Events::HOLE) {
+        if !are_references
+            || self.profile().runs == 0
+            || self.profile().events.any(Events::HOLE | Events::SPARSE)
+        {
             return None;
         }
-        let array = self.speculate_array(array)?;
+        let array = self.speculate_table(array, TagSet::ARRAY)?;
         let places: Vec<Place> =
             references.iter().map(|&held| self.plain_place(held)).collect::<Option<_>>()?;
         let (array, (cell, at)) = (self.bits_of(array), places[0]);
         let index = self.integer_in(cell, at);
-        let is_index = self.is_natural(index);
-        self.guard(is_index);
+        self.guard_natural(index);
         self.guard_no_holes(array);
         let is_more = self.is_within(array, index);
         let take_next = |this: &mut Self| {
             let slot = this.slot_here(array, index);
             let element = this.read_slot_of(slot, TagSet::PLAIN);
             if let [_, key, _] = places[..] {
-                let name = this.name_of_slot(array, index);
+                let name = this.name_of_slot(array, index, index);
                 this.put(key, name);
             }
             this.put(places[places.len() - 1], element);
             let after = this.binary_with(Binary::Add, index, 1);
             this.put(places[0], Val::Typed(Tag::Int, after));
-            this.integer(1)
+            this.constant(true.into())
         };
-        Some(self.choose(is_more, Otherwise::AlmostNever, take_next, |this| this.integer(0)))
+        Some(self.choose(is_more, Otherwise::AlmostNever, take_next, |this| this.constant(false.into())))
     }
 
     /// The place that a reference names, guarded to hold no reference itself.

@@ -141,7 +141,7 @@ impl Builder<'_> {
                 if scalar.big_endian { self.unary(Unary::FloatToBits, x) } else { x }
             }
             _ => {
-                if self.kinds(number) != TagSet::INT {
+                if self.kinds(number).has(Tag::Float) {
                     let x = self.float_of(number);
                     self.guard_fits_integer(x);
                 }

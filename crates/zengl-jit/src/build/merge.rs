@@ -129,7 +129,7 @@ impl Builder<'_> {
         match kinds.single() {
             Some(Tag::Float) => Val::Typed(Tag::Float, param(Type::Float)),
             Some(kind) => Val::Typed(kind, param(Type::Int)),
-            None if kinds == TagSet::NUMBER => {
+            None if is_held_apart(kinds) => {
                 let (tag, integer, float) = (param(Type::Int), param(Type::Int), param(Type::Float));
                 self.block = Some(block);
                 let (is_float, float_bits) =
@@ -145,7 +145,7 @@ impl Builder<'_> {
     pub(super) fn pass_as(&mut self, value: Val, kinds: TagSet) -> Vec<V> {
         match (kinds.single(), value) {
             (Some(_), Val::Typed(_, held)) => vec![held],
-            _ if kinds == TagSet::NUMBER => {
+            _ if is_held_apart(kinds) => {
                 vec![self.tag_of(value), self.integer_of(value), self.float_of(value)]
             }
             _ => vec![self.tag_of(value), self.bits_of(value)],
@@ -170,4 +170,8 @@ fn alike_parts(edges: &[Edge], values: &[Val]) -> Option<Vec<Vec<Val>>> {
                 .collect()
         },
     )
+}
+
+fn is_held_apart(kinds: TagSet) -> bool {
+    kinds.within(TagSet::NUMBER) && kinds.has(Tag::Float)
 }

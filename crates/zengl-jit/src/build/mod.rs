@@ -21,6 +21,7 @@ mod inlining;
 mod intrinsics;
 mod iteration;
 mod iteration_call;
+mod keys;
 mod loops;
 mod members;
 mod merge;
@@ -39,7 +40,7 @@ use std::ops::Range;
 use loops::{Assumptions, OpenLoop};
 use state::{Edge, Key, State, Val};
 use zengl_bytecode::FunctionId;
-use zengl_vm::code::{Code, OpIndex, TagSet, TypeProfile};
+use zengl_vm::code::{Code, Op, OpIndex, TagSet, TypeProfile};
 use zengl_vm::native::{Internals, Region};
 
 use crate::analyses::AnalysisCache;
@@ -215,6 +216,11 @@ impl<'a> Builder<'a> {
     /// The number of inlined calls that are open.
     fn depth(&self) -> u32 {
         self.frames.len() as u32 - 1
+    }
+
+    /// The op being built.
+    fn op(&self) -> &'a Op {
+        &self.frame().code.ops[self.frame().op as usize]
     }
 
     /// The type profile of the op being built.

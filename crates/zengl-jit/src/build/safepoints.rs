@@ -10,7 +10,7 @@ use zengl_vm::native::{helpers, offsets};
 use super::Builder;
 use super::emit::Otherwise;
 use super::state::{Key, Val};
-use crate::ir::{Memory, V, Width};
+use crate::ir::{Binary, Memory, V, Width};
 
 impl Builder<'_> {
     /// Collects if that is due. What is live at `op` survives, and so do the values `in_hand`.
@@ -61,7 +61,16 @@ impl Builder<'_> {
                     }
                 }
             }
-            values.push(binding.value);
+            let is_temporary = matches!(key, Key::Register(depth, register) if self.frames.get(depth as usize).is_some_and(|frame| register >= frame.code.variables));
+            match self.state.resolve(binding.value) {
+                Val::Typed(Tag::Array, array) if is_temporary => {
+                    values.push(Val::Typed(Tag::Array, self.as_temporary(array)))
+                }
+                Val::Tagged { kinds, tag, bits, .. } if is_temporary && kinds.has(Tag::Array) => {
+                    values.push(Val::Tagged { kinds, tag, bits: self.as_temporary(bits), apart: None })
+                }
+                value => values.push(value),
+            }
         }
         let (mut roots, mut opened) = (Vec::new(), Vec::new());
         while let Some(value) = values.pop() {
@@ -86,6 +95,11 @@ impl Builder<'_> {
         roots.sort_unstable();
         roots.dedup();
         roots
+    }
+
+    /// A root that may be the subject of an iteration.
+    fn as_temporary(&mut self, handle: V) -> V {
+        self.binary_with(Binary::Or, handle, offsets::TEMPORARY_ROOT as i64)
     }
 
     /// Makes a value in the interpreter's memory a number.

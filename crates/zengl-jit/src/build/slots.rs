@@ -33,6 +33,36 @@ impl Builder<'_> {
         self.load(Memory::SIZE, Width::U32, array, offsets::ARRAY_HOLES)
     }
 
+    fn is_dense(&mut self, array: V) -> V {
+        let holes = self.holes(array);
+        self.test_with(holes, Condition::Below, offsets::IS_SPARSE.into())
+    }
+
+    fn guard_dense(&mut self, array: V) {
+        let is_dense = self.is_dense(array);
+        self.guard(is_dense);
+    }
+
+    /// The dense array that has the slots of any array.
+    pub(super) fn row(&mut self, array: V) -> V {
+        let (is_dense, row) =
+            (self.is_dense(array), self.load(Memory::STORAGE, Width::I64, array, offsets::ARRAY_SLOTS));
+        self.select(is_dense, array, row)
+    }
+
+    /// Guards that it has no holes, and is not sparse.
+    pub(super) fn guard_no_holes(&mut self, array: V) {
+        let holes = self.holes(array);
+        let has_none = self.test_with(holes, Condition::Equal, 0);
+        self.guard(has_none);
+    }
+
+    pub(super) fn guard_no_keys(&mut self, array: V) {
+        let keys = self.shape_of(array);
+        let has_none = self.test_with(keys, Condition::Equal, 0);
+        self.guard(has_none);
+    }
+
     pub(super) fn shape_of(&mut self, array: V) -> V {
         self.load(Memory::KEYS, Width::I64, array, offsets::ARRAY_KEYS)
     }
@@ -69,7 +99,7 @@ impl Builder<'_> {
     }
 
     fn tag_address(&self, slot: Slot) -> Address {
-        self.address(slot, Memory::TAGS, Width::U8, -1, -1)
+        self.address(slot, Memory::TAGS, Width::U8, offsets::TAG_STEP, offsets::TAG_STEP.into())
     }
 
     pub(super) fn load_tag(&mut self, slot: Slot) -> V {
@@ -130,21 +160,21 @@ impl Builder<'_> {
     pub(super) fn get_slot(&mut self, array: Val, index: V) -> Val {
         if let (Some(object), Some(index)) = (self.state.virtual_of(array), self.small(index)) {
             let held = object.parts.get(index).copied().filter(|&held| !self.kinds(held).has(Tag::Vacant));
-            return held.map(|held| self.state.resolve(held)).unwrap_or_else(|| self.integer(0));
+            return held.map(|held| self.state.resolve(held)).unwrap_or_else(|| self.null());
         }
         let array = self.bits_of(array);
         if !self.events().any(Events::ABSENT | Events::APPEND) {
             let slot = self.guarded_slot(array, index);
             return self.read_slot(slot);
         }
-        self.get_or_zero(array, index, |this| {
-            let is_index = this.is_natural(index);
-            this.guard(is_index);
+        self.get_or_null(array, index, |this| {
+            this.guard_natural(index);
+            this.guard_dense(array);
         })
     }
 
-    /// The slot's value, or 0 after `check_absent` if the index is beyond the end.
-    pub(super) fn get_or_zero(&mut self, array: V, index: V, check_absent: impl FnOnce(&mut Self)) -> Val {
+    /// The slot's value, or null after `check_absent` if the index is beyond the end.
+    pub(super) fn get_or_null(&mut self, array: V, index: V, check_absent: impl FnOnce(&mut Self)) -> Val {
         let is_within = self.is_within(array, index);
         let read = |this: &mut Self| {
             let slot = this.slot_here(array, index);
@@ -152,7 +182,7 @@ impl Builder<'_> {
         };
         self.choose(is_within, Otherwise::Often, read, |this| {
             check_absent(this);
-            this.integer(0)
+            this.null()
         })
     }
 
@@ -165,14 +195,14 @@ impl Builder<'_> {
             let (tag, guard) = (self.int(kind as i64), self.guard_uniform(slot.array, kind));
             return self.load_value(slot, kinds, tag, guard);
         }
-        if !(events.any(Events::HOLE) && kinds.has(Tag::Int)) {
+        if !(events.any(Events::HOLE) && kinds.has(Tag::Null)) {
             return self.read_slot_of(slot, kinds);
         }
-        let (tag, holes) = (self.load_tag(slot), TagSet::of(Tag::Vacant) | TagSet::of(Tag::Unset));
+        let (tag, holes) = (self.load_tag(slot), TagSet::HOLES);
         let is_expected = self.is_kind(tag, kinds | holes);
         let guard = self.guard(is_expected);
-        let (is_hole, int) = (self.is_kind(tag, holes), self.int(Tag::Int as i64));
-        let tag = self.select(is_hole, int, tag);
+        let (is_hole, null) = (self.is_kind(tag, holes), self.int(Tag::Null as i64));
+        let tag = self.select(is_hole, null, tag);
         self.load_value(slot, kinds, tag, guard)
     }
 
@@ -270,11 +300,19 @@ impl Builder<'_> {
             (self.test(index, Condition::Equal, len), self.test(index, Condition::Below, capacity));
         let (tag, bits) = (self.tag_of(value), self.bits_of(value));
         let slowly = |this: &mut Self| {
-            let is_beyond = this.test(len, Condition::LessEqual, index);
-            this.guard(is_beyond);
-            let writes = Memory::SIZE | Memory::UNIFORM | Memory::TAGS | Memory::STORAGE;
+            let writes = if this.events().any(Events::ABSENT) {
+                let is_beyond = this.test(len, Condition::LessEqual, index);
+                this.guard(is_beyond);
+                // The array may become sparse.
+                Memory::ALL
+            } else {
+                this.guard(is_next);
+                this.guard_dense(array);
+                Memory::SIZE | Memory::UNIFORM | Memory::TAGS | Memory::STORAGE
+            };
             // An array that grows leaves less garbage than it keeps, so this needs no safepoint.
-            let has_allocated = this.state.has_allocated || this.vm.limits().watches_memory();
+            let has_allocated =
+                this.state.has_allocated || this.vm.limits().watches_memory() || writes == Memory::ALL;
             let outcome = this.call_helper(helpers::PUT, [array, index, tag, bits], writes);
             this.state.has_allocated = has_allocated;
             this.unless_failed(outcome, TagSet::PLAIN);

@@ -40,7 +40,7 @@ pub(super) struct Virtual {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum VirtualKind {
     /// The parts are its slots, none of which holds a reference.
-    Array { capacity: usize, shape: usize },
+    Array { tag: Tag, capacity: usize, shape: usize },
     /// The parts are an array and an index.
     Reference,
     /// The parts are strings and numbers.
@@ -98,7 +98,7 @@ impl State {
             Val::Typed(tag, _) => TagSet::of(tag),
             Val::Tagged { kinds, .. } => kinds,
             Val::Virtual(id) => match self.virtuals[&id].kind {
-                VirtualKind::Array { .. } => TagSet::ARRAY,
+                VirtualKind::Array { tag, .. } => TagSet::of(tag),
                 VirtualKind::Reference => TagSet::REFERENCE,
                 VirtualKind::Text => TagSet::STR,
             },

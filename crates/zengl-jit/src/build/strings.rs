@@ -21,7 +21,7 @@ impl Builder<'_> {
         self.checked_byte(string, offset, guard)
     }
 
-    fn checked_byte(&mut self, string: V, offset: V, guard: V) -> V {
+    pub(super) fn checked_byte(&mut self, string: V, offset: V, guard: V) -> V {
         // Every string has a word here, so both addresses can be worked out without a branch.
         let (len, far) = (self.string_length(string), self.string_word(string, 0));
         let near = self.binary_with(Binary::Add, string, offsets::STRING_CONTENT.into());
@@ -43,14 +43,14 @@ impl Builder<'_> {
     }
 
     pub(super) fn character(&mut self, byte: V) -> Option<Val> {
-        let table = self.analyses.characters(self.vm)?;
+        let table = self.vm.characters()?;
         let is_byte = self.test_with(byte, Condition::Below, 256);
         let guard = self.guard(is_byte);
         let byte = self.checked(byte, guard);
         Some(self.look_up_character(table, byte))
     }
 
-    fn look_up_character(&mut self, table: usize, byte: V) -> Val {
+    pub(super) fn look_up_character(&mut self, table: usize, byte: V) -> Val {
         let (base, index) = (self.word(table), Some((byte, 8)));
         Val::Typed(
             Tag::Str,
@@ -65,23 +65,39 @@ impl Builder<'_> {
     }
 
     pub(super) fn substring(&mut self, [string, start, wanted]: [V; 3]) -> Val {
-        let len = self.string_length(string);
-        if self.graph.known(wanted) == Some(1)
-            && let Some(table) = self.analyses.characters(self.vm)
-        {
-            let is_within = self.test(start, Condition::Below, len);
-            let one = |this: &mut Self| {
-                let here = this.here();
-                let byte = this.checked_byte(string, start, here);
-                this.look_up_character(table, byte)
-            };
-            return self.choose(is_within, Otherwise::AlmostNever, one, |this| {
-                this.copy_part(string, start, wanted)
-            });
+        let copy = |this: &mut Self| this.copy_part(string, start, wanted);
+        match self.vm.characters().filter(|_| self.graph.known(wanted) == Some(1)) {
+            Some(table) => self.byte_or_else(table, string, start, copy),
+            None => copy(self),
         }
-        self.copy_part(string, start, wanted)
     }
 
+    /// `string[offset]`.
+    pub(super) fn character_at(&mut self, string: V, offset: V) -> Option<Val> {
+        let (table, empty) = (self.vm.characters()?, self.analyses.string(self.vm, "")?);
+        Some(self.byte_or_else(table, string, offset, |this| {
+            this.guard_natural(offset);
+            this.constant(empty)
+        }))
+    }
+
+    /// The string of the byte at an offset, if that is inside the string.
+    fn byte_or_else(
+        &mut self,
+        table: usize,
+        string: V,
+        offset: V,
+        otherwise: impl FnOnce(&mut Self) -> Val,
+    ) -> Val {
+        let len = self.string_length(string);
+        let is_within = self.test(offset, Condition::Below, len);
+        let one = |this: &mut Self| {
+            let here = this.here();
+            let byte = this.checked_byte(string, offset, here);
+            this.look_up_character(table, byte)
+        };
+        self.choose(is_within, Otherwise::AlmostNever, one, otherwise)
+    }
     fn copy_part(&mut self, string: V, start: V, wanted: V) -> Val {
         let len = self.string_length(string);
         let (past_end, rest) = (self.binary_with(Binary::Add, len, 1), self.binary(Binary::Sub, len, start));

@@ -18,9 +18,13 @@ impl Builder<'_> {
         self.constant(Value::int(n))
     }
 
-    /// 1 or 0.
+    pub(super) fn null(&mut self) -> Val {
+        self.constant(Value::NULL)
+    }
+
+    /// `true` or `false`.
     pub(super) fn flag(&mut self, truth: V) -> Val {
-        Val::Typed(Tag::Int, self.unary(Unary::BoolToInt, truth))
+        Val::Typed(Tag::Bool, self.unary(Unary::BoolToInt, truth))
     }
 
     /// The value, if it is a constant.
@@ -59,7 +63,7 @@ impl Builder<'_> {
     pub(super) fn float_of(&mut self, number: Val) -> V {
         match number {
             Val::Typed(Tag::Float, float) | Val::Tagged { apart: Some(Apart { float, .. }), .. } => float,
-            Val::Tagged { tag, bits, .. } => {
+            Val::Tagged { kinds, tag, bits, .. } if kinds.has(Tag::Float) => {
                 let is_float = self.is_kind(tag, TagSet::FLOAT);
                 self.binary(Binary::NumberToFloat, is_float, bits)
             }
@@ -83,8 +87,12 @@ impl Builder<'_> {
     pub(super) fn assemble(&mut self, kinds: TagSet, tag: V, bits: V, guard: V) -> Val {
         match kinds.single() {
             Some(Tag::Float) => Val::Typed(Tag::Float, self.unary(Unary::BitsToFloat, bits)),
-            Some(Tag::Int) => Val::Typed(Tag::Int, bits),
+            Some(Tag::Null) => self.null(),
+            Some(kind) if TagSet::INTEGRAL.has(kind) => Val::Typed(kind, bits),
             Some(kind) => Val::Typed(kind, self.checked(bits, guard)),
+            None if kinds.within(TagSet::TABLES) => {
+                Val::Tagged { kinds, tag, bits: self.checked(bits, guard), apart: None }
+            }
             None => Val::Tagged { kinds, tag, bits, apart: None },
         }
     }
@@ -94,13 +102,11 @@ impl Builder<'_> {
         if let Some(kind) = kinds.single() {
             return self.test_with(tag, Condition::Equal, kind as i64);
         }
-        let mask = i64::from(kinds.mask());
-        let (lowest, count) = (mask.trailing_zeros(), mask.count_ones());
-        if mask >> lowest == (1 << count) - 1 {
+        if let Some((lowest, count)) = kinds.range() {
             let above = self.binary_with(Binary::Sub, tag, lowest.into());
             return self.test_with(above, Condition::Below, count.into());
         }
-        let mask = self.int(mask);
+        let mask = self.int(kinds.mask().into());
         let shifted = self.binary(Binary::ShiftRight, mask, tag);
         let bit = self.binary_with(Binary::And, shifted, 1);
         self.test_with(bit, Condition::NotEqual, 0)
@@ -108,11 +114,48 @@ impl Builder<'_> {
 
     /// Whether a value is of the kind `kind`.
     pub(super) fn has_kind(&mut self, value: Val, kind: Tag) -> V {
-        if !self.kinds(value).has(kind) {
-            return self.truth(false);
+        self.is_among(value, TagSet::of(kind))
+    }
+
+    pub(super) fn is_among(&mut self, value: Val, kinds: TagSet) -> V {
+        let possible = self.kinds(value);
+        if !possible.meets(kinds) || possible.within(kinds) {
+            return self.truth(possible.meets(kinds));
         }
         let tag = self.tag_of(value);
-        self.is_kind(tag, TagSet::of(kind))
+        self.is_kind(tag, kinds.widened_outside(possible))
+    }
+
+    /// The value, in an arm where a test has shown it to be among `kinds`.
+    pub(super) fn assume(&mut self, value: Val, kinds: TagSet) -> Val {
+        let Val::Tagged { kinds: possible, tag, bits, .. } = value else { return value };
+        if possible.within(kinds) {
+            return value;
+        }
+        let here = self.here();
+        self.assemble(kinds & possible, tag, bits, here)
+    }
+
+    /// The address of a handle of one of several kinds, for use where its kind has been checked.
+    pub(super) fn handle_of(&mut self, value: Val) -> V {
+        let bits = self.bits_of(value);
+        if let Val::Tagged { .. } = value { self.checked_here(bits) } else { bits }
+    }
+
+    /// The integer or float that a number computes as.
+    pub(super) fn int_or_float(&mut self, number: Val) -> Val {
+        let (kinds, both) = (self.kinds(number), TagSet::INT | TagSet::FLOAT);
+        match number {
+            _ if kinds.within(both) || !kinds.within(TagSet::NUMBER) => number,
+            Val::Tagged { bits, apart, .. } if kinds.has(Tag::Float) => {
+                let (is_float, [float, int]) = (
+                    self.has_kind(number, Tag::Float),
+                    [Tag::Float, Tag::Int].map(|tag| self.int(tag as i64)),
+                );
+                Val::Tagged { kinds: both, tag: self.select(is_float, float, int), bits, apart }
+            }
+            _ => Val::Typed(Tag::Int, self.bits_of(number)),
+        }
     }
 
     /// The value, guarded to be among `kinds`, of which it can be at least one.
@@ -121,7 +164,7 @@ impl Builder<'_> {
         if possible.within(kinds) {
             return value;
         }
-        let holds = self.is_kind(tag, kinds & possible);
+        let holds = self.is_among(value, kinds);
         let guard = self.guard(holds);
         match (apart, (kinds & possible).single()) {
             (Some(Apart { float, .. }), Some(Tag::Float)) => Val::Typed(Tag::Float, float),
@@ -145,7 +188,7 @@ impl Builder<'_> {
     /// A number as an integer.
     pub(super) fn truncate(&mut self, number: Val) -> V {
         let (is_float, integer) = (self.has_kind(number, Tag::Float), self.integer_of(number));
-        if self.kinds(number) == TagSet::INT {
+        if !self.kinds(number).has(Tag::Float) {
             return integer;
         }
         let float = self.float_of(number);

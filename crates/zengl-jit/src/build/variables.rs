@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use zengl_bytecode::FunctionId;
 use zengl_vm::Tag;
-use zengl_vm::code::{Events, Location, Op, OpIndex, Operand, Reg, TagSet, Var, VarKind};
+use zengl_vm::code::{Events, Location, NewContainer, OpIndex, Operand, Reg, TagSet, Var, VarKind};
 use zengl_vm::native::{Value, offsets};
 
 use super::Builder;
@@ -168,7 +168,7 @@ impl Builder<'_> {
         }
         match self.referenced_slot(held) {
             Some((array, index)) => self.get_slot(array, index),
-            None => self.evaluate(&[held], Memory::NONE, TagSet::PLAIN),
+            None => self.evaluate(&[held], TagSet::PLAIN),
         }
     }
 
@@ -191,8 +191,7 @@ impl Builder<'_> {
             self.set_slot(array, index, value);
             return value;
         }
-        let stored =
-            self.evaluate_unspeculated(&[held, value], Memory::ALL, TagSet::PLAIN | TagSet::REFERENCE);
+        let stored = self.evaluate_unspeculated(&[held, value], TagSet::PLAIN | TagSet::REFERENCE);
         if variable.kind == VarKind::Link {
             let (held, value) = (self.materialize(held), self.materialize(value));
             let (was_link, is_link) =
@@ -209,21 +208,21 @@ impl Builder<'_> {
     }
 
     /// Makes a variable hold a container, and gives that.
-    pub(super) fn container_variable(&mut self, variable: Var, capacity: u8) -> Val {
+    pub(super) fn container_variable(&mut self, variable: Var, new: NewContainer) -> Val {
         let key = self.location_key(variable.location);
         let (held, profile) = (self.read(key), self.profile());
         if !self.kinds(held).has(Tag::Reference) {
-            return self.make_container(key, capacity, profile.operands[0]);
+            return self.make_container(key, new);
         }
-        if profile.result == TagSet::ARRAY
+        if let Some(kind) = profile.result.single().filter(|&kind| TagSet::TABLES.has(kind))
             && !profile.events.any(Events::ABSENT | Events::APPEND | Events::HOLE)
             && let Some((array, index)) = self.referenced_slot(held)
             && let found = self.get_slot(array, index)
-            && self.kinds(found).has(Tag::Array)
+            && self.kinds(found).has(kind)
         {
-            return self.narrow(found, TagSet::ARRAY);
+            return self.narrow(found, profile.result);
         }
-        let container = self.evaluate_unspeculated(&[held], Memory::ALL, TagSet::ARRAY | TagSet::POINTER);
+        let container = self.evaluate_unspeculated(&[held], TagSet::CONTAINERS);
         if self.kinds(held) != TagSet::REFERENCE {
             let is_link = self.has_kind(held, Tag::Reference);
             let held = self.choose(is_link, Otherwise::Often, |_| held, |_| container);
@@ -232,20 +231,18 @@ impl Builder<'_> {
         container
     }
 
-    /// [`Op::Box`]: a new box is virtual, so passing `&local` to an inlined call costs nothing.
-    pub(super) fn box_variable(&mut self, op: Op) {
-        let Op::Box { variable, is_parameter } = op else { return };
+    /// A new box is virtual, so passing `&local` to an inlined call costs nothing.
+    pub(super) fn box_variable(&mut self, variable: Reg, is_parameter: bool) {
         let held = if is_parameter { self.operand(Operand::Reg(variable)) } else { self.vacant() };
         let slots = match self.kinds(held) {
             kinds if kinds.within(TagSet::PLAIN) => vec![held],
             kinds if kinds.single() == Some(Tag::Vacant) => Vec::new(),
             _ => {
-                let boxed = self.evaluate_unspeculated(&[held], Memory::NONE, TagSet::REFERENCE);
+                let boxed = self.evaluate_unspeculated(&[held], TagSet::REFERENCE);
                 return self.set(variable, boxed);
             }
         };
-        let parts =
-            vec![self.new_virtual(VirtualKind::Array { capacity: 1, shape: 0 }, slots), self.integer(0)];
+        let parts = vec![self.new_table(Tag::Array, 1, slots), self.integer(0)];
         let boxed = self.new_virtual(VirtualKind::Reference, parts);
         self.set(variable, boxed);
     }

@@ -78,7 +78,7 @@ pub(crate) enum Saved {
 
 #[derive(Clone)]
 pub(crate) enum SavedObject {
-    Array { slots: Vec<Saved>, capacity: usize, shape: usize },
+    Array { tag: Tag, slots: Vec<Saved>, capacity: usize, shape: usize },
     Reference { array: Saved, index: Saved },
     Text(Vec<Saved>),
 }

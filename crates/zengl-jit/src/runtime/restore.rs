@@ -29,8 +29,8 @@ impl Recipe {
         for object in &self.snapshot.objects {
             let all = |parts: &[Saved]| parts.iter().map(|&part| value(part, &objects)).collect::<Vec<_>>();
             objects.push(match object {
-                SavedObject::Array { slots, capacity, shape } => {
-                    vm.rebuild_array(&all(slots), *capacity, *shape)
+                SavedObject::Array { tag, slots, capacity, shape } => {
+                    vm.rebuild_array(*tag, &all(slots), *capacity, *shape)
                 }
                 SavedObject::Reference { array, index } => {
                     let [array, index] = [array, index].map(|&part| value(part, &objects));

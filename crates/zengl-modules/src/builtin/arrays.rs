@@ -22,7 +22,7 @@ module_functions! {
     /// ```
     "bltSetArray" [Writes] => fn(cx, arr: Array, v: Rest) -> Result<()> {
         // A value may be a reference to a slot that is about to change.
-        cx.new_list(v.0)?.slots().try_for_each(|(index, value)| arr.set(cx, index, value))
+        cx.new_list(v.0)?.elements().try_for_each(|(index, value)| arr.set(cx, index, value))
     }
 
     /// Makes each variable or element, given as `&place`, unset. If it holds a reference, only the reference
@@ -41,14 +41,14 @@ module_functions! {
     /// zero = 0;
     /// print bltIsNone(&zero) + ' ' + bltIsNone(&other); // 0 1
     /// ```
-    "bltIsNone" [Reads] => fn(_, r: Reference) -> Result<bool> { Ok(r.get()?.is_none()) }
+    "bltIsNone" [Reads] => fn(_, r: Reference) -> Result<bool> { Ok(r.get()?.is_none_or(Value::is_null)) }
 
     /// The number of elements of an array, the length of a string, and else 0.
     /// ```zengl
     /// print bltCount(array(4, 5)) + ' ' + bltCount('abc'); // 2 3
     /// ```
     "bltCount" [Reads, Count] => fn(_, v: Value) -> usize {
-        v.as_array().map(Array::count).or(v.as_str().map(Str::len)).unwrap_or(0)
+        v.as_table().map(Array::count).or(v.as_str().map(Str::len)).unwrap_or(0)
     }
 
     /// The number of elements.
@@ -69,14 +69,14 @@ module_functions! {
         cx, v: Value, i: Reference, key: Reference, value: Option<Reference>,
     ) -> Result<bool> {
         let from = i64::check(i.into(), "i")?;
-        let Some(array) = v.as_array() else { return Ok(false) };
-        let Some(index) = array.next_set(from as usize) else { return Ok(false) };
+        let Some(array) = v.as_table() else { return Ok(false) };
+        let Some(index) = array.next_set(from as u64) else { return Ok(false) };
         let element = array.get(index)?;
         if value.is_some() {
             key.store(cx, array.name_of(index))?;
         }
         value.unwrap_or(key).store(cx, element)?;
-        i.store(cx, index + 1).map(|()| true)
+        i.store(cx, index as i64 + 1).map(|()| true)
     }
 
     /// `'int'`, `'float'`, `'string'`, `'array'`, `'pointer'`, or `'object'` for something of the host's;

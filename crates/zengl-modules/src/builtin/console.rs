@@ -68,20 +68,21 @@ module_functions! {
             cx.poll()?;
             let depth = walk.depth();
             match step {
-                Step::Element { array, index, value, .. } => {
+                Step::Element { array, index, position, value, .. } => {
+let position = if array.is_map() { position } else { index };
                     let Some(value) = value_if_set(Passed(value))? else { continue };
-                    if let Some(inner) = value.as_array() {
-                        walk.enter(inner, Some((array, index)))?;
-                        write_label(cx, depth, array, index)?;
+                    if let Some(inner) = value.as_table() {
+                        walk.enter(inner, Some((array, index, position)))?;
+                        write_label(cx, depth, array, index, position)?;
                         cx.write(b"<array or class obj type> begin:\n")?;
                     } else {
-                        write_label(cx, depth, array, index)?;
-                        cx.write_with(|out| value.write_printed(out))?;
+                        write_label(cx, depth, array, index, position)?;
+                        let text = cx.show(value)?; cx.write(text.bytes())?;
                         cx.write(b"\n")?;
                     }
                 }
-                Step::Leave(Some((array, index))) => {
-                    write_label(cx, depth, array, index)?;
+                Step::Leave(Some((array, index, position))) => {
+                    write_label(cx, depth, array, index, position)?;
                     cx.write(b"<array or class obj type> end\n")?;
                 }
                 Step::Leave(None) => {}
@@ -98,12 +99,19 @@ module_functions! {
     "bltSetImmediatePrint" [Reads] => fn(cx, flag: bool) { cx.set_immediate_output(flag) }
 }
 
-fn write_label<'v>(cx: &mut Context<'v>, depth: usize, array: Array<'v>, index: usize) -> Result<()> {
+fn write_label<'v>(
+    cx: &mut Context<'v>,
+    depth: usize,
+    array: Array<'v>,
+    index: u64,
+    position: u64,
+) -> Result<()> {
+    let key = array.key_at(index).map(|key| cx.show(key)).transpose()?;
     cx.write_with(|out| {
         out.extend(std::iter::repeat_n(b' ', 2 * (depth - 1)).chain([b'[']));
-        write_int(index as i64, out);
+        write_int(position as i64, out);
         out.push(b']');
-        if let Some(key) = array.key_at(index) {
+        if let Some(key) = key {
             out.extend([b"{", key.bytes(), b"}"].into_iter().flatten());
         }
         out.push(b' ');

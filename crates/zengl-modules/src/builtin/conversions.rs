@@ -26,7 +26,7 @@ module_functions! {
     /// ```
     "bltConvToInt" [Reads, ToInt] => fn(_, v: Value) -> Result<i64> {
         match v.view() {
-            View::Int(_) | View::Float(_) | View::Str(_) => Ok(integer(v)),
+            View::Null | View::Bool(_) | View::Int(_) | View::Float(_) | View::Str(_) => Ok(integer(v)),
             _ => Err(wrong_type("v", "a number or a string", v)),
         }
     }
@@ -56,7 +56,7 @@ module_functions! {
             (None, _) => cx.new_string(b""),
             (Some(number), Some(format)) if f64::accept(number).is_some() => format_number(cx, number, format),
             (Some(value), _) => {
-                value.as_str().map_or_else(|| cx.build_string(|_, out| value.write_printed(out)), Ok)
+                cx.show(value)
             }
         };
         give(cx, v, set, text)
@@ -79,6 +79,7 @@ module_functions! {
 
 fn integer(value: Value) -> i64 {
     match value.view() {
+        View::Bool(truth) => truth.into(),
         View::Int(n) => n,
         View::Float(x) => x as i64,
         View::Str(text) => {

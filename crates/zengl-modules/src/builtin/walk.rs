@@ -17,13 +17,15 @@ pub struct Walk<'v, T> {
 
 struct Level<'v, T> {
     array: Array<'v>,
-    next: usize,
+    next: u64,
+    /// The elements that it has given.
+    given: u64,
     note: T,
 }
 
 pub enum Step<'v, T> {
     /// The next element of the innermost open array. `value` may be a reference.
-    Element { array: Array<'v>, index: usize, value: Value<'v>, note: T },
+    Element { array: Array<'v>, index: u64, position: u64, value: Value<'v>, note: T },
     /// The innermost array has no more elements, and is closed.
     Leave(T),
 }
@@ -48,16 +50,22 @@ impl<'v, T: Copy> Walk<'v, T> {
         if self.depth() == MAX_NESTING {
             return Err(fault!("arrays are nested more than {MAX_NESTING} deep"));
         }
-        self.open.push(Level { array, next: 0, note });
+        self.open.push(Level { array, next: 0, given: 0, note });
         Ok(())
     }
 
     #[inline]
     pub fn step(&mut self) -> Option<Step<'v, T>> {
-        let &mut Level { array, ref mut next, note } = self.open.last_mut()?;
+        let &mut Level { array, ref mut next, ref mut given, note } = self.open.last_mut()?;
         if let Some(index) = array.next_set(*next) {
-            *next = index + 1;
-            return Some(Step::Element { array, index, value: array.slot(index)?, note });
+            (*next, *given) = (index + 1, *given + 1);
+            return Some(Step::Element {
+                array,
+                index,
+                position: *given - 1,
+                value: array.element(index)?,
+                note,
+            });
         }
         self.open.pop();
         if self.depth() >= SHALLOW {

@@ -3,7 +3,7 @@
 mod sort;
 
 pub use sort::by_value as sorted;
-use zengl_vm::module::{Argument, Array, ContextMut, Rest, Root, Str, Value};
+use zengl_vm::module::{Array, Rest, Root, Str, Value, wrong_type};
 use zengl_vm::{Module, Result, fault, module, module_functions};
 
 use crate::string::part;
@@ -18,30 +18,17 @@ must be an array already (`array()` makes one); the others leave it alone.",
     [FUNCTIONS]
 );
 
-enum Key<'v> {
-    Slot(i64),
-    Name(Str<'v>),
-}
-
-impl<'v> Argument<'v> for Key<'v> {
-    const WANTED: &'static str = "a string or an integer";
-
-    fn accept(value: Value<'v>) -> Option<Self> {
-        value.as_int().map(Self::Slot).or(value.as_str().map(Self::Name))
-    }
-}
-
-impl<'v> Key<'v> {
-    /// The slot of the element that this names.
-    fn find(&self, array: Array<'v>) -> Option<usize> {
-        match *self {
-            Self::Slot(index) => index.try_into().ok(),
-            Self::Name(name) => array.find(name),
+/// The index of the element that `key` names: in an array a string or an integer, and in a map any key.
+fn find<'v>(array: Array<'v>, key: Value<'v>) -> Result<Option<u64>> {
+    let index = match key.as_int() {
+        Some(index) if !array.is_map() => index.try_into().ok(),
+        None if !array.is_map() && key.as_str().is_none() => {
+            return Err(wrong_type("key", "a string or an integer", key));
         }
-        .filter(|&index| array.slot(index).is_some())
-    }
+        _ => array.find(key),
+    };
+    Ok(index.filter(|&index| array.element(index).is_some()))
 }
-
 module_functions! {
     extra_arguments: Refused;
 
@@ -51,7 +38,7 @@ module_functions! {
     /// print listPush(stack, 'b', 'c'); // 3
     /// ```
     "listPush" [Writes, Push] => fn(cx, arr: Array, v: Rest<1>) -> Result<usize> {
-        arr.trim(cx);
+        arr.trim(cx)?;
         v.0.iter().try_for_each(|value| arr.push(cx, value.read()?))?;
         Ok(arr.count())
     }
@@ -61,8 +48,7 @@ module_functions! {
     /// print listPop(array(1, 2, 3)); // 3
     /// ```
     "listPop" [Writes, Pop] => fn(cx, arr: Array) -> Result<Value> {
-        let (last, _) = arr.slots().next_back().ok_or_else(|| fault!("the array has no elements"))?;
-        take(cx, arr, last)
+        arr.pop(cx)?.ok_or_else(|| fault!("the array has no elements"))
     }
 
     /// Stores `v` in slot `n`, after moving that slot and the later ones up by one, with their keys. `n` runs
@@ -73,11 +59,11 @@ module_functions! {
     /// print strJoin(row, ''); // abc
     /// ```
     "listInsert" [Writes] => fn(cx, arr: Array, n: usize, v: Value) -> Result<usize> {
-        if n > arr.end() {
-            return Err(fault!("`n` is {n}, but must be from 0 to {}", arr.end()));
+        let end = arr.trim(cx)?;
+        if n as u64 > end {
+            return Err(fault!("`n` is {n}, but must be from 0 to {end}"));
         }
-        arr.trim(cx);
-        arr.insert(cx, n, v).map(|()| arr.count())
+        arr.insert(cx, n as u64, v).map(|()| arr.count())
     }
 
     /// Removes the element with that string key or slot number, moves the later slots down by one, with their
@@ -86,8 +72,15 @@ module_functions! {
     /// row = array('a', 'b', 'c');
     /// print listRemove(row, 0) + row[0]; // ab
     /// ```
-    "listRemove" [Writes] => fn(cx, arr: Array, key: Key) -> Result<Value> {
-        take(cx, arr, key.find(arr).ok_or_else(|| fault!("the array has no such element"))?)
+    "listRemove" [Writes] => fn(cx, arr: Array, key: Value) -> Result<Value> {
+        let missing = || fault!("there is no such element");
+        if arr.is_map() || key.as_str().is_some() {
+            return arr.remove_key(cx, key)?.ok_or_else(missing)?.read();
+        }
+        let index = find(arr, key)?.ok_or_else(missing)?;
+        let value = arr.get(index)?;
+        arr.remove(cx, index)?;
+        arr.trim(cx).map(|_| value)
     }
 
     /// Whether there is an element with that string key or slot number.
@@ -95,7 +88,7 @@ module_functions! {
     /// stock['tea'] = 0;
     /// print listHasKey(stock, 'tea') + ' ' + listHasKey(stock, 'rice'); // 1 0
     /// ```
-    "listHasKey" [Reads] => fn(_, arr: Array, key: Key) -> bool { key.find(arr).is_some() }
+    "listHasKey" [Reads] => fn(_, arr: Array, key: Value) -> Result<bool> { Ok(find(arr, key)?.is_some()) }
 
     /// A new list: each element's key, or its slot number when it has none.
     /// ```zengl
@@ -104,7 +97,7 @@ module_functions! {
     /// print strJoin(listKeys(row), ' '); // 0 name
     /// ```
     "listKeys" [Reads] => fn(cx, arr: Array) -> Result<Array> {
-        cx.collect_list(arr.count(), arr.slots().map(|(index, _)| arr.name_of(index)))
+        cx.collect_list(arr.count(), arr.entries().map(|(name, _)| name))
     }
 
     /// A new list of the elements.
@@ -112,14 +105,14 @@ module_functions! {
     /// sparse[7] = 'x';
     /// print listValues(sparse)[0]; // x
     /// ```
-    "listValues" [Reads] => fn(cx, arr: Array) -> Result<Array> { arr.elements_in(cx, 0..arr.len(), false) }
+    "listValues" [Reads] => fn(cx, arr: Array) -> Result<Array> { arr.elements_in(cx, 0..arr.count(), false) }
 
     /// A new list of the elements, last first.
     /// ```zengl
     /// print strJoin(listReverse(array(1, 2, 3)), ''); // 321
     /// ```
     "listReverse" [Reads] => fn(cx, arr: Array) -> Result<Array> {
-        arr.elements_in(cx, 0..arr.len(), true)
+        arr.elements_in(cx, 0..arr.count(), true)
     }
 
     /// A new list of at most `n` elements (default: the rest) from number `start`, which counts from the end
@@ -128,11 +121,7 @@ module_functions! {
     /// print strJoin(listSlice(array(1, 2, 3, 4), -3, 2), ''); // 23
     /// ```
     "listSlice" [Reads] => fn(cx, arr: Array, start: i64, n: Option<usize>) -> Result<Array> {
-        let chosen = part(arr.count(), start, n);
-        if arr.count() == arr.len() {
-            return arr.elements_in(cx, chosen, false);
-        }
-        cx.collect_list(chosen.len(), elements(arr).skip(chosen.start))
+        arr.elements_in(cx, part(arr.count(), start, n), false)
     }
 
     /// A new list of the elements in ascending order. The sort is stable.
@@ -176,13 +165,6 @@ module_functions! {
 }
 
 /// What the set slots hold, which may be references.
-fn elements<'v>(array: Array<'v>) -> impl DoubleEndedIterator<Item = Value<'v>> {
-    array.slots().map(|(_, value)| value)
-}
-
-fn take<'v>(cx: &mut ContextMut<'v>, array: Array<'v>, index: usize) -> Result<Value<'v>> {
-    let value = array.get(index)?;
-    array.remove(cx, index);
-    array.trim(cx);
-    Ok(value)
+fn elements<'v>(array: Array<'v>) -> impl Iterator<Item = Value<'v>> {
+    array.elements().map(|(_, value)| value)
 }

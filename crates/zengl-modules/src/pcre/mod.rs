@@ -84,7 +84,7 @@ module_functions! {
         if count > 0 {
             m.store(cx, by_group)?;
         }
-        Ok(count)
+        Ok(count as usize)
     }
 
     /// `s` with its first `n` matches replaced (all when negative). Unless `expand` is 0, `{N}` in the
@@ -140,7 +140,7 @@ fn prepare(cx: &mut Context, source: &[u8], letters: &[u8], subject: &[u8]) -> R
 
 /// The list for one group, made when the group first takes part.
 fn row<'v>(cx: &mut ContextMut<'v>, by_group: Array<'v>, index: usize) -> Result<Array<'v>> {
-    if let Some(row) = by_group.slot(index).and_then(|row| row.as_array()) {
+    if let Some(row) = by_group.element(index as u64).and_then(|row| row.as_table()) {
         return Ok(row);
     }
     let row = cx.new_array(4)?.finish();

@@ -43,7 +43,7 @@ module_functions! {
             Ok(file) => handles::add(cx, file),
             Err(error) => {
                 handles::note(cx, &error);
-                Ok(Value::ZERO)
+                Ok(Value::NULL)
             }
         }
     }

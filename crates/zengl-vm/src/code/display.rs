@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
-use zengl_bytecode::{Constant, FunctionId, Verified};
+use zengl_bytecode::{FunctionId, Verified};
 
-use super::{Code, Location, Op, OpIndex, Operand, Reg, Var};
+use super::{Code, Location, Op, OpIndex, Operand, Reg, Selector, Var};
 use crate::Frame;
+use crate::loaded::text_of;
 use crate::semantics::symbol;
 
 impl Code {
@@ -54,6 +55,12 @@ impl Names<'_> {
             let member = &self.program.program().members[id.0 as usize];
             format!("({a} + {b})->{}@{}", member.name.escape_debug(), member.offset)
         };
+        let element = |by| match by {
+            Selector::Next => format!("{a}[]"),
+            Selector::Index | Selector::Field(None) => format!("{a}[{b}]"),
+            Selector::Field(Some(name)) => format!("{a}.{}@{b}", name.bytes().escape_ascii()),
+            Selector::Name => format!("{a}.{}", b.trim_matches('"')),
+        };
         let arguments = |first: Reg, count: u32| {
             (first..first + count).map(|at| self.register(at)).collect::<Vec<_>>().join(", ")
         };
@@ -69,6 +76,10 @@ impl Names<'_> {
             Op::Address { location, .. } => format!("&{}", self.location(location)),
             Op::Binary { operator, .. } => format!("{a} {} {b}", symbol(operator)),
             Op::Not { .. } => format!("!{a}"),
+            Op::IsNull { .. } => format!("{a} is null"),
+            Op::Show { .. } => format!("show {a}"),
+            Op::NewMap { .. } => "{}".into(),
+            Op::JumpIfNull { when, target, .. } => branch(when, format!("{a} is null"), target),
             Op::BitNot { .. } => format!("~{a}"),
             Op::Step { amount, .. } => format!("step {a} by {amount}"),
             Op::Jump { target } => format!("goto {target}"),
@@ -86,10 +97,10 @@ impl Names<'_> {
             Op::IterNext { when, target, .. } => branch(when, format!("next {a}"), target),
             Op::IterKey { .. } => format!("key {a}"),
             Op::IterValue { .. } => format!("value {a}"),
-            Op::Get { .. } => format!("{a}[{b}]"),
-            Op::Descend { .. } => format!("container {a}[{b}]"),
-            Op::Set { .. } => format!("{a}[{b}] = {c}"),
-            Op::ElementAddress { .. } => format!("&{a}[{b}]"),
+            Op::Get { by, .. } => element(by),
+            Op::Descend { by, .. } => format!("container {}", element(by)),
+            Op::Set { by, .. } => format!("{} = {c}", element(by)),
+            Op::ElementAddress { by, .. } => format!("&{}", element(by)),
             Op::Stride { size, length: 0, .. } => format!("stride {a} * {size}"),
             Op::Stride { size, length, .. } => format!("stride {a} * {size}, below {length}"),
             Op::AddStrides { .. } => format!("stride {a} + {b}"),
@@ -100,10 +111,9 @@ impl Names<'_> {
                 let name = Frame::new(self.program, function, 0).function.unwrap_or_default();
                 format!("{}({})", name.escape_debug(), arguments(first, count))
             }
-            Op::CallModule { name, first, count, .. } => match self.program.constant(name) {
-                Constant::String(name) => format!("{}({})", name.escape_ascii(), arguments(first, count)),
-                _ => unreachable!("the verifier allows only a string"),
-            },
+            Op::CallModule { name, first, count, .. } => {
+                format!("{}({})", text_of(self.program, name).escape_ascii(), arguments(first, count))
+            }
             Op::Return { .. } => format!("return {a}"),
             Op::Print { .. } => format!("print {a}"),
             Op::Use { name } => format!("use {name:?}"),

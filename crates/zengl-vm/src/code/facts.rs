@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Location, Op, OpIndex, Operand, Reg, SwitchTable, Var, VarKind};
+use super::{Location, NewContainer, Op, OpIndex, Operand, Reg, Selector, SwitchTable, Var, VarKind};
 use crate::TagSet;
 
 /// What an op may change, besides the registers that it writes.
@@ -40,7 +40,8 @@ pub(super) struct Facts<'op> {
     kinds: TagSet,
     more_writes: Range<Reg>,
     variable: Option<Location>,
-    container: Option<(Reg, u8)>,
+    container: Option<(Reg, NewContainer)>,
+    by: Option<Selector>,
     flow: Flow<'op>,
 }
 
@@ -56,6 +57,7 @@ impl<'op> Facts<'op> {
             more_writes: 0..0,
             variable: None,
             container: None,
+            by: None,
             flow: Flow::Next,
         }
     }
@@ -82,8 +84,14 @@ impl<'op> Facts<'op> {
 
     /// The first operand is a register that must first be made a container.
     #[inline(always)]
-    pub fn within(self, container: Reg, capacity: u8) -> Self {
-        Self { container: Some((container, capacity)), ..self.operand(0, Operand::Reg(container)) }
+    pub fn within(self, container: Reg, new: NewContainer) -> Self {
+        Self { container: Some((container, new)), ..self.operand(0, Operand::Reg(container)) }
+    }
+
+    /// The second operand is an index into the first.
+    #[inline(always)]
+    pub fn index(self, by: Selector, index: Operand) -> Self {
+        Self { by: Some(by), ..self.operand(1, index) }
     }
 
     /// The operands are the first of `count` registers, all of which it reads.
@@ -137,10 +145,17 @@ impl Op {
         self.facts().variable
     }
 
-    /// The register that must first be made a container, and the capacity of a new array for it.
+    /// The register that must first be made a container, and what it gets if it holds none.
     #[inline]
-    pub fn container(mut self) -> Option<(Reg, u8)> {
+    pub fn container(mut self) -> Option<(Reg, NewContainer)> {
         self.facts().container
+    }
+
+    /// Its index, and how that was written, if it names an element.
+    #[inline]
+    pub fn index(mut self) -> Option<(Selector, Operand)> {
+        let facts = self.facts();
+        facts.by.zip(facts.operands[1])
     }
 
     /// Where it may jump, unless it is a switch.

@@ -23,6 +23,7 @@ use zengl_bytecode::{Address, FunctionId};
 pub use crate::TagSet;
 use crate::Value;
 use crate::interpreter::ThreadedCode;
+pub use crate::semantics::path::{NewContainer, Selector};
 
 /// One function, or the top level, after lowering.
 pub struct Code {
@@ -46,7 +47,7 @@ pub struct Code {
     pub variables: u32,
     /// The number of registers.
     pub registers: u32,
-    /// What a parameter gets when its argument is missing, if that is not 0. In order of parameter.
+    /// What a parameter gets when its argument is missing, if that is not null. In order of parameter.
     pub missing: Vec<(Reg, Value)>,
     pub(crate) heat: Heat,
     pub(crate) threaded: ThreadedCode,
@@ -74,7 +75,7 @@ impl Code {
     /// What the parameter gets when its argument is missing.
     pub fn missing_argument(&self, parameter: Reg) -> Value {
         let found = self.missing.binary_search_by_key(&parameter, |&(register, _)| register);
-        found.map_or(Value::ZERO, |index| self.missing[index].1)
+        found.map_or(Value::NULL, |index| self.missing[index].1)
     }
 
     /// The loops, or none if they do not nest.

@@ -3,8 +3,8 @@
 use zengl_bytecode::{BinaryOperator, ConstantId, FunctionId, MemberId};
 
 use super::facts::{Changes, Facts, Flow};
-use crate::semantics::path::DEFAULT_CAPACITY;
-use crate::semantics::to_int;
+use crate::semantics::case_number;
+use crate::semantics::path::{NewContainer, Selector};
 use crate::{Result, Str, TagSet, Value, Vm};
 
 /// A register of the current frame.
@@ -55,8 +55,8 @@ macro_rules! ops {
     ($($(#[$doc:meta])* $name:ident $({ $($field:ident: $type:ty),* })? => $facts:expr;)*) => {
         /// One operation. It reads all its operands before it writes a register.
         ///
-        /// An `index` of `None` is `[]`. A `container` register that holds no array or pointer first gets a new
-        /// array of the given `capacity`. A `result` gets what the place holds after a store.
+        /// A `container` register that holds no container first gets the one that `by` needs, of the given `capacity`.
+        /// A `result` gets what the place holds after a store.
         #[derive(Clone, Copy, Debug)]
         #[expect(missing_docs, reason = "the fields are explained above")]
         pub enum Op {
@@ -94,13 +94,18 @@ ops! {
     Store { variable: Var, value: Operand, result: Option<Reg> } =>
         Facts::assigns(*variable).operand(1, *value).gives(result.as_mut(), TagSet::VALUES);
     /// Makes a variable hold a container, and gives that.
-    Container { to: Reg, variable: Var, capacity: u8 } => Facts::assigns(*variable).gives(to, TagSet::CONTAINERS);
+    Container { to: Reg, variable: Var, new: NewContainer } => Facts::assigns(*variable).gives(to, TagSet::CONTAINERS);
     /// `&variable`, which is boxed.
     Address { to: Reg, location: Location } => pure([]).of(*location).gives(to, TagSet::REFERENCE);
 
     Binary { to: Reg, operator: BinaryOperator, left: Operand, right: Operand } =>
         pure([*left, *right]).gives(to, TagSet::PLAIN);
-    Not { to: Reg, from: Operand } => pure([*from]).gives(to, TagSet::INT);
+    Not { to: Reg, from: Operand } => pure([*from]).gives(to, TagSet::BOOL);
+    /// A reference is not null.
+    IsNull { to: Reg, from: Operand } => pure([*from]).gives(to, TagSet::BOOL);
+    /// The text that `print` shows.
+    Show { to: Reg, from: Operand } => pure([*from]).gives(to, TagSet::STR);
+    NewMap { to: Reg, capacity: u8 } => pure([]).gives(to, TagSet::MAP);
     BitNot { to: Reg, from: Operand } => pure([*from]).gives(to, TagSet::INT);
     /// What `++` or `--` makes of a value.
     Step { to: Reg, from: Operand, amount: i8 } => pure([*from]).gives(to, TagSet::PLAIN);
@@ -108,30 +113,31 @@ ops! {
     Jump { target: OpIndex } => pure([]).then(Flow::Jump(target));
     /// Jumps if the truth of `value` is `when`.
     JumpIf { value: Operand, when: bool, target: OpIndex } => pure([*value]).then(Flow::Branch(when, target));
+    /// Jumps if whether `value` is null is `when`.
+    JumpIfNull { value: Operand, when: bool, target: OpIndex } => pure([*value]).then(Flow::Branch(when, target));
     /// Jumps if the truth of a comparison is `when`.
     JumpIfCompare { operator: BinaryOperator, left: Operand, right: Operand, when: bool, target: OpIndex } =>
         pure([*left, *right]).then(Flow::Branch(when, target));
     Switch { subject: Operand, table: u32 } => pure([*subject]).then(Flow::Switch(*table));
 
-    /// Puts an array, or else 0, in `state`, and the position -1 in the register after that.
-    IterStart { state: Reg, subject: Operand } => pure([*subject]).writes(*state, 2);
+    /// Puts the subject, the position and the cursor in the registers from `state` on.
+    IterStart { state: Reg, subject: Operand } => pure([*subject]).writes(*state, 3);
     /// Moves to the next element, and jumps if whether there is one is `when`.
     IterNext { state: Reg, when: bool, target: OpIndex } =>
-        pure([]).registers(*state, 2).writes(*state + 1, 1).then(Flow::Branch(when, target));
-    IterKey { to: Reg, state: Reg } => pure([]).registers(*state, 2).gives(to, TagSet::PLAIN);
-    IterValue { to: Reg, state: Reg } => pure([]).registers(*state, 2).gives(to, TagSet::PLAIN);
+        pure([]).registers(*state, 3).writes(*state + 1, 2).then(Flow::Branch(when, target));
+    IterKey { to: Reg, state: Reg } => pure([]).registers(*state, 3).gives(to, TagSet::PLAIN);
+    IterValue { to: Reg, state: Reg } => pure([]).registers(*state, 3).gives(to, TagSet::PLAIN);
 
-    Get { to: Reg, from: Operand, index: Option<Operand> } => pure([*from]).operand(1, *index).gives(to, TagSet::PLAIN);
-    /// Makes an element hold a container, and gives that. New arrays have the one `capacity`.
-    Descend { to: Reg, container: Reg, index: Option<Operand>, capacity: u8 } =>
-        Facts::changes(Heap).within(*container, *capacity).operand(1, *index).gives(to, TagSet::CONTAINERS);
-    Set { container: Reg, index: Option<Operand>, value: Operand, result: Option<Reg>, capacity: u8 } =>
-        Facts::changes(Heap).within(*container, *capacity).operand(1, *index).operand(2, *value)
-            .gives(result.as_mut(), TagSet::VALUES);
-    ElementAddress { to: Reg, container: Reg, index: Option<Operand> } =>
-        Facts::changes(Heap).within(*container, DEFAULT_CAPACITY as u8).operand(1, *index).gives(to, TagSet::REFERENCE);
-
-    /// `index` times `size`, for an index below `length` unless that is 0.
+    Get { to: Reg, from: Operand, by: Selector, index: Operand } => pure([*from]).index(*by, *index).gives(to, TagSet::PLAIN);
+    /// Makes an element hold a container, and gives that.
+    Descend { to: Reg, container: Reg, by: Selector, index: Operand, new: NewContainer } =>
+        Facts::changes(Heap).within(*container, by.new_container()).index(*by, *index).gives(to, TagSet::CONTAINERS);
+    Set { container: Reg, by: Selector, index: Operand, value: Operand, result: Option<Reg>, capacity: u8 } =>
+        Facts::changes(Heap).within(*container, NewContainer { capacity: *capacity, ..by.new_container() })
+            .index(*by, *index).operand(2, *value).gives(result.as_mut(), TagSet::VALUES);
+    ElementAddress { to: Reg, container: Reg, by: Selector, index: Operand } =>
+        Facts::changes(Heap).within(*container, by.new_container()).index(*by, *index).gives(to, TagSet::REFERENCE);
+/// `index` times `size`, for an index below `length` unless that is 0.
     Stride { to: Reg, index: Operand, size: i64, length: i64 } => pure([*index]).gives(to, TagSet::INT);
     AddStrides { to: Reg, left: Operand, right: Operand } => pure([*left, *right]).gives(to, TagSet::INT);
     GetMember { to: Reg, head: Operand, strides: Operand, member: MemberId } =>
@@ -173,7 +179,7 @@ impl SwitchTable {
             let text = subject.as_str().map_or_else(|| vm.concat(&[subject]), Ok)?;
             self.cases.binary_search_by_key(&Some(text), |(case, _)| case.as_str())
         } else {
-            self.cases.binary_search_by_key(&to_int(subject)?, |(case, _)| case.bits as i64)
+            self.cases.binary_search_by_key(&case_number(subject)?, |(case, _)| Some(case.bits as i64))
         };
         Ok(found.map_or(self.otherwise, |case| self.cases[case].1))
     }

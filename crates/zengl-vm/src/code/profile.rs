@@ -78,6 +78,11 @@ impl Events {
     /// An operand of `%` or `intdiv` that is below zero.
     pub const NEGATIVE: Self = Self(1 << 8);
 
+    /// An array that is sparse, or whose elements have moved while it was being iterated.
+    pub const SPARSE: Self = Self(1 << 9);
+    /// An array or map that has a table of keys.
+    pub const KEYS: Self = Self(1 << 10);
+
     /// Whether it has any of `others`.
     pub fn any(self, others: Self) -> bool {
         self.0 & others.0 != 0

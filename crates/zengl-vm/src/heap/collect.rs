@@ -17,7 +17,9 @@ impl Vm {
     #[inline(never)]
     fn collect(&mut self) -> Result<()> {
         let mut marker = Marker::default();
+        self.heap.forget_iterations();
         self.mark_roots(&mut marker);
+        self.heap.drop_unused_shift_logs();
         let (root_bytes, untraced) = marker.finish();
         self.heap.sweep();
         self.heap.set_budget((self.heap.live + root_bytes).saturating_sub(untraced - untraced / 8));
@@ -27,10 +29,13 @@ impl Vm {
 
     fn mark_roots(&self, marker: &mut Marker) {
         self.roots.for_each(|value| marker.root(value));
-        self.heap.shapes.keys().for_each(|key| marker.root(key.into()));
+        self.heap.shapes.keys().for_each(|key| marker.root(key));
         self.loaded.lasting.iter().chain(self.loaded.global_values()).for_each(|&value| marker.root(value));
-        self.stepper.values().for_each(|value| marker.root(value));
-        self.visit_live_registers(|value| marker.root(value));
+        self.stepper.values().for_each(|value| marker.temporary(value));
+        self.characters.iter().flat_map(|all| all.iter()).for_each(|&text| marker.root(text.into()));
+        self.visit_live_registers(
+            |value, is_temporary| if is_temporary { marker.temporary(value) } else { marker.root(value) },
+        );
         if let Some(tier) = &self.native.tier {
             // SAFETY: the tier promises to report live handles only.
             tier.visit_roots(&mut |handle| unsafe { marker.untagged_root(handle) });

@@ -6,10 +6,12 @@ use super::block::Block;
 use super::class::MAX_CELL;
 use super::large::LargeAllocations;
 use super::{Class, Kind};
+use crate::native::offsets::TEMPORARY_ROOT;
+use crate::value::array::HAS_SHIFT_LOG;
 use crate::value::pointer::Allocation;
 use crate::value::reference::Place;
 use crate::value::string::{Buffer, Part};
-use crate::{Array, Pointer, Reference, Str, Tag, Value, View};
+use crate::{Array, Key, Pointer, Reference, Str, TagSet, Value, View};
 
 #[derive(Default)]
 pub(super) struct Marker {
@@ -43,11 +45,19 @@ impl Marker {
         self.value(value);
     }
 
+    /// A root that may be the subject of an iteration.
+    pub fn temporary(&mut self, value: Value) {
+        if let Some(array) = value.as_array() {
+            note_iteration(array);
+        }
+        self.root(value);
+    }
+
     #[inline(always)]
     fn value(&mut self, value: Value) {
         match value.view() {
-            View::Int(_) | View::Float(_) => {}
-            View::Array(array) => self.array(array),
+            View::Null | View::Bool(_) | View::Int(_) | View::Float(_) => {}
+            View::Array(array) | View::Map(array) => self.array(array),
             View::Str(text) => string(text),
             View::Pointer(target) => pointer(target),
             View::Reference(reference) => self.reference(reference),
@@ -58,10 +68,13 @@ impl Marker {
     /// As [`Self::root`], for a handle whose kind only its block knows.
     ///
     /// # Safety
-    /// `cell` is the address of a live object.
-    pub unsafe fn untagged_root(&mut self, cell: NonNull<u8>) {
+    /// `word` is the address of a live object, plus [`TEMPORARY_ROOT`] if it may be the subject of an iteration.
+    pub unsafe fn untagged_root(&mut self, word: NonNull<u8>) {
+        let flag = word.addr().get() & TEMPORARY_ROOT;
+        let cell = unsafe { word.sub(flag) };
         self.roots += 1;
         match unsafe { Block::containing(cell.as_ptr() as usize) }.class().kind {
+            Kind::Array if flag != 0 => self.temporary(Array(cell.cast()).into()),
             Kind::Array => self.array(Array(cell.cast())),
             Kind::Str => string(Str(cell.cast())),
             Kind::Reference => self.reference(Reference(cell.cast())),
@@ -81,23 +94,33 @@ impl Marker {
     fn reference(&mut self, reference: Reference) {
         if mark(reference.0) {
             match reference.place() {
-                Place::Slot(array, _) => self.array(array),
+                Place::Index(array, _) => self.array(array),
+                Place::Key(array, key) => {
+                    self.array(array);
+                    self.key(key);
+                }
                 Place::Memory(target, _) => pointer(target),
             }
         }
+    }
+
+    #[inline(never)]
+    fn key(&mut self, key: Key) {
+        self.value(key.into());
     }
 
     /// Gives the size of the roots, and that of the lists of numbers that it has kept, which cost nothing to trace.
     pub fn finish(mut self) -> (usize, usize) {
         let mut untraced = 0;
         while let Some(array) = self.unscanned.pop() {
-            let has_only_numbers = matches!(array.uniform_tag(), Some(Tag::Int | Tag::Float));
+            let has_only_numbers = array.uniform_tag().is_some_and(|tag| TagSet::NUMBER.has(tag));
             if let Some((storage, size)) = array.storage() {
                 mark_raw(storage, size);
                 untraced += if has_only_numbers { size } else { 0 };
             }
             if let Some(keys) = array.own_keys() {
-                keys.by_slot.iter().flatten().copied().for_each(string);
+                keys.by_slot.iter().for_each(|&key| self.value(key.into()));
+                self.array(array.row());
             }
             if !has_only_numbers {
                 (0..array.len()).for_each(|index| self.value(array.raw(index)));
@@ -128,4 +151,8 @@ fn allocation(record: NonNull<Allocation>) {
     if let (true, &Allocation { bytes: Some(bytes), size }) = (mark(record), unsafe { record.as_ref() }) {
         mark_raw(bytes, size);
     }
+}
+
+fn note_iteration(array: Array) {
+    array.header().is_iterated |= array.header().holes & HAS_SHIFT_LOG != 0;
 }

@@ -13,6 +13,7 @@ mod collect;
 mod large;
 mod mark;
 mod roots;
+mod shift_log;
 
 use std::any::Any;
 use std::ptr::NonNull;
@@ -23,7 +24,8 @@ pub(crate) use class::{Class, Kind};
 pub(crate) use roots::{Root, RootTable};
 
 use crate::value::chain;
-use crate::value::keys::Shapes;
+use crate::value::keys::Keys;
+use crate::value::shapes::Shapes;
 use crate::{Array, Object};
 
 /// Small enough that garbage is reused while it is still in the processor's cache.
@@ -54,8 +56,9 @@ pub(crate) struct Heap {
     chunks: chunks::Chunks,
     large: large::LargeAllocations,
     pub shapes: Shapes,
+    shift_logs: foldhash::HashMap<Array, shift_log::ShiftLog>,
     /// The arrays and objects that own memory outside the heap.
-    keyed: Vec<Array>,
+    keyed: Vec<(Array, NonNull<Keys>)>,
     objects: Vec<Object>,
     /// The sizes of the buffers that modules hold.
     outside: Vec<Weak<usize>>,
@@ -82,6 +85,7 @@ impl Heap {
             chunks: Default::default(),
             large: Default::default(),
             shapes: Shapes::default(),
+            shift_logs: Default::default(),
             keyed: Vec::new(),
             objects: Vec::new(),
             outside: Vec::new(),
@@ -145,9 +149,10 @@ impl Heap {
     }
 
     /// Takes over the key table that `array` now owns.
-    pub fn adopt_keys(&mut self, array: Array, bytes: usize) {
-        self.keyed.push(array);
-        self.count_external(bytes);
+    pub fn adopt_keys(&mut self, array: Array) {
+        let keys = array.own_keys().expect("it has just been given them");
+        self.count_external(keys.bytes_used());
+        self.keyed.push((array, keys.into()));
     }
 
     pub fn adopt_object(&mut self, object: Object) {
@@ -240,14 +245,15 @@ impl Heap {
     fn drop_external(&mut self, is_alive: impl Fn(usize) -> bool) -> usize {
         chain::forget_shortcuts();
         let mut bytes = 0;
-        self.keyed.retain(|&array| {
-            let keys = array.own_keys().expect("an array never gives up its own keys");
-            let survives = is_alive(array.0.as_ptr() as usize);
-            if survives {
-                bytes += keys.bytes_used();
-            } else {
-                // SAFETY: the table was leaked from a box, and its only owner is dead.
-                drop(unsafe { Box::from_raw(keys) });
+        self.keyed.retain(|&(array, keys)| {
+            let survives = is_alive(array.0.as_ptr() as usize) && array.header().keys == Some(keys);
+            // SAFETY: the table was leaked from a box, and only that array has pointed to it.
+            unsafe {
+                if survives {
+                    bytes += keys.as_ref().bytes_used()
+                } else {
+                    drop(Box::from_raw(keys.as_ptr()))
+                }
             }
             survives
         });

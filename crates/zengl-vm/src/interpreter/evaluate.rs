@@ -4,12 +4,12 @@
 use zengl_bytecode::{Member, MemberId};
 
 use crate::code::{Op, Operand, VarKind};
-use crate::semantics::{self, path, variable};
+use crate::semantics::{self, iteration, member, path, variable};
 use crate::{Result, Value, Vm};
 
 impl Vm {
     /// The result of `op`. A variable's operand is what its location holds, and a container is one already.
-    /// A branch gives its condition, and an iteration its next position or -1.
+    /// A branch gives its condition, and an iteration its next cursor or -1.
     #[inline(always)]
     pub(crate) fn evaluate_op(&mut self, op: &Op, [a, b, c]: [Value; 3]) -> Result<Value> {
         match *op {
@@ -18,7 +18,7 @@ impl Vm {
             Op::Store { variable, .. } => {
                 Ok(variable::assign(self, a, variable.kind == VarKind::Boxed, b)?.1)
             }
-            Op::Container { capacity, .. } => Ok(variable::container(self, a, capacity.into())?.1),
+            Op::Container { new, .. } => Ok(variable::container(self, a, new)?.1),
             Op::Default { value, .. } => variable::default_through(self, a, value).map(|()| Value::ZERO),
             Op::Box { is_parameter, .. } => {
                 variable::boxed(self, if is_parameter { a } else { Value::VACANT })
@@ -29,21 +29,24 @@ impl Vm {
             Op::Not { .. } => semantics::is_true(a).map(|truth| (!truth).into()),
             Op::BitNot { .. } => semantics::bit_not(a),
             Op::Step { amount, .. } => semantics::step(self, a, amount.into()),
-            Op::IterStart { .. } => path::iterated(a),
-            Op::IterNext { .. } => Ok(path::iteration_next(a, b).unwrap_or(Value::int(-1))),
-            Op::IterKey { .. } => Ok(path::iteration_key(a, b)),
-            Op::IterValue { .. } => path::iteration_value(a, b),
-            Op::Get { index, .. } => path::get(a, index.map(|_| b)),
-            Op::Descend { index, capacity, .. } => path::descend(self, a, index.map(|_| b), capacity.into()),
-            Op::Set { index, .. } => {
-                path::set_by(self, a, index.map(|_| b), matches!(index, Some(Operand::Const(_))), c)
+            Op::IsNull { .. } | Op::JumpIfNull { .. } => Ok(a.is_null().into()),
+            Op::Show { .. } => self.show(a).map(Value::from),
+            Op::NewMap { capacity, .. } => self.new_map(capacity.into()).map(Value::from),
+            Op::IterStart { .. } => Ok(iteration::start(a)?[0]),
+            Op::IterNext { .. } => {
+                Ok(Value::int(iteration::advance(self, [a, b, c]).map_or(-1, |cursor| cursor as i64)))
             }
-            Op::ElementAddress { index, .. } => path::address(self, a, index.map(|_| b)),
-            Op::Stride { size, length, .. } => path::stride(a, size, length),
-            Op::AddStrides { .. } => path::add_strides(a, b),
-            Op::GetMember { member, .. } => path::get_member(self, a, b, self.member(member)),
-            Op::SetMember { member, .. } => path::set_member(a, b, self.member(member), c),
-            Op::MemberAddress { member, .. } => path::member_address(self, a, b, self.member(member)),
+            Op::IterKey { .. } => Ok(iteration::key([a, b, c])),
+            Op::IterValue { .. } => iteration::value(self, [a, b, c]),
+            Op::Get { by, .. } => path::get(self, a, by, b),
+            Op::Descend { by, new, .. } => path::descend(self, a, by, b, new),
+            Op::Set { by, index, .. } => path::set(self, a, by, b, matches!(index, Operand::Const(_)), c),
+            Op::ElementAddress { by, .. } => path::address(self, a, by, b),
+            Op::Stride { size, length, .. } => member::stride(a, size, length),
+            Op::AddStrides { .. } => member::add_strides(a, b),
+            Op::GetMember { member, .. } => member::get_member(self, a, b, self.member(member)),
+            Op::SetMember { member, .. } => member::set_member(a, b, self.member(member), c),
+            Op::MemberAddress { member, .. } => member::member_address(self, a, b, self.member(member)),
             Op::Print { .. } => self.print(&[a]).map(|()| Value::ZERO),
             Op::Use { name } => self.use_module(name.bytes()).map(|()| Value::ZERO),
             Op::Enter { .. } | Op::Jump { .. } | Op::Switch { .. } | Op::Return { .. } | Op::End => {

@@ -186,7 +186,7 @@ impl Cursor {
     }
 
     pub(super) fn clear(self, registers: std::ops::Range<u32>) {
-        registers.for_each(|register| self.set(register, Value::ZERO));
+        registers.for_each(|register| self.set(register, Value::NULL));
     }
 }
 

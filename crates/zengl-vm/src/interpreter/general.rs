@@ -6,7 +6,7 @@ use super::safepoint::Pause;
 use super::threaded::Cursor;
 use super::tiering::refuel;
 use crate::code::{Code, Location, Op, Operand, Reg, VarKind};
-use crate::semantics::{path, variable};
+use crate::semantics::{iteration, path, variable};
 use crate::{Effects, Fault, Intrinsic, ModuleFunction, Result, Tag, Value, Vm};
 
 /// Returns to the interpreter's loop, so that it needs no tail call of its own.
@@ -93,8 +93,8 @@ impl Vm {
                 function => self.call_from_frame(at, function, first, count)?,
             },
             _ => {
-                if let Some((container, capacity)) = op.container().filter(|_| !path::is_container(a)) {
-                    operands[0] = self.new_array(capacity.into())?.into();
+                if let Some((container, new)) = op.container() {
+                    operands[0] = path::container(self, a, new)?;
                     at.set(container, operands[0]);
                 }
                 self.evaluate_op(op, operands)?
@@ -102,17 +102,21 @@ impl Vm {
         };
         let branch = |taken: bool, target| if taken { at.at(code, target) } else { at.next() };
         match *op {
-            Op::JumpIf { when, target, .. } | Op::JumpIfCompare { when, target, .. } => {
+            Op::JumpIf { when, target, .. }
+            | Op::JumpIfNull { when, target, .. }
+            | Op::JumpIfCompare { when, target, .. } => {
                 return Ok(branch((value.bits != 0) == when, target));
             }
             Op::IterNext { state, when, target } => {
                 let is_more = value.bits as i64 >= 0;
-                at.set(state + 1, if is_more { value } else { b });
+                if is_more {
+                    at.set(state + 1, iteration::position(a, value));
+                    at.set(state + 2, value);
+                }
                 return Ok(branch(is_more == when, target));
             }
             Op::IterStart { state, .. } => {
-                at.set(state, value);
-                at.set(state + 1, Value::int(-1));
+                (state..).zip(iteration::start(value)?).for_each(|(register, value)| at.set(register, value));
             }
             Op::Box { variable, .. } => at.set(variable, value),
             Op::Store { variable, .. } if !variable::goes_through(a, variable.kind == VarKind::Boxed, b) => {

@@ -49,7 +49,7 @@ impl Vm {
             let outer = self.frames.checkpoint();
             let outcome = self.interpret(start);
             self.frames.roll_back(outer);
-            return outcome.map(|()| Value::ZERO);
+            return outcome.map(|()| Value::NULL);
         }
         match self.call_natively(code, arguments) {
             Outcome::Returned(result) => Ok(result),

@@ -4,8 +4,9 @@ use zengl_bytecode::BinaryOperator;
 
 use super::select::choose_handler;
 use crate::code::{Age, Code, Events, Op, OpIndex, Operand, TagSet, TypeProfile, VarKind};
-use crate::value::reference::Place;
-use crate::{Array, Tag, Value, View, Vm};
+use crate::semantics::path::{self, Target};
+use crate::value::array::{HAS_SHIFT_LOG, IS_SPARSE};
+use crate::{Array, Reference, Tag, Value, Vm};
 
 impl Vm {
     /// The op's type profile, with what its operands show.
@@ -22,12 +23,11 @@ impl Vm {
         }
         let (op, is_first) = (code.ops[index as usize], profile.events == Events::default());
         if let Op::Load { variable, .. } | Op::Store { variable, .. } | Op::Container { variable, .. } = op {
-            match operands[0].and_then(Value::as_reference).map(|reference| reference.place()) {
+            match operands[0].and_then(Value::as_reference).map(Reference::slot) {
                 _ if variable.kind == VarKind::Plain => {}
-                Some(Place::Slot(array, slot)) => {
-                    profile.events |= slot_events(array, Some(slot), operands[1])
-                }
-                Some(Place::Memory(..)) => profile.events |= Events::LINK,
+                Some(Some((array, _))) if array.is_sparse() => profile.events |= Events::LINK,
+                Some(Some((array, slot))) => profile.events |= slot_events(array, Some(slot), operands[1]),
+                Some(None) => profile.events |= Events::LINK,
                 None => {}
             }
         }
@@ -40,38 +40,36 @@ impl Vm {
         {
             profile.events |= Events::NEGATIVE;
         }
-        let Some(array) = operands[0].and_then(Value::as_array) else { return profile };
-        match op {
-            Op::Get { index, .. }
-            | Op::Descend { index, .. }
-            | Op::Set { index, .. }
-            | Op::ElementAddress { index, .. } => {
-                let slot = match operands[1].map(Value::view) {
-                    None if array.count() == array.len() => Some(array.len()),
-                    Some(View::Int(n)) => Some(n as usize),
-                    Some(View::Float(x)) => Some(x as usize),
-                    Some(View::Str(key)) => array.find(key),
-                    _ => None,
-                };
-                profile.events |= slot_events(array, slot, operands[2]);
-                if let Some(Operand::Const(key)) = index
-                    && key.tag == Tag::Str
-                {
-                    note_shape(&mut profile, is_first, array, slot);
-                }
+        let [Some(subject), second, third] = operands else { return profile };
+        let Some(array) = subject.as_table() else { return profile };
+        if array.header().holes & (IS_SPARSE | HAS_SHIFT_LOG) != 0 {
+            profile.events |= Events::SPARSE;
+        }
+        if array.keys().is_some() {
+            profile.events |= Events::KEYS;
+        }
+        if let Some((by, operand)) = op.index() {
+            let target = path::target(array, by, second.unwrap_or(Value::ZERO));
+            let slot = match target {
+                Ok(Target::Next) => array.is_contiguous().then(|| array.len()),
+                Ok(Target::Index(index)) if !array.is_sparse() => usize::try_from(index).ok(),
+                Ok(Target::Index(index)) => array.slot_at(index),
+                Ok(Target::Key(key)) => array.slot_of(key),
+                Err(_) => None,
+            };
+            profile.events |= slot_events(array.row(), slot, third);
+            if let (Ok(Target::Key(_)), Operand::Const(_)) = (target, operand) {
+                note_shape(&mut profile, is_first, array, slot);
             }
-            Op::IterNext { .. } | Op::IterValue { .. } | Op::CallModule { .. } => {
-                profile.events |= slot_events(array, operands[1].map(|at| at.bits as usize), None);
-                if array.count() < array.len() {
-                    profile.events |= Events::HOLE;
-                }
+        } else if let Op::IterNext { .. } | Op::IterValue { .. } | Op::CallModule { .. } = op {
+            let slot = if let Op::CallModule { .. } = op { second } else { third };
+            profile.events |= slot_events(array.row(), slot.map(|at| at.bits as u32 as usize), None);
+            if !array.is_contiguous() {
+                profile.events |= Events::HOLE;
             }
-            Op::IterKey { .. } if array.has_keys() => profile.events |= Events::MANY_SHAPES,
-            _ => {}
         }
         profile
     }
-
     /// Completes the record of a run, and changes the op's handler if that is due.
     #[inline(always)]
     pub(super) fn observe_after(
@@ -135,7 +133,7 @@ fn slot_events(array: Array, slot: Option<usize>, stored: Option<Value>) -> Even
         Some((_, tag)) if stored.is_some_and(|value| value.tag != tag) => Events::PRESENT | Events::RETAG,
         Some(_) => Events::PRESENT,
     };
-    if array.uniform_tag().is_none() && !array.is_empty() { found | Events::MIXED } else { found }
+    if array.uniform_tag().is_none() && array.len() > 0 { found | Events::MIXED } else { found }
 }
 
 fn note_shape(profile: &mut TypeProfile, is_first: bool, array: Array, slot: Option<usize>) {

@@ -28,14 +28,15 @@ impl Vm {
         if self.heap.is_collection_due() { collect(self, next) } else { next }
     }
 
-    /// Visits the live registers of all frames, apart from the globals.
-    pub(crate) fn visit_live_registers(&self, mut visit: impl FnMut(Value)) {
+    /// Visits the live registers of all frames, apart from the globals, and tells whether each is a temporary.
+    pub(crate) fn visit_live_registers(&self, mut visit: impl FnMut(Value, bool)) {
         for &pause in self.frames.outer_pauses.iter().chain([&self.frames.pause]).flatten() {
             let (Pause::Before(innermost) | Pause::InCall(innermost)) = pause;
             for (depth, at) in innermost.calls().enumerate() {
                 let is_calling = depth > 0 || matches!(pause, Pause::InCall(_));
                 let (code, index) = at.place(self);
-                live_registers(code, index, is_calling).for_each(|register| visit(at.get(register)));
+                live_registers(code, index, is_calling)
+                    .for_each(|register| visit(at.get(register), register >= code.variables));
             }
         }
     }

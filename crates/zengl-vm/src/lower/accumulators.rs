@@ -51,9 +51,16 @@ fn step_back(instruction: I, width: u32, mut live: Live) -> Live {
         | I::Print(Source::Register(from)) => {
             live[number(from)] = true;
         }
-        I::Store(_) | I::Read | I::Not | I::BitNot | I::AddOne | I::SubtractOne | I::PutElement(_) => {
-            live[0] = true
-        }
+        I::Store(_)
+        | I::IsNull
+        | I::Show
+        | I::JumpIfNotNull(_)
+        | I::Read
+        | I::Not
+        | I::BitNot
+        | I::AddOne
+        | I::SubtractOne
+        | I::PutElement(_) => live[0] = true,
         I::JumpIfFalse(_) | I::JumpIfTrue(_) | I::Switch { .. } | I::SwitchText { .. } => live[0] = true,
         I::IterStart | I::PushStride { .. } | I::Return => live[0] = true,
         _ => {}
@@ -73,6 +80,9 @@ pub(super) fn writes_ax(instruction: I) -> bool {
             | I::StepVariable(..)
             | I::AddOne
             | I::SubtractOne
+            | I::IsNull
+            | I::Show
+            | I::NewMap
             | I::IterKey
             | I::IterValue
             | I::GetElement(_)

@@ -2,8 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::View;
-use crate::code::{Location, Op, Operand, Reg};
+use crate::code::{Op, Operand, Reg, Selector};
 use crate::semantics::path::DEFAULT_CAPACITY;
 use crate::value::array::MAX_INLINE;
 
@@ -14,27 +13,22 @@ const WINDOW: usize = 64;
 pub(super) fn estimate(ops: &mut [Op]) {
     let mut wanted = Wanted::default();
     for index in (0..ops.len()).rev() {
-        if let Op::Set { container, index: Some(Operand::Const(key)), .. }
-        | Op::Descend { container, index: Some(Operand::Const(key)), .. } = ops[index]
+        if let Op::Set { container, by, index: Operand::Const(key), .. }
+        | Op::Descend { container, by, index: Operand::Const(key), .. } = ops[index]
+            && by != Selector::Next
         {
             let before = wanted.slots(container, index);
-            let now = match key.view() {
-                View::Int(field) => before.max((field as usize).saturating_add(1)),
-                _ => before + 1,
-            };
+            let now = key.as_int().map_or(before + 1, |field| before.max((field as usize).saturating_add(1)));
             wanted.0.insert(container, (now.min(MAX_INLINE), index));
         }
         let (register, capacity) = match &mut ops[index] {
             Op::Set { container, capacity, .. } => (*container, capacity),
-            Op::Descend { to, capacity, .. } => (*to, capacity),
-            Op::Container { to, variable, capacity } => match variable.location {
-                Location::Reg(register) if variable.direct().is_some() => (register, capacity),
-                _ => (*to, capacity),
-            },
-            Op::CallModule { to, capacity, .. } => (*to, capacity),
+            Op::Descend { to, new, .. } => (*to, &mut new.capacity),
+            Op::Container { to, variable, new } => (variable.direct().unwrap_or(*to), &mut new.capacity),
+            Op::CallModule { to, capacity, .. } | Op::NewMap { to, capacity } => (*to, capacity),
             _ => continue,
         };
-        *capacity = wanted.slots(register, index).max(DEFAULT_CAPACITY) as u8;
+        *capacity = wanted.slots(register, index).max(DEFAULT_CAPACITY.into()) as u8;
     }
 }
 

@@ -1,13 +1,13 @@
 //! Lowers jumps. A comparison joins the branch that tests it, and a loop's test is copied to its foot,
 //! so that a turn of a loop takes one jump.
 
-use zengl_bytecode::{Address, BinaryOperator, Constant};
+use zengl_bytecode::{Address, Constant};
 
 use super::Lowering;
 use super::accumulators::Live;
 use super::machine::AX;
 use crate::code::{Op, OpIndex, Operand, SwitchTable};
-use crate::semantics::is_true;
+use crate::semantics::{Operation, is_true};
 use crate::{Result, Value};
 
 /// The longest loop test that is copied.
@@ -88,6 +88,9 @@ impl Lowering<'_> {
                         self.machine.origin = origin;
                         return self.machine.emit(Op::JumpIfCompare { operator, left, right, when, target });
                     }
+                    Some((Op::IsNull { from, .. }, _)) => {
+                        return self.machine.emit(Op::JumpIfNull { value: from, when, target });
+                    }
                     Some((Op::Not { from, .. }, _)) => {
                         return self.machine.emit(Op::JumpIf { value: from, when: !when, target });
                     }
@@ -99,9 +102,18 @@ impl Lowering<'_> {
         self.machine.emit(Op::JumpIf { value: self.machine.get(AX), when, target });
     }
 
+    pub(super) fn branch_unless_null(&mut self, address: Address) {
+        self.machine.settle(self.live_at(address));
+        self.machine.emit(Op::JumpIfNull {
+            value: self.machine.get(AX),
+            when: false,
+            target: self.labels[&address],
+        });
+    }
+
     pub(super) fn iterate(&mut self, exit: Address) {
         self.machine.settle(self.live_at(exit));
-        let state = self.machine.slot(self.shape().depth - 2);
+        let state = self.machine.slot(self.shape().depth - 3);
         self.machine.emit(Op::IterNext { state, when: false, target: self.labels[&exit] });
     }
 
@@ -113,7 +125,9 @@ impl Lowering<'_> {
             let value = match value {
                 Constant::String(text) => self.vm.lasting_string(text)?,
                 &Constant::Integer(n) => Value::int(n),
-                Constant::Float(_) => unreachable!("the verifier allows no float as a case"),
+                Constant::Float(_) | Constant::Bool(_) | Constant::Null => {
+                    unreachable!("the verifier allows no such case")
+                }
             };
             cases.push((value, self.labels[&target]));
         }
@@ -150,10 +164,6 @@ impl Lowering<'_> {
 }
 
 fn is_test(op: Op) -> bool {
-    use BinaryOperator::*;
-    matches!(
-        op,
-        Op::Not { .. }
-            | Op::Binary { operator: Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual, .. }
-    )
+    matches!(op, Op::Not { .. } | Op::IsNull { .. })
+        || matches!(op, Op::Binary { operator, .. } if Operation::of(operator).comparison().is_some())
 }

@@ -118,9 +118,14 @@ impl Machine {
         to.map(|to| *to = register).is_some()
     }
 
+    /// The op that has just computed AX, if there is one.
+    pub fn fresh(&self) -> Option<Op> {
+        self.ops.last().copied().filter(|_| self.is_fresh)
+    }
+
     /// Takes back the op that has just computed AX, if `wanted` says so.
     pub fn retract(&mut self, wanted: impl Fn(Op) -> bool) -> Option<(Op, Address)> {
-        let op = *self.ops.last().filter(|&&op| self.is_fresh && wanted(op))?;
+        let op = self.fresh().filter(|&op| wanted(op))?;
         self.is_fresh = false;
         self.ops.pop();
         Some((op, self.origins.pop()?))

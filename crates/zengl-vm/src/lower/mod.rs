@@ -185,6 +185,17 @@ impl Lowering<'_> {
                     _ => Op::Step { to, from, amount: if instruction == I::AddOne { 1 } else { -1 } },
                 });
             }
+            I::IsNull => {
+                self.read();
+                let from = self.machine.get(AX);
+                self.machine.compute(depth, |to| Op::IsNull { to, from });
+            }
+            I::Show => {
+                let from = self.machine.get(AX);
+                self.machine.compute(depth, |to| Op::Show { to, from });
+            }
+            I::NewMap => self.machine.compute(depth, |to| Op::NewMap { to, capacity: 0 }),
+            I::JumpIfNotNull(target) => self.branch_unless_null(target),
             I::Jump(target) => self.jump(target),
             I::JumpIfFalse(target) => self.branch(false, target),
             I::JumpIfTrue(target) => self.branch(true, target),
@@ -193,32 +204,33 @@ impl Lowering<'_> {
             I::IterStart => {
                 let subject = self.machine.get(AX);
                 self.machine.forget(self.live_after());
+                self.machine.claim_slot(depth + 2);
                 self.machine.claim_slot(depth + 1);
                 let state = self.machine.claim_slot(depth);
                 self.machine.emit(Op::IterStart { state, subject });
             }
             I::IterNext(exit) => self.iterate(exit),
             I::IterKey | I::IterValue => {
-                let state = self.machine.slot(depth - 2);
+                let state = self.machine.slot(depth - 3);
                 self.machine.compute(depth, |to| match instruction {
                     I::IterKey => Op::IterKey { to, state },
                     _ => Op::IterValue { to, state },
                 });
             }
             I::Use(name) => {
-                let name = self.vm.constant(name)?.as_str().expect("the verifier allows only a string");
+                let name = self.vm.string_constant(name)?;
                 self.machine.emit(Op::Use { name });
             }
             I::Return => self.machine.emit(Op::Return { value: self.machine.get(AX) }),
-            I::ReturnZero => self.machine.emit(Op::Return { value: Operand::Const(Value::ZERO) }),
+            I::ReturnNull => self.machine.emit(Op::Return { value: Operand::Const(Value::NULL) }),
             I::End => self.machine.emit(Op::End),
             I::PushStride { size, length } => self.stride(size, length)?,
-            I::GetElement(_) | I::GetItem | I::PeekElement(_) => self.get_element(instruction),
-            I::SetElement(variable) | I::PutElement(variable) => self.set_element(instruction, variable),
-            I::StepElement(step, variable) => self.step_element(step, variable),
-            I::ElementAddress(variable) => self.element_address(variable),
+            I::GetElement(_) | I::GetItem | I::PeekElement(_) => self.get_element(instruction)?,
+            I::SetElement(variable) | I::PutElement(variable) => self.set_element(instruction, variable)?,
+            I::StepElement(step, variable) => self.step_element(step, variable)?,
+            I::ElementAddress(variable) => self.element_address(variable)?,
             // These only change the shape of the stack, which the verifier has recorded.
-            I::Push(_) | I::IterEnd | I::PushNext | I::PushMember(_) => {}
+            I::Push(_) | I::IterEnd | I::PushNext | I::PushField(..) | I::PushMember(_) => {}
             I::Reset(_)
             | I::Call(_)
             | I::Long(..)

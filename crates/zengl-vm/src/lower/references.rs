@@ -15,7 +15,7 @@ pub(crate) struct VarKinds {
     /// Globals are filed under the top level.
     kinds: HashMap<(FunctionId, Variable), VarKind>,
     /// If any function may return a reference, every call is taken to.
-    calls_give_references: bool,
+    pub calls_give_references: bool,
 }
 
 /// Which of the machine's values may be references.
@@ -119,7 +119,7 @@ impl VarKinds {
                 let is_reference = *state.register(register);
                 state.put(shape.depth, is_reference);
             }
-            I::PushInteger(_) => state.put(shape.depth, false),
+            I::PushInteger(_) | I::PushField(..) => state.put(shape.depth, false),
             I::Pop(register) => *state.register(register) = state.at(shape.depth - 1),
             I::Load(to, Source::Register(from)) => *state.register(to) = *state.register(from),
             I::Load(to, _) => *state.register(to) = false,

@@ -4,8 +4,8 @@ use zengl_bytecode::{Function, FunctionId, Instruction as I, Source, Step, Varia
 
 use super::Lowering;
 use super::machine::AX;
-use crate::code::{Liveness, Location, Op, Operand, Reg, Var, VarKind};
-use crate::{Result, Value};
+use crate::code::{Changes, Liveness, Location, Op, Operand, Reg, Var, VarKind};
+use crate::{Result, Tag, Value};
 
 impl Var {
     /// Its register, if ops can use that directly.
@@ -82,8 +82,13 @@ impl Lowering<'_> {
 
     /// `READ`. Only the result of an op can be a reference, and loading its register follows that.
     pub(super) fn read(&mut self) {
+        let is_plain = |op: Op| {
+            !op.result_kinds().has(Tag::Reference)
+                || (op.changes() == Changes::ByCallee && !self.vm.loaded.kinds.calls_give_references)
+        };
         if let Operand::Reg(register) = self.machine.get(AX)
             && register >= self.machine.variables
+            && !self.machine.fresh().is_some_and(is_plain)
         {
             let variable = Var { location: Location::Reg(register), kind: VarKind::Link };
             self.machine.compute(self.shape().depth, |to| Op::Load { to, variable });
@@ -152,7 +157,7 @@ impl Lowering<'_> {
     }
 }
 
-/// Makes the first op zero the locals that may be read before they are written.
+/// Makes the first op clear the locals that may be read before they are written.
 pub(super) fn clear_locals(ops: &mut [Op], liveness: &Liveness, declared: &Function) {
     let variables = declared.parameters + declared.locals;
     let mut unwritten = (declared.parameters..variables).filter(|&local| liveness.is_live(0, local));

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::brand::{Branded, forward, handles};
-use super::{Context, ContextMut, Str, Value};
-use crate::Result;
+use super::{Context, ContextMut, Value};
+use crate::{Key, Result};
 
 handles! {
     /// An array. Two are equal if they are the same array.
@@ -14,58 +14,88 @@ handles! {
 
 impl<'v> Array<'v> {
     forward! {
-        /// One more than the highest slot that has been written or named.
-        fn len(self) -> usize;
-        /// Whether it has no slots at all.
-        fn is_empty(self) -> bool;
-        /// The number of slots that are set.
+        /// Whether it is a map.
+        fn is_map(self) -> bool;
+        /// Fails unless it is an array, whose elements need no keys.
+        fn check_numbered(self) -> Result<()>;
+        /// The number of elements.
         fn count(self) -> usize;
-        /// One more than the last slot that has a value or a key.
-        fn end(self) -> usize;
-        /// What the slot holds, which may be a reference; `None` if it is not set.
-        fn slot(self, index: usize) -> Option<Value<'v>>;
-        /// What reading the slot gives.
-        fn get(self, index: usize) -> Result<Value<'v>>;
-        /// The first slot from `index` on that is set.
-        fn next_set(self, index: usize) -> Option<usize>;
-        /// The slot that `key` names, which may be unset.
-        fn find(self, key: Str<'v>) -> Option<usize>;
-        /// The same, for a key that is not a zengl string.
-        fn find_bytes(self, key: &[u8]) -> Option<usize>;
-        /// The key of a slot.
-        fn key_at(self, index: usize) -> Option<Str<'v>>;
-        /// The key of a slot, or else its index.
-        fn name_of(self, index: usize) -> Value<'v>;
-        /// Whether any slot may have a key.
+        /// Whether it is known that its elements have the indexes from 0 to the count less 1.
+        fn is_contiguous(self) -> bool;
+        /// Whether some index below the last element's has never been written.
+        fn has_gaps(self) -> bool;
+        /// What is at an index, which may be a reference; `None` if that is not set.
+        fn element(self, index: u64) -> Option<Value<'v>>;
+        /// What reading at an index gives: references are followed, and what is not set is null.
+        fn get(self, index: u64) -> Result<Value<'v>>;
+        /// The first index from `index` on that is set. The elements of a map have indexes too, which rise.
+        fn next_set(self, index: u64) -> Option<u64>;
+        /// The index of a string key, where there may be no element.
+        fn find_bytes(self, key: &[u8]) -> Option<u64>;
+        /// The key at an index. Only a map has keys that are not strings.
+        fn key_at(self, index: u64) -> Option<Value<'v>>;
+        /// The key at an index, or else that index.
+        fn name_of(self, index: u64) -> Value<'v>;
+        /// Whether any element has a key.
         fn has_keys(self) -> bool;
-        /// A list of the elements in these slots, in order or reversed. References are followed.
-        fn elements_in(self, cx: &mut Context<'v>, slots: Range<usize>, is_reversed: bool) -> Result<Self>;
-        /// A new array with the same slots and keys. References are followed.
+        /// A list of the elements at these positions among all, in order or reversed. References are followed.
+        fn elements_in(self, cx: &mut Context<'v>, positions: Range<usize>, is_reversed: bool) -> Result<Self>;
+        /// A new one of its kind with the same indexes and keys. References are followed.
         fn copy(self, cx: &mut Context<'v>) -> Result<Self>;
-
-        /// Stores `value` in the slot as `=` does.
-        fn set(self, cx: &mut ContextMut<'v>, index: usize, value: Value<'v>) -> Result<()>;
-        /// Stores `value` under `key` as `=` does.
-        fn set_key(self, cx: &mut ContextMut<'v>, key: Str<'v>, value: Value<'v>) -> Result<()>;
-        /// Stores `value` after the last slot.
+        /// Stores `value` at an index as `=` does, even if that has a key.
+        fn set(self, cx: &mut ContextMut<'v>, index: u64, value: Value<'v>) -> Result<()>;
+        /// Stores `value` after the last index that has been written.
         fn push(self, cx: &mut ContextMut<'v>, value: Value<'v>) -> Result<()>;
-        /// Moves the slots from `index` on up by one, with their keys, and stores `value` in the gap.
-        fn insert(self, cx: &mut ContextMut<'v>, index: usize, value: Value<'v>) -> Result<()>;
-        /// Removes the slot with its key, and moves the later ones down by one.
-        fn remove(self, cx: &mut ContextMut<'v>, index: usize) -> ();
-        /// Drops the slots from [`Self::end`] on.
-        fn trim(self, cx: &mut ContextMut<'v>) -> ();
+        /// Removes the last element, and gives what it reads.
+        fn pop(self, cx: &mut ContextMut<'v>) -> Result<Option<Value<'v>>>;
+        /// Moves the elements from `index` on up by one, with their keys, and stores `value` in the gap.
+        fn insert(self, cx: &mut ContextMut<'v>, index: u64, value: Value<'v>) -> Result<()>;
+        /// Removes what is at `index` with its key, and moves the later elements down by one.
+        fn remove(self, cx: &mut ContextMut<'v>, index: u64) -> Result<()>;
+        /// Makes the element unset and gives up its key. No other moves.
+        fn unset(self, cx: &mut ContextMut<'v>, index: u64) -> Result<()>;
+        /// Makes `a[]` follow the last element or key, and gives that index.
+        fn trim(self, cx: &mut ContextMut<'v>) -> Result<u64>;
     }
 
-    /// Each slot that is set, with what it holds. Use [`Value::read`] to follow a reference.
+    /// The index of a key, where there may be no element.
     #[inline(always)]
-    pub fn slots(self) -> impl DoubleEndedIterator<Item = (usize, Value<'v>)> {
-        self.0.slots().map(|(index, held)| (index, Value::wrap(held)))
+    pub fn find(self, key: impl Into<Value<'v>>) -> Option<u64> {
+        self.0.find(Key::new(key.into().0).ok()?)
+    }
+
+    /// What is under a key, which may be a reference; `None` if that is not set.
+    #[inline(always)]
+    pub fn lookup(self, key: impl Into<Value<'v>>) -> Option<Value<'v>> {
+        self.0.lookup(Key::new(key.into().0).ok()?).map(Value::wrap)
+    }
+
+    /// Stores `value` under a key as `=` does.
+    #[inline(always)]
+    pub fn set_key(self, cx: &mut ContextMut<'v>, key: impl Into<Value<'v>>, value: Value<'v>) -> Result<()> {
+        self.0.set_key(cx.raw(), Key::new(key.into().0)?, value.0)
+    }
+
+    /// Gives up a key with its element, and gives what that held.
+    #[inline(always)]
+    pub fn remove_key(self, cx: &mut ContextMut<'v>, key: impl Into<Value<'v>>) -> Result<Option<Value<'v>>> {
+        Branded::wrap(self.0.remove_key(cx.raw(), Key::new(key.into().0)?))
+    }
+
+    /// Each element in order, with its index. Use [`Value::read`] to follow a reference.
+    #[inline(always)]
+    pub fn elements(self) -> impl Iterator<Item = (u64, Value<'v>)> {
+        self.0.elements().map(|(index, held)| (index, Value::wrap(held)))
+    }
+
+    /// As [`Self::elements`], with the key of each that has one in place of its index.
+    #[inline(always)]
+    pub fn entries(self) -> impl Iterator<Item = (Value<'v>, Value<'v>)> {
+        self.0.entries().map(|(name, held)| (Value::wrap(name), Value::wrap(held)))
     }
 }
 
-/// An array that nothing else has seen, which even a function that only reads may therefore fill. It takes
-/// plain values: a reference gives what it reads.
+/// An array or map that no script has seen yet, so that a function which only reads may fill it.
 pub struct ArrayBuilder<'v>(pub(super) Array<'v>);
 
 impl<'v> ArrayBuilder<'v> {
@@ -77,28 +107,19 @@ impl<'v> ArrayBuilder<'v> {
 
     /// Stores `value` in the slot.
     #[inline(always)]
-    pub fn set(&mut self, cx: &mut Context<'v>, index: usize, value: impl Into<Value<'v>>) -> Result<()> {
+    pub fn set(&mut self, cx: &mut Context<'v>, index: u64, value: impl Into<Value<'v>>) -> Result<()> {
         self.0.0.set(cx.raw(), index, value.into().read()?.0)
     }
 
     /// Stores `value` under `key`.
     #[inline(always)]
-    pub fn set_key(&mut self, cx: &mut Context<'v>, key: Str<'v>, value: impl Into<Value<'v>>) -> Result<()> {
-        self.0.0.set_key(cx.raw(), key.0, value.into().read()?.0)
-    }
-
-    /// Gives `key` a slot, and leaves that unset.
-    pub fn unset_key(&mut self, cx: &mut Context<'v>, key: Str<'v>) -> Result<()> {
-        match self.0.find(key) {
-            Some(index) => self.0.0.unset(cx.raw(), index),
-            None => self.0.0.slot_for(cx.raw(), key.0).map(drop),
-        }
-    }
-
-    /// Takes the keys of `model`, if that needs no copying and there is a slot for each.
-    #[inline]
-    pub fn share_keys_of(&mut self, model: Array<'v>) -> bool {
-        self.0.0.share_keys_of(model.0)
+    pub fn set_key(
+        &mut self,
+        cx: &mut Context<'v>,
+        key: impl Into<Value<'v>>,
+        value: impl Into<Value<'v>>,
+    ) -> Result<()> {
+        self.0.0.set_key(cx.raw(), Key::new(key.into().0)?, value.into().read()?.0)
     }
 
     /// The array.

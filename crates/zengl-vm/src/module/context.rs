@@ -77,6 +77,10 @@ impl<'v> Context<'v> {
         fn new_object(self: &mut Self, contents: Rc<dyn Any>) -> Result<Object<'v>>;
         /// A reference to a new unset place, for a call that needs one.
         fn new_cell(self: &mut Self) -> Result<Reference<'v>>;
+        /// A record like `model` with these values, if its keys can be shared and are as many.
+        fn new_record_like(self: &mut Self, model: Array<'v>, values: &[Value<'v>]) -> Result<Option<Array<'v>>>;
+        /// The text that `print` shows.
+        fn show(self: &mut Self, value: Value<'v>) -> Result<Str<'v>>;
     }
 
     /// A string of `len` bytes that `fill` writes, for results whose size is known beforehand.
@@ -95,6 +99,12 @@ impl<'v> Context<'v> {
     #[inline(always)]
     pub fn new_array(&mut self, capacity: usize) -> Result<ArrayBuilder<'v>> {
         self.0.new_array(capacity).map(|array| ArrayBuilder(Array::wrap(array)))
+    }
+
+    /// An empty map with room for `capacity` elements.
+    #[inline(always)]
+    pub fn new_map(&mut self, capacity: usize) -> Result<ArrayBuilder<'v>> {
+        self.0.new_map(capacity).map(|map| ArrayBuilder(Array::wrap(map)))
     }
 
     /// A list of the first `count` of `values`; a reference gives what it reads.
@@ -154,6 +164,19 @@ impl<'v> Context<'v> {
     #[inline]
     pub fn state<T: Default + 'static>(&mut self) -> Rc<T> {
         self.0.state()
+    }
+}
+
+impl<'v> Context<'v> {
+    /// Appends what `print` shows, without the line end.
+    #[inline]
+    pub fn write_printed(&self, value: Value<'v>, out: &mut Vec<u8>) -> Result<()> {
+        self.0.write_printed(value.0, out)
+    }
+
+    /// Appends a value as it is shown inside a container.
+    pub fn write_shown(&self, value: Value<'v>, out: &mut Vec<u8>) -> Result<()> {
+        self.0.write_shown(value.0, out)
     }
 }
 

@@ -40,7 +40,7 @@ pub trait Argument<'v>: Sized {
 /// The error for an argument of another type than the `wanted` one.
 #[cold]
 pub fn wrong_type(name: &str, wanted: &str, value: Value) -> Fault {
-    match value.as_int() {
+    match value.as_int().filter(|_| value.tag() == crate::Tag::Int) {
         Some(n) => fault!("`{name}` must be {wanted}, but it is the integer {n}"),
         None => fault!("`{name}` must be {wanted}, but it is {}", value.describe()),
     }
@@ -68,10 +68,10 @@ arguments! {
     bool, "an integer" => |value| value.as_int().map(|flag| flag != 0);
     usize, "an integer that is not negative" => |value| value.as_int()?.try_into().ok();
     f64, "a number" => |value| value.as_float().or(value.as_int().map(|n| n as f64));
-    Number<'v>, "a number" => |value| f64::accept(value).map(|_| Number(value));
+    Number<'v>, "a number" => |value| value.as_int().map(Value::int).or(value.as_float().map(Value::float)).map(Number);
     Str<'v>, "a string" => Value::as_str;
     &'v [u8], "a string" => |value| value.as_str().map(Str::bytes);
-    Array<'v>, "an array" => Value::as_array;
+    Array<'v>, "an array or a map" => Value::as_table;
     Pointer<'v>, "a pointer" => Value::as_pointer;
     Reference<'v>, "a reference (write `&` before the variable)", IS_REFERENCE = true => Value::as_reference;
 }
@@ -199,7 +199,7 @@ outcomes! {
     &[u8], &str, String, Vec<u8> => |text, cx| Ok(cx.new_string(text.as_ref())?.into());
     usize => |count, _| Ok(Value::int(count as i64));
     std::cmp::Ordering => |order, _| Ok(Value::int(order as i64));
-    () => |(), _| Ok(Value::ZERO);
+    () => |(), _| Ok(Value::NULL);
     Root => |root, cx| root.get(cx);
 }
 

@@ -8,7 +8,7 @@
 //! relies on the difference.
 
 mod array;
-mod brand;
+pub(crate) mod brand;
 mod caller;
 mod context;
 mod convert;

@@ -57,7 +57,7 @@ pub struct Element<'s> {
 impl Snapshot {
     /// References are followed.
     pub fn new<'v>(cx: &mut Context<'v>, array: Array<'v>) -> Result<Self> {
-        let list = array.elements_in(cx, 0..array.len(), false)?.0;
+        let list = array.elements_in(cx, 0..array.count(), false)?.0;
         Ok(Self { root: cx.0.root(list.into()), len: list.len() })
     }
 
@@ -70,7 +70,7 @@ impl Snapshot {
     pub fn elements(&self, cx: &Context) -> Result<Vec<Element<'_>>> {
         let list = self.root.get(&cx.0).and_then(crate::Value::as_array).ok_or_else(foreign)?;
         let mut elements = cx.with_room(self.len)?;
-        elements.extend(list.slots().map(|(_, value)| Element { value, root: &self.root }));
+        elements.extend(list.elements().map(|(_, value)| Element { value, root: &self.root }));
         Ok(elements)
     }
 }

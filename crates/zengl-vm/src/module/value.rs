@@ -28,6 +28,7 @@ macro_rules! kinds {
         #[derive(Clone, Copy)]
         #[expect(missing_docs, reason = "as in `Tag`")]
         pub enum View<'v> {
+            Null,
             $($scalar($type),)*
             $($kind($kind<'v>),)*
         }
@@ -37,6 +38,8 @@ macro_rules! kinds {
             #[inline(always)]
             pub fn view(self) -> View<'v> {
                 match self.0.view() {
+                    crate::View::Null => View::Null,
+                    crate::View::Map(map) => View::Array(Array::wrap(map)),
                     $(crate::View::$scalar(scalar) => View::$scalar(scalar),)*
                     $(crate::View::$kind(handle) => View::$kind($kind::wrap(handle)),)*
                 }
@@ -65,20 +68,15 @@ macro_rules! kinds {
 }
 
 kinds! {
-    Int(i64), Float(f64);
-    Str as_str, Array as_array, Pointer as_pointer, Reference as_reference, Object as_object
-}
-
-impl From<bool> for Value<'_> {
-    #[inline(always)]
-    fn from(truth: bool) -> Self {
-        Self::wrap(truth.into())
-    }
+    Bool(bool), Int(i64), Float(f64);
+    Str as_str, Array as_table, Pointer as_pointer, Reference as_reference, Object as_object
 }
 
 impl Value<'_> {
     /// The integer 0.
     pub const ZERO: Self = Self(crate::Value::ZERO, std::marker::PhantomData);
+    /// Null, which is also the result of a function that has none.
+    pub const NULL: Self = Self(crate::Value::NULL, std::marker::PhantomData);
 
     /// An integer.
     #[inline(always)]
@@ -95,6 +93,8 @@ impl Value<'_> {
     forward! {
         /// Its kind.
         fn tag(self) -> Tag;
+        /// Whether it is null.
+        fn is_null(self) -> bool;
         /// The number or address that it holds. Two handles are the same object if these are equal.
         fn bits(self) -> u64;
         /// The integer, if it is one.
@@ -135,12 +135,6 @@ impl Value<'_> {
     #[inline]
     pub fn write_text(self, out: &mut Vec<u8>) -> Result<()> {
         semantics::write_text(self.0, out)
-    }
-
-    /// Appends what `print` shows, without the line end.
-    #[inline]
-    pub fn write_printed(self, out: &mut Vec<u8>) -> Result<()> {
-        semantics::write_printed(self.0, out)
     }
 }
 

@@ -7,8 +7,9 @@ use std::marker::PhantomData;
 
 use crate::code::{Op, SwitchTable};
 use crate::heap::Class;
-use crate::semantics::{path, variable};
-use crate::{Array, Fault, ModuleFunction, Str, Tag, Value, Vm};
+use crate::semantics::iteration;
+use crate::semantics::path::{self, NewContainer};
+use crate::{Array, Fault, Key, ModuleFunction, Str, Tag, Value, Vm};
 
 /// A function with the C calling convention, which takes `WORDS` arguments besides those of its `Form`.
 pub struct Helper<Form, const WORDS: usize> {
@@ -77,8 +78,8 @@ helpers! {
         vm.poll().and_then(|()| vm.evaluate_op(op, [0, 1, 2].map(|at| operands[at].copied_by_halves())))
     };
     /// The container that a variable which holds the one value is to have.
-    CONTAINER: Variadic = |vm, held, capacity: usize| {
-        variable::container(vm, held[0], capacity).map(|(_, container)| container)
+    CONTAINER: Variadic = |vm, held, kind: Tag, capacity: usize| {
+        path::container(vm, held[0].or_null(), NewContainer { kind, capacity: capacity as u8 })
     };
     /// The op that a switch on the one value goes to.
     SWITCH: Variadic = |vm, subject, table: &SwitchTable| table.target(vm, subject[0]).map(i64::from);
@@ -98,18 +99,42 @@ helpers! {
     };
     /// A part of a string, which has been checked to be inside it.
     SUBSTRING: Fallible = |vm, string: Str, start: usize, len: usize| string.slice(vm, start..start + len);
-    /// Stores a plain value at an index.
-    PUT: Fallible = |vm, array: Array, index: i64, tag: Tag, bits: u64| {
-        path::set(vm, array.into(), Some(Value::int(index)), Value { tag, bits })
+    /// Stores a plain value at an index that is not negative.
+    PUT: Fallible = |vm, array: Array, index: u64, tag: Tag, bits: u64| array.set_and_get(vm, index, Value { tag, bits });
+    /// Stores a plain value under a key that the array or map lacks, and whose kind it takes.
+    ADD_KEY: Fallible = |vm, array: Array, key_tag: Tag, key: u64, tag: Tag, bits: u64| {
+        let key = Key::new(Value { tag: key_tag, bits: key });
+        key.and_then(|key| array.add_key(vm, key, false, Value { tag, bits })).map(|_| Value::NULL)
     };
-    /// A cell of a class whose run is empty. It comes as an integer.
+    /// Gives up storage that is mostly empty.
+    SHRINK: Fallible = |vm, array: Array| array.shrink(vm).map(|()| Value::NULL);
+    /// The cursor after that of an iteration, or -1.
+    ADVANCE: Fallible = |vm, tag: Tag, subject: u64, position: i64, cursor: i64| {
+        let state = [Value { tag, bits: subject }, position.into(), cursor.into()];
+        crate::Result::Ok(iteration::advance(vm, state).map_or(-1, |cursor| cursor as i64))
+    };
+/// A cell of a class whose run is empty. It comes as an integer.
     ALLOCATE: Fallible = |vm, class: Class| vm.allocate(class).map(|cell| cell.as_ptr() as i64);
     /// A safepoint.
     COLLECT: Fallible = |vm| vm.collect_if_due().map(|()| Value::ZERO);
-    /// The address of a slot's key, or 0.
-    KEY_AT: Pure = |array: Array, index: usize| array.key_at(index).map_or(0, |key| Value::from(key).bits as i64);
-    /// The slot of a key, or -1.
-    FIND_KEY: Pure = |array: Array, key: Str| array.find(key).map_or(-1, |slot| slot as i64);
+    /// The position that goes with a cursor.
+    POSITION: Pure = |tag: Tag, bits: u64, cursor: i64| iteration::position(Value { tag, bits }, cursor.into()).bits as i64;
+    /// The slot of a string key, or -1.
+    FIND_STRING: Pure = |array: Array, key: Str| array.slot_of(key.into()).map_or(-1, |slot| slot as i64);
+    /// The slot of a key that is told by its bits, or -1.
+    FIND_KEY: Pure = |map: Array, tag: Tag, bits: u64| {
+        map.slot_of(Key::by_bits(Value { tag, bits })).map_or(-1, |slot| slot as i64)
+    };
+    /// The slot of an index, or -1.
+    FIND_INDEX: Pure = |array: Array, index: u64| array.slot_at(index).map_or(-1, |slot| slot as i64);
+    /// The address of a slot's key, whose tag is vacant if there is none.
+    KEY_IN: Pure = |array: Array, slot: usize| {
+        std::ptr::from_ref(array.keys().and_then(|keys| keys.by_slot.get(slot)).unwrap_or(&Key::NONE)) as i64
+    };
+/// Whether two plain values are equal.
+    EQUALS: Pure = |left_tag: Tag, left: u64, right_tag: Tag, right: u64| {
+        crate::semantics::equals(Value { tag: left_tag, bits: left }, Value { tag: right_tag, bits: right }).into()
+    };
     /// -1, 0 or 1.
     COMPARE_STRINGS: Pure = |left: Str, right: Str| left.cmp(&right) as i64;
     /// 1 or 0.

@@ -8,7 +8,7 @@ use zengl_bytecode::{ConstantId, FunctionId};
 use super::{Cursor, Eagerness, Native, Outcome, Tier};
 use crate::code::Code;
 use crate::value::reference::Place;
-use crate::{Array, Fault, ModuleFunction, Result, Str, Value, Vm};
+use crate::{Array, Fault, ModuleFunction, Result, Str, Tag, Value, Vm};
 
 /// A VM with its checks off. Whoever holds one has promised to keep these rules:
 ///
@@ -143,12 +143,16 @@ impl Internals {
     }
 
     /// Makes an array that native code had kept in registers. Its shape has no more keys than there are slots.
-    pub fn rebuild_array(&mut self, slots: &[Value], capacity: usize, shape: usize) -> Result<Value> {
+    pub fn rebuild_array(
+        &mut self,
+        kind: Tag,
+        slots: &[Value],
+        capacity: usize,
+        shape: usize,
+    ) -> Result<Value> {
         self.without_limits(|vm| {
-            let array = vm.new_array(capacity.max(slots.len()))?;
-            for (index, &value) in slots.iter().enumerate() {
-                if value.is_set() { _ = array.try_put(index, value) } else { array.reach(vm, index)? }
-            }
+            let array = vm.new_table(kind, capacity.max(slots.len()))?;
+            slots.iter().for_each(|&value| array.append(value));
             array.header().keys = std::ptr::NonNull::new(shape as *mut _);
             Ok(array.into())
         })
@@ -156,7 +160,7 @@ impl Internals {
 
     /// Makes a reference that native code had kept in registers.
     pub fn rebuild_reference(&mut self, array: Array, index: usize) -> Result<Value> {
-        self.without_limits(|vm| vm.new_reference(Place::Slot(array, index)).map(Value::from))
+        self.without_limits(|vm| vm.new_reference(Place::Index(array, index as u64)).map(Value::from))
     }
 
     /// Joins a text that native code had kept in parts.
@@ -170,7 +174,7 @@ impl Internals {
     }
 
     /// Neither a compilation nor a deoptimisation can stop half way.
-    fn without_limits<T>(&mut self, run: impl FnOnce(&mut Vm) -> T) -> T {
+    pub(super) fn without_limits<T>(&mut self, run: impl FnOnce(&mut Vm) -> T) -> T {
         self.0.are_limits_suspended = true;
         let result = run(&mut self.0);
         self.0.are_limits_suspended = false;

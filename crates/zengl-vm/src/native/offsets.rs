@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use super::Internals;
 use crate::code::VarKind;
 use crate::heap::{Class, Kind, Run};
-use crate::value::reference::Place;
+
 use crate::value::{array, pointer, reference, string};
 use crate::{Array, Str, Tag, Value};
 
@@ -25,6 +25,10 @@ offsets! {
     ARRAY_CAPACITY = array::Header, capacity;
     ARRAY_HOLES = array::Header, holes;
     ARRAY_UNIFORM = array::Header, uniform;
+    ARRAY_KIND = array::Header, kind;
+    ARRAY_IS_ITERATED = array::Header, is_iterated;
+    KEY_TAG = crate::Key, tag;
+    KEY_BITS = crate::Key, bits;
     STRING_LEN = string::Header, len;
     REFERENCE_OWNER = reference::Header, owner;
     REFERENCE_INDEX = reference::Header, index;
@@ -45,10 +49,18 @@ pub const INLINE_STRING: usize = string::INLINE;
 /// The most slots that can follow an array's header.
 pub const INLINE_SLOTS: usize = array::MAX_INLINE;
 /// The most keys that a shared shape has.
-pub const MAX_KEYS: usize = crate::value::keys::MAX_SHAPE_KEYS;
+pub const MAX_KEYS: usize = crate::value::shapes::MAX_SHAPE_KEYS;
 /// What `uniform` holds unless all slots are of one kind.
 pub const MIXED: Tag = array::MIXED;
-/// The `index` of a reference into raw memory.
+/// The flag in `holes` of an array whose `slots` is the array that has them. The count is below both flags.
+pub const IS_SPARSE: u32 = array::IS_SPARSE;
+/// The lower flag in `holes`.
+pub const HAS_SHIFT_LOG: u32 = array::HAS_SHIFT_LOG;
+/// The offset of the first tag from the first slot's bits, and of each further tag from the one before.
+pub const TAG_STEP: i8 = array::row::TAG_STEP;
+/// What is added to a root that may be the subject of an iteration.
+pub const TEMPORARY_ROOT: usize = 1;
+/// The `index` of a reference that is not to a small index.
 pub const NO_SLOT: u32 = reference::NO_SLOT;
 
 /// How to allocate one size of object.
@@ -95,10 +107,13 @@ impl Internals {
 
     /// The box of a global that has one. It is the same for as long as the program is loaded.
     pub fn global_box(&self, global: u32) -> Option<Array> {
-        match self.0.loaded.global(global).as_reference()?.place() {
-            Place::Slot(cell, _) if self.0.loaded.global_kind(global) == VarKind::Boxed => Some(cell),
-            _ => None,
-        }
+        let (cell, _) = self.0.loaded.global(global).as_reference()?.slot()?;
+        (self.0.loaded.global_kind(global) == VarKind::Boxed).then_some(cell)
+    }
+
+    /// The address of a table of the strings of one byte.
+    pub fn characters(&mut self) -> Option<usize> {
+        self.without_limits(|vm| Some(vm.characters().ok()?.as_ptr() as usize))
     }
 
     /// The address of the word that is the lowest stack pointer at which native code may go on.
@@ -119,19 +134,24 @@ impl Internals {
     /// The slot of `key` in a shared shape, where 0 is the empty one.
     pub fn slot_in_shape(&self, shape: usize, key: Str) -> Option<usize> {
         // SAFETY: by the rules of this type, the shape is this VM's.
-        unsafe { (shape as *const crate::value::keys::Keys).as_ref() }?.find(key)
+        unsafe { (shape as *const crate::value::keys::Keys).as_ref() }?.find(key.into())
     }
 
     /// The shape with `key` after the keys of `shape`, and the key's slot.
-    pub fn extend_shape(&mut self, shape: usize, key: Str) -> Option<(usize, usize)> {
+    pub fn extend_shape(&mut self, shape: usize, kind: Tag, key: Str) -> Option<(usize, usize)> {
         // SAFETY: as above.
         let from = unsafe { (shape as *const crate::value::keys::Keys).as_ref() };
-        let next = self.0.heap.shapes.extend(from, key, true)?;
+        let next = self.0.heap.shapes.extend(from, kind, key.into(), true)?;
         Some((next.as_ptr() as usize, from.map_or(0, |from| from.by_slot.len())))
     }
 }
 
 impl Array {
+    /// The slot of a key.
+    #[inline(always)]
+    pub fn find_slot(self, key: Str) -> Option<usize> {
+        self.slot_of(key.into())
+    }
     /// The address of its keys, if they are a shape that it shares with other records.
     #[inline(always)]
     pub fn shared_shape(self) -> Option<usize> {

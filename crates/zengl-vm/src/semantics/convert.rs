@@ -1,35 +1,61 @@
 //! A value as a truth, a number or a text.
 
 use super::number;
-use crate::{Result, Value, View, fault};
+use crate::{Fault, Result, Str, Tag, TagSet, Value, fault};
 
-/// Whether a condition holds: all but 0, 0.0 and `''` is true.
+/// Whether a condition holds: all but null, false, 0, 0.0 and `''` is true.
 #[inline]
 pub fn is_true(value: Value) -> Result<bool> {
-    Ok(match value.read()?.view() {
-        View::Int(n) => n != 0,
-        View::Float(x) => x != 0.0,
-        View::Str(text) => !text.is_empty(),
-        _ => true,
-    })
+    let value = value.read()?;
+    Ok(value
+        .as_str()
+        .map(|text| !text.is_empty())
+        .or(value.as_float().map(|x| x != 0.0))
+        .unwrap_or(value.bits != 0))
 }
 
-/// An integer or a float. A string gives the number that it starts with.
+/// An integer or a float. A string must be a number.
 #[inline]
 pub fn to_number(value: Value) -> Result<Value> {
     let value = value.read()?;
-    match value.view() {
-        View::Int(_) | View::Float(_) => Ok(value),
-        View::Str(text) => Ok(number::parse(text.bytes())),
-        _ => Err(fault!("{} cannot be used as a number", value.describe())),
+    as_number(value).ok_or_else(|| no_number(value))
+}
+
+/// The integer or float that a plain value computes as, if any.
+#[inline]
+pub(crate) fn as_number(value: Value) -> Option<Value> {
+    match value.as_str() {
+        Some(text) => number::parse(text.bytes()),
+        None if value.tag == Tag::Float => Some(value),
+        None => value.as_int().map(Value::int),
     }
+}
+
+#[cold]
+fn no_number(value: Value) -> Fault {
+    match value.as_str() {
+        Some(text) => fault!("the string {} is not a number", quoted(text)),
+        None => fault!("{} cannot be used as a number", value.describe()),
+    }
+}
+
+/// A string for a message, cut short if it is long.
+pub(crate) fn quoted(text: Str) -> String {
+    const MOST: usize = 60;
+    let mut out = Vec::new();
+    super::show::write_quoted(&text.bytes()[..text.len().min(MOST)], &mut out);
+    String::from_utf8_lossy(&out).into_owned() + if text.len() > MOST { "..." } else { "" }
 }
 
 /// An integer. A float is cut toward zero and saturates; NaN gives 0.
 #[inline]
 pub fn to_int(value: Value) -> Result<i64> {
-    let number = to_number(value)?;
-    Ok(number.as_float().map_or(number.bits as i64, |x| x as i64))
+    to_number(value).map(truncate)
+}
+
+#[inline(always)]
+pub(crate) fn truncate(number: Value) -> i64 {
+    number.as_float().map_or(number.bits as i64, |x| x as i64)
 }
 
 /// A float.
@@ -43,31 +69,21 @@ pub fn to_float(value: Value) -> Result<f64> {
 #[inline]
 pub fn write_text(value: Value, out: &mut Vec<u8>) -> Result<()> {
     let value = value.read()?;
-    match value.view() {
-        View::Int(n) => number::write_int(n, out),
-        View::Float(x) => number::write_float(x, out),
-        View::Str(text) => match text.packed() {
+    if let Some(text) = value.as_str() {
+        match text.packed() {
             Some(packed) => {
                 // A copy of fixed size needs no call.
                 out.extend_from_slice(&packed.to_le_bytes());
                 out.truncate(out.len() - size_of::<u128>() + text.len());
             }
             None => out.extend_from_slice(text.bytes()),
-        },
-        _ => return Err(fault!("{} cannot be used as text", value.describe())),
+        }
+    } else if let Some(x) = value.as_float() {
+        number::write_float(x, out);
+    } else if TagSet::INTEGRAL.has(value.tag) {
+        number::write_int(value.bits as i64, out);
+    } else {
+        return Err(fault!("{} cannot be used as text", value.describe()));
     }
-    Ok(())
-}
-
-/// Appends what `print` shows, without the line end.
-#[inline]
-pub fn write_printed(value: Value, out: &mut Vec<u8>) -> Result<()> {
-    out.extend_from_slice(match value.view() {
-        View::Array(_) => b"[array or class obj type]",
-        View::Reference(_) => b"[addr type]",
-        View::Pointer(_) => b"[pointer]",
-        View::Object(_) => b"[host object]",
-        _ => return write_text(value, out),
-    });
     Ok(())
 }

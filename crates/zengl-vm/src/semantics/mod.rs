@@ -4,14 +4,18 @@
 //! commonest cases and call these for the rest. All of them read through a reference.
 
 mod convert;
+pub(crate) mod iteration;
+pub(crate) mod member;
 pub mod number;
 mod operation;
 mod operators;
 pub(crate) mod path;
+mod show;
 pub(crate) mod variable;
 
-pub use convert::{is_true, to_float, to_int, to_number, write_printed, write_text};
+pub(crate) use convert::{as_number, truncate};
+pub use convert::{is_true, to_float, to_int, to_number, write_text};
 pub(crate) use operation::symbol;
 pub use operation::{Arithmetic, Comparison, Integer, Operation};
-pub use operators::{binary, bit_not, compare, fold, step};
-pub(crate) use operators::{on_floats, on_integers};
+pub use operators::{binary, bit_not, compare, equals, fold, step};
+pub(crate) use operators::{case_number, holds, on_floats, on_integers};

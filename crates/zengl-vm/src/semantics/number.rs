@@ -33,7 +33,8 @@ pub(crate) fn pack_digits(n: u64) -> Option<(u128, usize)> {
     Some((((digits | 0x3030_3030_3030_3030) >> (zeros * 8)).into(), 8 - zeros as usize))
 }
 
-/// Appends `x` as C's `%.16g` does, except that every NaN is `nan`.
+/// Appends `x` as C's `%.16g` does, but with the shortest digits that read back if those are no more, and `nan` for
+/// every NaN.
 pub fn write_float(x: f64, out: &mut Vec<u8>) {
     if x.is_nan() {
         return out.extend_from_slice(b"nan");
@@ -48,7 +49,7 @@ pub fn write_float(x: f64, out: &mut Vec<u8>) {
     if x < 1e16 && (x as i64) as f64 == x {
         return write_int(x as i64, out);
     }
-    let (digits, exponent) = sixteen_digits(x);
+    let (digits, exponent) = shortest_digits(x).unwrap_or_else(|| sixteen_digits(x));
     let mut buffer = itoa::Buffer::new();
     let digits = buffer.format(digits).trim_end_matches('0').as_bytes();
     let is_scientific = !(-4..16).contains(&exponent);
@@ -67,6 +68,18 @@ pub fn write_float(x: f64, out: &mut Vec<u8>) {
     if is_scientific {
         _ = write!(out, "e{exponent:+03}");
     }
+}
+
+/// The fewest digits that read back as a positive `x`, if they are up to 16, and the power of ten of the first.
+fn shortest_digits(x: f64) -> Option<(u64, i32)> {
+    let mut buffer = zmij::Buffer::new();
+    let text = buffer.format_finite(x);
+    let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits =
+        whole.bytes().chain(fraction.bytes()).fold(0, |all, digit| all * 10 + u64::from(digit - b'0'));
+    let power = exponent.parse::<i32>().ok()? + digits.ilog10() as i32 - fraction.len() as i32;
+    (digits < 10u64.pow(16)).then_some((digits, power))
 }
 
 /// A positive `x` rounded to 16 significant digits, and the power of ten of the first.
@@ -93,24 +106,42 @@ fn sixteen_digits(x: f64) -> (u64, i32) {
     (digits.parse().expect("sixteen digits fit"), exponent.parse().expect("an exponent is an integer"))
 }
 
-/// The number that an operator reads in a string: its longest decimal prefix, or 0.
-pub fn parse(text: &[u8]) -> Value {
-    let text = &text[text.iter().take_while(|byte| matches!(byte, b' ' | b'\t'..=b'\r')).count()..];
+/// The number that a string is: one decimal number with nothing but white space around it, or nothing, which is 0.
+#[inline]
+pub fn parse(text: &[u8]) -> Option<Value> {
+    if text.len() <= 18 && text.iter().all(u8::is_ascii_digit) {
+        return Some(Value::int(text.iter().fold(0, |all, digit| all * 10 + i64::from(digit - b'0'))));
+    }
+    split_number(text).filter(|(_, rest)| rest.iter().all(is_space)).map(|(number, _)| number)
+}
+
+/// The longest decimal prefix of a string, or 0.
+pub fn parse_prefix(text: &[u8]) -> Value {
+    split_number(text).map_or(Value::ZERO, |(number, _)| number)
+}
+
+fn is_space(byte: &u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+fn split_number(text: &[u8]) -> Option<(Value, &[u8])> {
+    let text = &text[text.iter().take_while(|byte| is_space(byte)).count()..];
     let sign = |at: usize| at + usize::from(matches!(text.get(at), Some(b'+' | b'-')));
     let digits = |at: usize| at + text[at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
     let (start, whole) = (sign(0), digits(sign(0)));
     let mut end = if text.get(whole) == Some(&b'.') { digits(whole + 1) } else { whole };
     if whole == start && end <= whole + 1 {
-        return Value::ZERO;
+        return None;
     }
     if matches!(text.get(end), Some(b'e' | b'E')) && digits(sign(end + 1)) > sign(end + 1) {
         end = digits(sign(end + 1));
     }
-    let number = std::str::from_utf8(&text[..end]).unwrap_or_default();
-    match (end == whole).then(|| number.parse()) {
+    let number = std::str::from_utf8(&text[..end]).ok()?;
+    let number = match (end == whole).then(|| number.parse()) {
         Some(Ok(n)) => Value::int(n),
-        _ => Value::float(number.parse().unwrap_or_default()),
-    }
+        _ => Value::float(number.parse().ok()?),
+    };
+    Some((number, &text[end..]))
 }
 
 /// `x` without its fraction, unless it is NaN or outside the range of an integer.
@@ -139,7 +170,7 @@ mod tests {
     }
 
     #[test]
-    fn floats_match_the_c_library() {
+    fn floats_are_shortest_or_as_in_c() {
         let everyday = seeded().map(|n| (n >> 40) as f64 / 10f64.powi((n % 24) as i32 - 9));
         let edges = (-8..18).map(|power| 10f64.powi(power)).flat_map(|x| [x.next_down(), x, x.next_up()]);
         for x in seeded().map(f64::from_bits).filter(|x| !x.is_nan()).chain(everyday).chain(edges) {
@@ -147,7 +178,17 @@ mod tests {
             write_float(x, &mut ours);
             // SAFETY: the size is that of the buffer.
             let len = unsafe { libc::snprintf(theirs.as_mut_ptr().cast(), 40, c"%.16g".as_ptr(), x) };
-            assert_eq!(ours, theirs[..len as usize], "{x:e}");
+            let (ours, theirs) =
+                (str::from_utf8(&ours).unwrap(), str::from_utf8(&theirs[..len as usize]).unwrap());
+            let digits = |text: &str| {
+                text.split('e').next().unwrap().replace(['-', '.'], "").trim_matches('0').to_owned()
+            };
+            match digits(&format!("{x:e}")) {
+                shortest if shortest.len() <= 16 && shortest != digits(theirs) => {
+                    assert_eq!((digits(ours).len(), ours.parse()), (shortest.len(), Ok(x)))
+                }
+                _ => assert_eq!(ours, theirs, "{x:e}"),
+            }
         }
     }
 
@@ -166,7 +207,7 @@ mod tests {
             ("9223372036854775808", "9.223372036854776e18"),
         ];
         for (text, number) in cases {
-            assert_eq!(format!("{:?}", parse(text.as_bytes())), number, "{text}");
+            assert_eq!(format!("{:?}", parse_prefix(text.as_bytes())), number, "{text}");
         }
     }
 }

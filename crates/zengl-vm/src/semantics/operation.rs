@@ -67,6 +67,7 @@ macro_rules! operators {
 
 operators! {
     Add "+" => Self::Arithmetic(Arithmetic::Add);
+    AddAssign "+" => Self::Arithmetic(Arithmetic::Add);
     Subtract "-" => Self::Arithmetic(Arithmetic::Subtract);
     Multiply "*" => Self::Arithmetic(Arithmetic::Multiply);
     Divide "/" => Self::Divide;

@@ -2,104 +2,130 @@
 
 use std::cmp::Ordering;
 
-use zengl_bytecode::BinaryOperator::{self, *};
+use zengl_bytecode::BinaryOperator;
 
-use super::path::byte_distance;
-use super::{is_true, to_float, to_int, to_number};
-use crate::{Result, Tag, TagSet, Value, View, Vm, fault};
+use super::convert::quoted;
+use super::member::byte_distance;
+use super::{
+    Arithmetic, Comparison, Integer, Operation, as_number, is_true, number, to_float, to_int, to_number,
+};
+use crate::{Fault, Result, Str, Tag, TagSet, Value, View, Vm, fault};
 
 /// `left operator right`.
 pub fn binary(vm: &mut Vm, operator: BinaryOperator, left: Value, right: Value) -> Result<Value> {
+    const SUBTRACT: Operation = Operation::Arithmetic(Arithmetic::Subtract);
     let (left, right) = (left.read()?, right.read()?);
-    match (operator, left.view(), right.view()) {
-        (Add, View::Str(_), _) | (Add, _, View::Str(_)) => vm.concat(&[left, right]).map(Value::from),
-        (Add, View::Pointer(pointer), _) => pointer.moved(vm, byte_distance(right)?).map(Value::from),
-        (Add, _, View::Pointer(pointer)) => pointer.moved(vm, byte_distance(left)?).map(Value::from),
-        (Subtract, View::Pointer(a), View::Pointer(b)) if a.shares_allocation(b) => {
+    match (Operation::of(operator), left.view(), right.view()) {
+        (_, _, View::Str(text)) if operator == BinaryOperator::AddAssign && TagSet::NUMBER.has(left.tag) => {
+            start_text(left, text)
+        }
+        (Operation::ADD, View::Str(_), _) | (Operation::ADD, _, View::Str(_)) => {
+            vm.concat(&[left, right]).map(Value::from)
+        }
+        (Operation::ADD, View::Pointer(pointer), _) => {
+            pointer.moved(vm, byte_distance(right)?).map(Value::from)
+        }
+        (Operation::ADD, _, View::Pointer(pointer)) => {
+            pointer.moved(vm, byte_distance(left)?).map(Value::from)
+        }
+        (SUBTRACT, View::Pointer(a), View::Pointer(b)) if a.shares_allocation(b) => {
             let distance = a.offset().saturating_sub(b.offset()).try_into();
             distance.map(Value::int).map_err(|_| fault!("these pointers are too far apart"))
         }
-        (Subtract, View::Pointer(_), View::Pointer(_)) => Err(different_allocations()),
-        (Subtract, View::Pointer(pointer), _) => pointer.moved(vm, -byte_distance(right)?).map(Value::from),
+        (SUBTRACT, View::Pointer(_), View::Pointer(_)) => Err(different_allocations()),
+        (SUBTRACT, View::Pointer(pointer), _) => pointer.moved(vm, -byte_distance(right)?).map(Value::from),
         _ => fold(operator, left, right),
     }
+}
+
+/// `place += text`, where the place holds no string.
+fn start_text(held: Value, text: Str) -> Result<Value> {
+    if held.is_null() && (text.is_empty() || number::parse(text.bytes()).is_none()) {
+        return Ok(text.into());
+    }
+    Err(fault!(
+        "`+=` would join the string {} to {}; for a sum, convert it with `bltFloat` or `bltInt`, and for a text, start from ''",
+        quoted(text),
+        held.describe()
+    ))
 }
 
 /// The part of [`binary`] that allocates nothing: all but joining strings and moving pointers.
 #[inline]
 pub fn fold(operator: BinaryOperator, left: Value, right: Value) -> Result<Value> {
-    let by_zero = || fault!("division by zero");
-    match operator {
-        Add | Subtract | Multiply | Divide => {
+    let (operation, by_zero) = (Operation::of(operator), || fault!("division by zero"));
+    match operation {
+        Operation::Arithmetic(_) | Operation::Divide => {
             let (left, right) = (to_number(left)?, to_number(right)?);
             match (left.as_int(), right.as_int()) {
-                (Some(a), Some(b)) => on_integers(operator, a, b),
-                _ => on_floats(operator, to_float(left)?, to_float(right)?),
+                (Some(a), Some(b)) => on_integers(operation, a, b),
+                _ => on_floats(operation, to_float(left)?, to_float(right)?),
             }
             .ok_or_else(by_zero)
         }
-        Remainder | BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight => {
-            on_integers(operator, to_int(left)?, to_int(right)?).ok_or_else(by_zero)
+        Operation::Integer(_) => on_integers(operation, to_int(left)?, to_int(right)?).ok_or_else(by_zero),
+        Operation::Comparison(comparison) => holds(comparison, left, right).map(Value::from),
+        Operation::Logic(decisive) => {
+            if is_true(left)? == decisive {
+                left.read()
+            } else {
+                right.read()
+            }
         }
-        Equal => equals(left, right).map(Value::from),
-        NotEqual => equals(left, right).map(|equal| (!equal).into()),
-        Less | LessEqual | Greater | GreaterEqual => Ok(compare(left, right)?
-            .map_or(Value::ZERO, |order| holds_between(operator, order, Ordering::Equal))),
-        And => Ok((is_true(left)? & is_true(right)?).into()),
-        Or => Ok((is_true(left)? | is_true(right)?).into()),
     }
 }
 
-/// An operator on two integers; `None` for a division by zero.
+#[inline]
+pub(crate) fn holds(comparison: Comparison, left: Value, right: Value) -> Result<bool> {
+    if comparison.is_equality() {
+        return Ok(equals(left.read()?, right.read()?) == (comparison == Comparison::Equal));
+    }
+    Ok(compare(left, right)?.is_some_and(|order| comparison.holds(order, Ordering::Equal)))
+}
+
+/// An operator on two integers; `None` for a division by zero, and for logic.
 #[inline(always)]
-pub(crate) fn on_integers(operator: BinaryOperator, a: i64, b: i64) -> Option<Value> {
-    Some(Value::int(match operator {
-        Add => a.wrapping_add(b),
-        Subtract => a.wrapping_sub(b),
-        Multiply => a.wrapping_mul(b),
-        Divide => return on_floats(Divide, a as f64, b as f64),
-        Remainder if b == 0 => return None,
-        Remainder => a.wrapping_rem(b),
-        BitAnd => a & b,
-        BitOr => a | b,
-        BitXor => a ^ b,
-        ShiftLeft => a.wrapping_shl(b as u32),
-        ShiftRight => a.wrapping_shr(b as u32),
-        And => (a != 0 && b != 0).into(),
-        Or => (a != 0 || b != 0).into(),
-        _ => return Some(holds_between(operator, a, b)),
+pub(crate) fn on_integers(operation: Operation, a: i64, b: i64) -> Option<Value> {
+    Some(Value::int(match operation {
+        Operation::Arithmetic(Arithmetic::Add) => a.wrapping_add(b),
+        Operation::Arithmetic(Arithmetic::Subtract) => a.wrapping_sub(b),
+        Operation::Arithmetic(Arithmetic::Multiply) => a.wrapping_mul(b),
+        Operation::Divide => return on_floats(operation, a as f64, b as f64),
+        Operation::Integer(Integer::Remainder) => (b != 0).then(|| a.wrapping_rem(b))?,
+        Operation::Integer(Integer::And) => a & b,
+        Operation::Integer(Integer::Or) => a | b,
+        Operation::Integer(Integer::Xor) => a ^ b,
+        Operation::Integer(Integer::ShiftLeft) => a.wrapping_shl(b as u32),
+        Operation::Integer(Integer::ShiftRight) => a.wrapping_shr(b as u32),
+        Operation::Comparison(comparison) => return Some(comparison.holds(a, b).into()),
+        Operation::Logic(_) => return None,
     }))
 }
 
 /// An operator that works on floats as they are; `None` for a division by zero, and for other operators.
 #[inline(always)]
-pub(crate) fn on_floats(operator: BinaryOperator, x: f64, y: f64) -> Option<Value> {
-    Some(Value::float(match operator {
-        Add => x + y,
-        Subtract => x - y,
-        Multiply => x * y,
-        Divide if y != 0.0 => x / y,
-        Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual => {
-            return Some(holds_between(operator, x, y));
-        }
-        _ => return None,
+pub(crate) fn on_floats(operation: Operation, x: f64, y: f64) -> Option<Value> {
+    Some(Value::float(match operation {
+        Operation::Arithmetic(Arithmetic::Add) => x + y,
+        Operation::Arithmetic(Arithmetic::Subtract) => x - y,
+        Operation::Arithmetic(Arithmetic::Multiply) => x * y,
+        Operation::Divide => (y != 0.0).then(|| x / y)?,
+        Operation::Comparison(comparison) => return Some(comparison.holds(x, y).into()),
+        Operation::Integer(_) | Operation::Logic(_) => return None,
     }))
 }
 
-#[inline(always)]
-fn holds_between<T: PartialOrd>(comparison: BinaryOperator, a: T, b: T) -> Value {
-    super::Operation::of(comparison).comparison().is_some_and(|comparison| comparison.holds(a, b)).into()
-}
-
-fn equals(left: Value, right: Value) -> Result<bool> {
-    let (left, right) = (left.read()?, right.read()?);
+/// `==` on two plain values.
+#[inline]
+pub fn equals(left: Value, right: Value) -> bool {
     match (left.view(), right.view()) {
-        (View::Str(a), View::Str(b)) => Ok(a == b),
-        (View::Pointer(a), View::Pointer(b)) => Ok(a.shares_allocation(b) && a.offset() == b.offset()),
-        _ if !(TagSet::TEXT.has(left.tag) && TagSet::TEXT.has(right.tag)) => {
-            Ok(left.tag == right.tag && left.bits == right.bits)
-        }
-        _ => Ok(compare(left, right)? == Some(Ordering::Equal)),
+        (View::Str(a), View::Str(b)) => a == b,
+        (View::Pointer(a), View::Pointer(b)) => a.shares_allocation(b) && a.offset() == b.offset(),
+        (View::Null, View::Str(text)) | (View::Str(text), View::Null) => text.is_empty(),
+        _ if TagSet::IDENTITIES.has(left.tag) => left.tag == right.tag && left.bits == right.bits,
+        _ => as_number(left)
+            .zip(as_number(right))
+            .is_some_and(|(a, b)| compare_numbers(a, b) == Some(Ordering::Equal)),
     }
 }
 
@@ -112,17 +138,20 @@ pub fn compare(left: Value, right: Value) -> Result<Option<Ordering>> {
             Ok(Some(a.offset().cmp(&b.offset())))
         }
         (View::Pointer(_), View::Pointer(_)) => Err(different_allocations()),
-        _ => {
-            let (left, right) = (to_number(left)?, to_number(right)?);
-            match (left.as_int(), right.as_int()) {
-                (Some(a), Some(b)) => Ok(Some(a.cmp(&b))),
-                _ => Ok(to_float(left)?.partial_cmp(&to_float(right)?)),
-            }
-        }
+        _ => Ok(compare_numbers(to_number(left)?, to_number(right)?)),
     }
 }
 
-fn different_allocations() -> crate::Fault {
+#[inline(always)]
+fn compare_numbers(left: Value, right: Value) -> Option<Ordering> {
+    let float = |number: Value| number.as_float().unwrap_or(number.bits as i64 as f64);
+    match (left.as_int(), right.as_int()) {
+        (Some(a), Some(b)) => Some(a.cmp(&b)),
+        _ => float(left).partial_cmp(&float(right)),
+    }
+}
+
+fn different_allocations() -> Fault {
     fault!("these pointers are into different allocations")
 }
 
@@ -131,12 +160,22 @@ pub fn bit_not(value: Value) -> Result<Value> {
     Ok(Value::int(!to_int(value)?))
 }
 
-/// What `++` or `--` makes of `value`. The kind stays: a string is stepped as a number and is text again.
+/// What `++` or `--` makes of `value`. A string is stepped as a number, and is text again.
 pub fn step(vm: &mut Vm, value: Value, amount: i64) -> Result<Value> {
     let value = value.read()?;
     if value.tag != Tag::Str {
-        return binary(vm, Add, value, Value::int(amount));
+        return binary(vm, BinaryOperator::Add, value, Value::int(amount));
     }
-    let stepped = fold(Add, value, Value::int(amount))?;
+    let stepped = fold(BinaryOperator::Add, value, Value::int(amount))?;
     vm.concat(&[stepped]).map(Value::from)
+}
+
+/// The integer by which a numeric `switch` chooses; none for a string that is not a number.
+pub(crate) fn case_number(subject: Value) -> Result<Option<i64>> {
+    let subject = subject.read()?;
+    if subject.tag == Tag::Str {
+        Ok(as_number(subject).map(super::truncate))
+    } else {
+        to_int(subject).map(Some)
+    }
 }

@@ -1,234 +1,252 @@
-//! The steps of a path such as `a[i].next['key']` or `t->list[i].x`.
+//! The parts of a path such as `a[i].next['key']`.
 //!
-//! Reading changes nothing. Writing first makes each place on the way hold a *container*: an array,
-//! unless it holds a pointer already. An index of `None` is `[]`.
+//! Reading changes nothing. Writing first makes each place on the way hold a *container*.
 
-use zengl_bytecode::{Member, MemberKind, Scalar};
+use zengl_bytecode::Scalar;
 
-use super::number;
+use super::member::{byte_index, pointer_of};
 use crate::value::reference::Place;
-use crate::{Array, Pointer, Result, Str, Tag, Value, View, Vm, fault};
+use crate::{Array, Fault, Key, Result, Str, Tag, TagSet, Value, View, Vm, fault};
 
 /// Room for a few fields or keys, when nothing tells how many are coming.
-pub(crate) const DEFAULT_CAPACITY: usize = 3;
-
+pub(crate) const DEFAULT_CAPACITY: u8 = 3;
 const MAX_ESTIMATED_ROW: usize = 4096;
 
-enum Index {
-    Slot(usize),
-    Key(Str),
+/// How an index was written.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Selector {
+    /// `[]`, which has no index.
+    Next,
+    /// In brackets.
+    Index,
+    /// As a field of a declared class. The index is its slot, and format 1 does not have its name.
+    Field(Option<Str>),
+    /// As `.name` with no class declared. The index is the name.
+    Name,
 }
 
-#[inline]
-fn classify(index: Value) -> Result<Index> {
+/// What a place gets if a path goes on through it and it holds nothing.
+#[derive(Clone, Copy, Debug)]
+pub struct NewContainer {
+    /// An array or a map.
+    pub kind: Tag,
+    /// The elements that it is likely to get.
+    pub capacity: u8,
+}
+
+impl Selector {
+    /// What this applies to, where there was nothing.
+    pub fn new_container(self) -> NewContainer {
+        NewContainer {
+            kind: if self == Self::Name { Tag::Map } else { Tag::Array },
+            capacity: DEFAULT_CAPACITY,
+        }
+    }
+
+    /// The name by which a map or an instance has the element at `index`.
+    #[inline(always)]
+    pub fn name(self, index: Value) -> Value {
+        if let Self::Field(Some(name)) = self { name.into() } else { index }
+    }
+}
+
+/// What an index names in an array or a map.
+#[derive(Clone, Copy)]
+pub(crate) enum Target {
+    Next,
+    Index(u64),
+    Key(Key),
+}
+
+#[inline(always)]
+pub(crate) fn target(array: Array, by: Selector, index: Value) -> Result<Target> {
+    match (array.kind(), by) {
+        (_, Selector::Next) => array.check_numbered().map(|()| Target::Next),
+        (Tag::Array, Selector::Name) if array.count() > 0 && !array.has_keys() => Err(no_class(index)),
+        (Tag::Array, _) | (_, Selector::Field(None)) | (Tag::Instance, Selector::Index) => {
+            array_target(index)
+        }
+        (Tag::Map, _) => Key::new(by.name(index)).map(Target::Key),
+        _ => {
+            let name = Key::new(by.name(index))?;
+            array.slot_of(name).map(|_| Target::Key(name)).ok_or_else(|| no_field(array, name.into()))
+        }
+    }
+}
+
+#[inline(always)]
+fn array_target(index: Value) -> Result<Target> {
     let index = index.read()?;
-    let number = match index.view() {
-        View::Str(key) => return Ok(Index::Key(key)),
-        View::Int(n) => n,
-        View::Float(x) => x as i64,
-        _ => return Err(fault!("{} cannot be used as an index", index.describe())),
-    };
-    usize::try_from(number).map(Index::Slot).map_err(|_| fault!("the index {number} is negative"))
+    index.as_str().map_or_else(|| number_of(index).map(Target::Index), |key| Ok(Target::Key(key.into())))
+}
+
+#[inline(always)]
+fn number_of(index: Value) -> Result<u64> {
+    let number = index.as_int().or(index.as_float().map(|x| x as i64));
+    let number = number.ok_or_else(|| fault!("{} cannot be used as an index", index.describe()))?;
+    u64::try_from(number).map_err(|_| fault!("the index {number} is negative"))
+}
+
+fn text_of(name: Value) -> String {
+    name.as_str().map_or_else(String::new, |name| String::from_utf8_lossy(name.bytes()).into_owned())
+}
+
+#[cold]
+fn no_class(name: Value) -> Fault {
+    let name = text_of(name);
+    fault!(
+        "this array has no keys, so `.{name}` needs its class: declare the variable, as in `Point p;`, or make it as `Point{{...}}`"
+    )
+}
+
+#[cold]
+fn no_field(_instance: Array, name: Value) -> Fault {
+    fault!("this instance has no field `{}`", text_of(name))
 }
 
 /// `container[index]`.
 #[inline]
-pub(crate) fn get(container: Value, index: Option<Value>) -> Result<Value> {
+pub(crate) fn get(vm: &mut Vm, container: Value, by: Selector, index: Value) -> Result<Value> {
     let container = container.read()?;
-    if let Some(pointer) = container.as_pointer() {
-        return pointer.load(byte_index(index)?, Scalar::BYTE);
-    }
-    match (container.view(), index.map(classify).transpose()?) {
-        (View::Array(array), Some(Index::Slot(slot))) => array.get(slot),
-        (View::Array(array), Some(Index::Key(key))) => {
-            array.find(key).map_or(Ok(Value::ZERO), |at| array.get(at))
-        }
-        (View::Str(text), _) if !text.is_empty() => {
-            Err(fault!("a string has no elements; strSub and strByte of module string read its parts"))
-        }
-        (View::Object(_), _) => Err(fault!("a host object has no elements")),
-        _ => Ok(Value::ZERO),
+    let Some(array) = container.as_table() else { return get_of_scalar(vm, container, by, index) };
+    match target(array, by, index)? {
+        Target::Next => Ok(Value::NULL),
+        Target::Index(index) => array.get(index),
+        Target::Key(key) => array.lookup(key).map_or(Ok(Value::NULL), Value::read),
     }
 }
 
-#[inline(always)]
-pub(crate) fn is_container(value: Value) -> bool {
-    matches!(value.tag, Tag::Array | Tag::Pointer)
+fn get_of_scalar(vm: &mut Vm, container: Value, by: Selector, index: Value) -> Result<Value> {
+    let index = index.read()?;
+    match container.view() {
+        View::Object(_) => Err(fault!("a host object has no elements")),
+        // A missing map is as good as a missing array, so any key is allowed.
+        View::Null => Ok(Value::NULL),
+        _ if by == Selector::Name => {
+            Err(fault!("{} has no field `{}`", container.describe(), text_of(index)))
+        }
+        View::Pointer(pointer) => pointer.load(byte_index(by, index)?, Scalar::BYTE),
+        View::Str(text) if by != Selector::Next && index.tag != Tag::Str => {
+            match usize::try_from(number_of(index)?).ok().and_then(|at| text.bytes().get(at)) {
+                Some(&byte) => Ok(vm.characters()?[usize::from(byte)].into()),
+                None => vm.new_string(b"").map(Value::from),
+            }
+        }
+        View::Str(text) if !text.is_empty() => {
+            Err(fault!("a string has no keys; `s[n]` gives its byte at an offset"))
+        }
+        View::Str(_) | View::Bool(_) | View::Int(_) | View::Float(_) if by != Selector::Next => {
+            array_target(index).map(|_| Value::NULL)
+        }
+        View::Str(_) | View::Bool(_) | View::Int(_) | View::Float(_) => Ok(Value::NULL),
+        View::Array(_) | View::Map(_) | View::Reference(_) => unreachable!("it is plain, and no table"),
+    }
 }
 
-/// The container in a slot, which gets a new array if it has none.
-pub(crate) fn container_in(vm: &mut Vm, array: Array, slot: usize, capacity: usize) -> Result<Value> {
-    let held = array.get(slot)?;
-    if is_container(held) {
+/// A plain value itself if it is a container; a new one if it is null, false, 0 or `''`.
+#[inline]
+pub(crate) fn container(vm: &mut Vm, held: Value, new: NewContainer) -> Result<Value> {
+    if TagSet::CONTAINERS.has(held.tag) {
         return Ok(held);
     }
-    // After two rows of one length, the next is likely to be as long.
-    let [last, before] = [1, 2].map(|back| array.raw(slot.wrapping_sub(back)).as_array().map(Array::len));
-    let row = last.filter(|&len| last == before && len <= MAX_ESTIMATED_ROW).unwrap_or(0);
-    let new = vm.new_array(capacity.max(row))?;
-    array.set_and_get(vm, slot, new.into())
+    check_replaceable(held, new)?;
+    vm.new_table(new.kind, new.capacity.into()).map(Value::from)
+}
+
+#[inline]
+fn check_replaceable(held: Value, new: NewContainer) -> Result<()> {
+    if held.or_null().is_null() || (new.kind == Tag::Array && !super::is_true(held)?) {
+        return Ok(());
+    }
+    let part = if new.kind == Tag::Map { "a field" } else { "an element" };
+    Err(fault!(
+        "{part} cannot be stored in {}, which would be lost; assign `[]` or `{{}}` first",
+        held.describe()
+    ))
 }
 
 /// The container at `container[index]`.
-pub(crate) fn descend(vm: &mut Vm, container: Value, index: Option<Value>, capacity: usize) -> Result<Value> {
-    let array = container.as_array().ok_or_else(byte_is_no_array)?;
-    let slot = slot_for(vm, array, index)?;
-    container_in(vm, array, slot, capacity)
-}
-
-pub(crate) fn byte_is_no_array() -> crate::Fault {
-    fault!("a number in raw memory cannot be indexed")
-}
-
-/// `container[index] = value`; gives what the place then holds.
-#[inline]
-pub(crate) fn set(vm: &mut Vm, container: Value, index: Option<Value>, value: Value) -> Result<Value> {
-    set_by(vm, container, index, false, value)
-}
-
-/// As [`set`]. A key that `is_literal` may start a shared shape even when computed keys have had their share.
-#[inline]
-pub(crate) fn set_by(
+pub(crate) fn descend(
     vm: &mut Vm,
     container: Value,
-    index: Option<Value>,
+    by: Selector,
+    index: Value,
+    new: NewContainer,
+) -> Result<Value> {
+    let array = container.as_table().ok_or_else(|| fault!("a number in raw memory cannot be indexed"))?;
+    let (held, place, mut capacity) = match target(array, by, index)? {
+        Target::Key(key) => (array.lookup(key).unwrap_or(Value::NULL), Place::Key(array, key), 0),
+        Target::Index(index) => (array.held(index), Place::Index(array, index), 0),
+        Target::Next => (Value::NULL, Place::Index(array, array.next_index(vm)), 0),
+    };
+    let held = held.read()?;
+    if TagSet::CONTAINERS.has(held.tag) {
+        return Ok(held);
+    }
+    check_replaceable(held, new)?;
+    if let Place::Index(_, index) = place {
+        // After two rows of one length, the next is likely to be as long.
+        let [last, before] =
+            [1, 2].map(|back| array.raw((index as usize).wrapping_sub(back)).as_array().map(Array::len));
+        capacity = last.filter(|&len| last == before && len <= MAX_ESTIMATED_ROW).unwrap_or(0);
+    }
+    let new = vm.new_table(new.kind, capacity.max(new.capacity.into()))?.into();
+    match place {
+        Place::Index(_, index) => array.set_and_get(vm, index, new),
+        Place::Key(..) | Place::Memory(..) => place.assign(vm, new),
+    }
+}
+
+/// `container[index] = value`; gives what the place then holds. An index that `is_literal` is a constant of the code.
+#[inline]
+pub(crate) fn set(
+    vm: &mut Vm,
+    container: Value,
+    by: Selector,
+    index: Value,
     is_literal: bool,
     value: Value,
 ) -> Result<Value> {
-    let Some(array) = container.as_array() else {
-        return pointer_of(container)?.store(byte_index(index)?, Scalar::BYTE, value);
+    let Some(array) = container.as_table() else {
+        return pointer_of(container)?.store(byte_index(by, index)?, Scalar::BYTE, value);
     };
-    let slot = match index.map(classify).transpose()? {
-        None => array.next_slot(vm),
-        Some(Index::Slot(slot)) => slot,
-        Some(Index::Key(key)) => match array.find(key) {
-            Some(slot) => slot,
-            None => return array.add_key(vm, key, is_literal, Some(value)).map(|_| value),
+    let index = match target(array, by, index)? {
+        Target::Key(key) => return array.set_key_and_get(vm, key, is_literal, value),
+        Target::Next => array.next_index(vm),
+        Target::Index(index) => match array.has_keys().then(|| array.key_at(index)).flatten() {
+            Some(key) if by == Selector::Index => return Err(keyed_slot(index, key)),
+            _ => index,
         },
     };
-    array.set_and_get(vm, slot, value)
+    array.set_and_get(vm, index, value)
+}
+
+#[cold]
+fn keyed_slot(index: u64, key: Value) -> Fault {
+    let key = text_of(key);
+    fault!(
+        "slot {index} has the key '{key}', and storing by number would replace that element; a map, `{{}}`, keeps numbers and strings apart"
+    )
 }
 
 /// `&container[index]`.
-pub(crate) fn address(vm: &mut Vm, container: Value, index: Option<Value>) -> Result<Value> {
-    let place = match container.as_array() {
-        Some(array) => {
-            let slot = slot_for(vm, array, index)?;
-            array.reach(vm, slot)?;
-            Place::Slot(array, slot)
-        }
-        None => Place::Memory(pointer_of(container)?.moved(vm, byte_index(index)?)?, Scalar::BYTE),
+pub(crate) fn address(vm: &mut Vm, container: Value, by: Selector, index: Value) -> Result<Value> {
+    let place = match container.as_table() {
+        None => Place::Memory(pointer_of(container)?.moved(vm, byte_index(by, index)?)?, Scalar::BYTE),
+        Some(array) => match target(array, by, index)? {
+            Target::Next => Place::Index(array, array.next_index(vm)),
+            Target::Index(index) => match Place::at(array, index) {
+                keyed @ Place::Key(..) => keyed,
+                numbered => array.check_numbered().map(|()| numbered)?,
+            },
+            Target::Key(key) => {
+                // In an array, a key has its slot from now on.
+                if !array.is_map() && array.slot_of(key).is_none() {
+                    array.add_key(vm, key, false, Value::VACANT)?;
+                }
+                Place::Key(array, key)
+            }
+        },
     };
     vm.new_reference(place).map(Value::from)
-}
-
-fn slot_for(vm: &mut Vm, array: Array, index: Option<Value>) -> Result<usize> {
-    match index.map(classify).transpose()? {
-        None => Ok(array.next_slot(vm)),
-        Some(Index::Slot(slot)) => Ok(slot),
-        Some(Index::Key(key)) => array.slot_for(vm, key),
-    }
-}
-
-/// What `for ... in` walks: an array, or nothing.
-pub(crate) fn iterated(subject: Value) -> Result<Value> {
-    let subject = subject.read()?;
-    match subject.view() {
-        View::Array(_) => Ok(subject),
-        View::Int(_) | View::Float(_) => Ok(Value::ZERO),
-        View::Str(text) if text.is_empty() => Ok(Value::ZERO),
-        _ => Err(fault!("`for ... in` needs an array, and this is {}", subject.describe())),
-    }
-}
-
-/// A number of bytes: an integer, or a float that is truncated.
-pub(crate) fn byte_distance(value: Value) -> Result<i128> {
-    let value = value.read()?;
-    match value.view() {
-        View::Int(n) => Some(n),
-        View::Float(x) => number::truncate_exactly(x),
-        _ => None,
-    }
-    .map(i128::from)
-    .ok_or_else(|| match value.as_float() {
-        Some(_) => fault!("{value:?} is no distance in memory"),
-        None => fault!("a distance in memory must be a number, and this is {}", value.describe()),
-    })
-}
-
-fn byte_index(index: Option<Value>) -> Result<i128> {
-    byte_distance(index.ok_or_else(|| fault!("a pointer has no next slot; `[]` needs an index here"))?)
-}
-
-/// The distance to item `index` in a row of items of `size` bytes. A `length` of 0 allows any index.
-pub(crate) fn stride(index: Value, size: i64, length: i64) -> Result<Value> {
-    let index = byte_distance(index)?;
-    if length != 0 && !(0..length.into()).contains(&index) {
-        return Err(fault!("out of bounds: the index is {index}, in an array of length {length}"));
-    }
-    narrow_distance(index * i128::from(size))
-}
-
-/// The sum of two results of [`stride`].
-pub(crate) fn add_strides(first: Value, second: Value) -> Result<Value> {
-    narrow_distance(i128::from(first.bits as i64) + i128::from(second.bits as i64))
-}
-
-fn narrow_distance(distance: i128) -> Result<Value> {
-    distance.try_into().map(Value::int).map_err(|_| fault!("out of bounds: the offset is {distance}"))
-}
-
-fn pointer_of(head: Value) -> Result<Pointer> {
-    let head = head.read()?;
-    head.as_pointer()
-        .ok_or_else(|| fault!("a struct variable must hold a pointer, and this holds {}", head.describe()))
-}
-
-fn member_distance(strides: Value, member: &Member) -> i128 {
-    i128::from(strides.bits as i64) + i128::from(member.offset)
-}
-
-/// The verifier lets only scalar members be written.
-fn scalar_of(member: &Member) -> Scalar {
-    match member.kind {
-        MemberKind::Scalar(scalar) => scalar,
-        MemberKind::Struct | MemberKind::Array(_) => Scalar::BYTE,
-    }
-}
-
-/// `head->member`, after moving `head` by `strides`.
-pub(crate) fn get_member(vm: &mut Vm, head: Value, strides: Value, member: &Member) -> Result<Value> {
-    let (pointer, distance) = (pointer_of(head)?, member_distance(strides, member));
-    match member.kind {
-        MemberKind::Scalar(scalar) => pointer.load(distance, scalar),
-        MemberKind::Struct => pointer.moved(vm, distance).map(Value::from),
-        MemberKind::Array(size) => pointer.narrowed(vm, distance, size).map(Value::from),
-    }
-}
-
-/// `head->member = value`; gives what the place then holds.
-pub(crate) fn set_member(head: Value, strides: Value, member: &Member, value: Value) -> Result<Value> {
-    pointer_of(head)?.store(member_distance(strides, member), scalar_of(member), value)
-}
-
-/// `&head->member`.
-pub(crate) fn member_address(vm: &mut Vm, head: Value, strides: Value, member: &Member) -> Result<Value> {
-    let pointer = pointer_of(head)?.moved(vm, member_distance(strides, member))?;
-    vm.new_reference(Place::Memory(pointer, scalar_of(member))).map(Value::from)
-}
-
-/// The position of the element after `position`, in what [`iterated`] gave.
-#[inline(always)]
-pub(crate) fn iteration_next(subject: Value, position: Value) -> Option<Value> {
-    let next = subject.as_array()?.next_set(position.bits.wrapping_add(1) as usize)?;
-    Some(Value::int(next as i64))
-}
-
-pub(crate) fn iteration_key(subject: Value, position: Value) -> Value {
-    subject.as_array().map_or(position, |array| array.name_of(position.bits as usize))
-}
-
-#[inline(always)]
-pub(crate) fn iteration_value(subject: Value, position: Value) -> Result<Value> {
-    subject.as_array().map_or(Ok(Value::ZERO), |array| array.get(position.bits as usize))
 }

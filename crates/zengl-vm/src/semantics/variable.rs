@@ -1,9 +1,9 @@
 //! Writing to a variable. `held` is what its location holds; if it `is_boxed`, that is the reference to its
 //! box. Reading needs nothing of its own: it is [`Value::read`] either way.
 
-use super::path;
+use super::path::{self, NewContainer};
 use crate::value::reference::Place;
-use crate::{Result, Tag, Value, Vm};
+use crate::{Result, Tag, TagSet, Value, Vm};
 
 /// Whether assigning `value` leaves the location as it is, and stores where that refers to.
 #[inline]
@@ -22,13 +22,13 @@ pub(crate) fn assign(vm: &mut Vm, held: Value, is_boxed: bool, value: Value) -> 
 
 /// Makes the variable hold a container. Gives what the location is to hold, and the container.
 #[inline]
-pub(crate) fn container(vm: &mut Vm, held: Value, capacity: usize) -> Result<(Value, Value)> {
+pub(crate) fn container(vm: &mut Vm, held: Value, new: NewContainer) -> Result<(Value, Value)> {
     let value = held.read()?;
-    if path::is_container(value) {
+    if TagSet::CONTAINERS.has(value.tag) {
         return Ok((held, value));
     }
-    let new = vm.new_array(capacity)?;
-    assign(vm, held, false, new.into())
+    let new = path::container(vm, value, new)?;
+    assign(vm, held, false, new)
 }
 
 /// Stores a parameter's default if it refers to an unset place.
@@ -43,7 +43,7 @@ pub(crate) fn default_through(vm: &mut Vm, held: Value, default: Value) -> Resul
 pub(crate) fn boxed(vm: &mut Vm, held: Value) -> Result<Value> {
     let cell = vm.new_array(1)?;
     if held.is_set() {
-        cell.try_put(0, held);
+        cell.append(held);
     }
-    vm.new_reference(Place::Slot(cell, 0)).map(Value::from)
+    vm.new_reference(Place::Index(cell, 0)).map(Value::from)
 }

@@ -2,14 +2,14 @@
 
 use zengl_bytecode::{Address, Entry, Instruction as I, Member, Verified};
 
-use crate::semantics::path::{self, DEFAULT_CAPACITY};
-use crate::semantics::{self, variable};
+use crate::semantics::path::{self, Selector};
+use crate::semantics::{self, member, variable};
 use crate::{Result, Value, Vm};
 
 /// The last step of a path, with what it applies to.
 #[derive(Clone, Copy)]
 enum Element<'a> {
-    Index(Value, Option<Value>),
+    Index(Value, Selector, Value),
     Member(Value, Value, &'a Member),
 }
 
@@ -31,8 +31,10 @@ impl Vm {
                 if step.gives_old_value() { old } else { new }
             }
             I::ElementAddress(_) => match element {
-                Element::Index(container, index) => path::address(self, container, index)?,
-                Element::Member(head, strides, member) => path::member_address(self, head, strides, member)?,
+                Element::Index(container, by, index) => path::address(self, container, by, index)?,
+                Element::Member(head, strides, member) => {
+                    member::member_address(self, head, strides, member)?
+                }
             },
             _ => self.get(element)?,
         };
@@ -47,42 +49,59 @@ impl Vm {
     }
 
     fn walk_path<'a>(&mut self, program: &'a Verified, at: Address) -> Result<Element<'a>> {
-        let instruction = program.program().code[at as usize];
-        let (stack, first) = (&self.stepper.stack, self.stepper.registers.array_item);
-        let mut indexes: Vec<Option<Value>> =
-            stack[first..].iter().map(|entry| Some(entry.held).filter(|index| index.is_set())).collect();
-        let mut head =
-            instruction.variable().map_or_else(|| stack[first - 2].held, |name| self.held(name).held);
-        if let Some(Entry::Member(id)) = program.shape_at(at).map(|shape| shape.top) {
-            let strides = indexes.into_iter().flatten().try_fold(Value::ZERO, path::add_strides)?;
+        let (instruction, first) = (program.program().code[at as usize], self.stepper.registers.array_item);
+        let mut shape = program.shape_at(at).expect("it has been reached");
+        let mut head = instruction
+            .variable()
+            .map_or_else(|| self.stepper.stack[first - 2].held, |name| self.held(name).held);
+        if let Entry::Member(id) = shape.top {
+            let strides =
+                self.stepper.stack[first..].iter().map(|entry| entry.held).filter(|stride| stride.is_set());
+            let strides = { strides }.try_fold(Value::ZERO, member::add_strides)?;
             return Ok(Element::Member(head, strides, &program.program().members[id.0 as usize]));
         }
-        let last = indexes.pop().flatten();
-        match instruction {
-            I::SetElement(name) | I::PutElement(name) | I::StepElement(_, name) | I::ElementAddress(name) => {
-                let held;
-                (held, head) = variable::container(self, head, DEFAULT_CAPACITY)?;
-                self.hold(name, held);
-                for index in indexes {
-                    head = path::descend(self, head, index, DEFAULT_CAPACITY)?;
+        // The last index first.
+        let mut indexes = Vec::new();
+        for position in (first..self.stepper.stack.len()).rev() {
+            let by = match shape.top {
+                Entry::Next => Selector::Next,
+                Entry::Field(_, name) => {
+                    Selector::Field(name.map(|name| self.string_constant(name)).transpose()?)
                 }
-            }
-            _ => head = indexes.into_iter().try_fold(head, path::get)?,
+                _ => Selector::Index,
+            };
+            indexes.push((by, self.stepper.stack[position].held));
+            shape = program.shape(shape.below);
         }
-        Ok(Element::Index(head, last))
+        let (mut by, mut index) = indexes.pop().unwrap_or((Selector::Next, Value::ZERO));
+        let written =
+            instruction.variable().filter(|_| !matches!(instruction, I::GetElement(_) | I::PeekElement(_)));
+        if let Some(name) = written {
+            let held;
+            (held, head) = variable::container(self, head, by.new_container())?;
+            self.hold(name, held);
+        }
+        while let Some(next) = indexes.pop() {
+            head = match written {
+                Some(_) => path::descend(self, head, by, index, next.0.new_container())?,
+                None => path::get(self, head, by, index)?,
+            };
+            (by, index) = next;
+        }
+        Ok(Element::Index(head, by, index))
     }
 
     fn get(&mut self, element: Element) -> Result<Value> {
         match element {
-            Element::Index(container, index) => path::get(container, index),
-            Element::Member(head, strides, member) => path::get_member(self, head, strides, member),
+            Element::Index(container, by, index) => path::get(self, container, by, index),
+            Element::Member(head, strides, member) => member::get_member(self, head, strides, member),
         }
     }
 
     fn set(&mut self, element: Element, value: Value) -> Result<Value> {
         match element {
-            Element::Index(container, index) => path::set(self, container, index, value),
-            Element::Member(head, strides, member) => path::set_member(head, strides, member, value),
+            Element::Index(container, by, index) => path::set(self, container, by, index, false, value),
+            Element::Member(head, strides, member) => member::set_member(head, strides, member, value),
         }
     }
 }

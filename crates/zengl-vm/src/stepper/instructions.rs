@@ -3,14 +3,14 @@
 use zengl_bytecode::{Address, Constant, FunctionId, Instruction as I, Register, Source, Variable, Verified};
 
 use super::{Entry, TO_HOST};
-use crate::semantics::{self, path, variable};
+use crate::loaded::text_of;
+use crate::semantics::{self, iteration, member, variable};
 use crate::{Fault, Result, Value, Vm};
 
 impl Vm {
     pub(super) fn step(&mut self, program: &Verified, at: Address) -> Result<()> {
         let instruction = program.program().code[at as usize];
-        let (ax, bx, height) =
-            (self.stepper.registers.ax, self.stepper.registers.bx, self.stepper.stack.len());
+        let (ax, bx) = (self.stepper.registers.ax, self.stepper.registers.bx);
         let result = match instruction {
             I::Address(variable) => self.address(variable)?,
             I::Store(variable) => self.assign(variable, ax)?,
@@ -26,14 +26,11 @@ impl Vm {
                 let new = self.assign(variable, new)?;
                 if step.gives_old_value() { old } else { new }
             }
-            I::IterKey | I::IterValue => {
-                let [subject, position] = [2, 1].map(|back| self.stepper.stack[height - back].held);
-                if instruction == I::IterKey {
-                    path::iteration_key(subject, position)
-                } else {
-                    path::iteration_value(subject, position)?
-                }
-            }
+            I::IsNull => ax.read()?.is_null().into(),
+            I::Show => self.show(ax)?.into(),
+            I::NewMap => self.new_map(0)?.into(),
+            I::IterKey => iteration::key(self.iteration()),
+            I::IterValue => iteration::value(self, self.iteration())?,
             I::GetElement(_)
             | I::GetItem
             | I::SetElement(_)
@@ -77,28 +74,32 @@ impl Vm {
             },
             I::JumpIfFalse(target) if !semantics::is_true(ax)? => stepper.registers.next = target,
             I::JumpIfTrue(target) if semantics::is_true(ax)? => stepper.registers.next = target,
-            I::Switch { otherwise, .. } => {
-                self.switch(program, at, &Constant::Integer(semantics::to_int(ax)?), otherwise)
-            }
+            I::Switch { otherwise, .. } => self.switch(
+                program,
+                at,
+                &semantics::case_number(ax)?.map_or(Constant::Null, Constant::Integer),
+                otherwise,
+            ),
             I::SwitchText { otherwise, .. } => {
                 let mut text = Vec::new();
                 semantics::write_text(ax, &mut text)?;
                 self.switch(program, at, &Constant::String(text.into()), otherwise);
             }
-            I::IterStart => {
-                [path::iterated(ax)?, Value::int(-1)].into_iter().for_each(|value| stepper.push(value))
-            }
+            I::JumpIfNotNull(target) if !ax.is_null() => stepper.registers.next = target,
+            I::IterStart => iteration::start(ax)?.into_iter().for_each(|value| stepper.push(value)),
             I::IterNext(exit) => {
-                match path::iteration_next(stepper.stack[height - 2].held, stepper.stack[height - 1].held) {
-                    Some(position) => stepper.stack[height - 1].held = position,
-                    None => stepper.registers.next = exit,
+                match iteration::advance(self, self.iteration()).map(|cursor| Value::int(cursor as i64)) {
+                    Some(cursor) => {
+                        let position = iteration::position(self.iteration()[0], cursor);
+                        self.stepper.stack.truncate(height - 2);
+                        [position, cursor].into_iter().for_each(|value| self.stepper.push(value));
+                    }
+                    None => self.stepper.registers.next = exit,
                 }
             }
-            I::IterEnd => stepper.stack.truncate(height - 2),
-            I::Use(name) => {
-                let name = self.constant(name)?.as_str().expect("the verifier allows only a string");
-                self.use_module(name.bytes())?;
-            }
+            I::IterEnd => stepper.stack.truncate(height - 3),
+            I::Use(name) => self.use_module(text_of(program, name))?,
+            I::PushField(slot, _) => stepper.push(Value::int(slot.into())),
             I::Call(name) => {
                 let arguments = &stepper.stack[stepper.registers.arg..stepper.registers.loc - 1];
                 let arguments: Vec<Value> = arguments.iter().map(|entry| entry.held).collect();
@@ -123,10 +124,10 @@ impl Vm {
             I::PushLocal | I::PushNext | I::PushMember(_) => stepper.push(Value::VACANT),
             I::PushStride { size, length } => {
                 let (size, length) = (self.constant(size)?.bits as i64, self.constant(length)?.bits as i64);
-                self.stepper.push(path::stride(ax, size, length)?);
+                self.stepper.push(member::stride(ax, size, length)?);
             }
             I::Return => self.end_call(ax),
-            I::ReturnZero => self.end_call(Value::ZERO),
+            I::ReturnNull => self.end_call(Value::NULL),
             I::End if stepper.calls.last().is_some_and(|call| call.function == FunctionId::TOP_LEVEL) => {
                 stepper.registers.next = TO_HOST;
             }
@@ -134,6 +135,10 @@ impl Vm {
             _ => {}
         }
         Ok(())
+    }
+
+    fn iteration(&self) -> [Value; 3] {
+        [3, 2, 1].map(|back| self.stepper.stack[self.stepper.stack.len() - back].held)
     }
 
     fn source(&mut self, source: Source) -> Result<Value> {

@@ -1,135 +1,207 @@
-//! The string keys of an array.
-//!
-//! Records that get the same keys in the same order share one immutable table, a *shape*, so a record
-//! costs no more than an object and `rec['key']` can remember its slot. Any other array with keys, and
-//! any array with an unset slot, owns its table.
+//! The table of keys of an array or a map, which also has whatever else a plain row of slots does not need.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::ptr::NonNull;
+use std::hash::BuildHasher;
 
-use foldhash::HashMap;
 use hashbrown::HashTable;
 
-use crate::Str;
+use super::array::sparse::Sparse;
+use super::string::{HASHER, hash_bytes};
+use crate::semantics::number::truncate_exactly;
+use crate::{Result, Str, Tag, Value, View, fault};
 
-pub(crate) const MAX_SHAPE_KEYS: usize = 24;
-const MAX_SHAPE_KEY_BYTES: usize = 64;
-/// Shapes are never freed. Computed keys get a small share, so that dictionaries cannot use them up.
-const MAX_SHAPES: usize = 4096;
-const MAX_COMPUTED_SHAPES: usize = 256;
+/// So few slots are searched one by one, which spares a small map its hash table.
+const FEW: usize = 8;
+
+/// A value that can be a key, with its hash.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Key {
+    pub(crate) bits: u64,
+    hash: u32,
+    pub(crate) tag: Tag,
+}
+
+#[inline(always)]
+pub(crate) fn hash_word(word: u64) -> u64 {
+    HASHER.hash_one(word)
+}
+
+impl Key {
+    pub(crate) const NONE: Self = Self { bits: 0, hash: 0, tag: Tag::Vacant };
+
+    /// The key of a map that `value` stands for. A whole float is that integer.
+    #[inline(always)]
+    pub fn new(value: Value) -> Result<Self> {
+        let value = value.read()?;
+        Ok(match value.view() {
+            View::Str(text) => text.into(),
+            View::Float(x) if x.is_nan() => return Err(fault!("NaN cannot be a key")),
+            View::Float(x) => {
+                Self::by_bits(truncate_exactly(x).filter(|&n| n as f64 == x).map_or(value, Value::int))
+            }
+            View::Pointer(_) | View::Reference(_) => {
+                return Err(fault!("{} cannot be a key", value.describe()));
+            }
+            View::Null | View::Bool(_) | View::Int(_) | View::Array(_) | View::Map(_) | View::Object(_) => {
+                Self::by_bits(value)
+            }
+        })
+    }
+
+    /// For a kind whose values are equal if their bits are.
+    #[inline(always)]
+    pub(crate) fn by_bits(Value { tag, bits }: Value) -> Self {
+        Self { bits, hash: hash_word(bits) as u32, tag }
+    }
+}
+
+/// The table takes a bucket from the low bits of a hash, and a fingerprint from the top ones.
+#[inline(always)]
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) * 0x1_0000_0001
+}
+
+impl From<Str> for Key {
+    #[inline(always)]
+    fn from(text: Str) -> Self {
+        Self { bits: Value::from(text).bits, hash: text.hash() as u32, tag: Tag::Str }
+    }
+}
+
+impl From<Key> for Value {
+    #[inline(always)]
+    fn from(Key { tag, bits, .. }: Key) -> Self {
+        Self { tag, bits }
+    }
+}
+
+impl PartialEq for Key {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        let text = |key: &Self| Value::from(*key).as_str();
+        self.tag == other.tag
+            && (self.bits == other.bits
+                || (self.tag == Tag::Str && self.hash == other.hash && text(self) == text(other)))
+    }
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Keys {
-    pub slots: HashTable<(Str, u32)>,
-    pub by_slot: Vec<Option<Str>>,
-    /// Whether this is a shape. A shape's keys name the slots from 0 on, without a gap.
+    pub by_slot: Vec<Key>,
+    /// The slots that have keys, once there are more than [`FEW`].
+    by_key: HashTable<u32>,
+    pub count: usize,
+    /// Whether this is a [shape](super::shapes).
     pub is_shared: bool,
-    /// The number of slots that are `Unset`.
-    pub unset: u32,
-    /// `a[]` is no lower than this.
-    pub append_from: u32,
-    /// A new key's slot is no lower than this, unless it is in `freed`.
-    pub free_from: u32,
-    pub freed: BinaryHeap<Reverse<u32>>,
+    pub sparse: Option<Box<Sparse>>,
+    /// No slot below this is set.
+    pub first: usize,
+    /// The number of indexes that have been unset.
+    pub unset: u64,
+    /// Every index below this has been assigned or unset, though it may have no slot.
+    pub written_below: u64,
+    /// `a[]` is no lower than this, and a new key no lower than the next.
+    pub append_from: u64,
+    pub key_from: u64,
 }
 
 impl Keys {
     #[inline(always)]
-    pub fn find(&self, key: Str) -> Option<usize> {
-        self.slots
-            .find(key.hash(), |&(known, _)| known.0 == key.0 || known == key)
-            .map(|&(_, slot)| slot as usize)
+    pub fn find(&self, key: Key) -> Option<usize> {
+        self.search(key.hash, |known| *known == key)
     }
 
     pub fn find_bytes(&self, key: &[u8]) -> Option<usize> {
-        let hash = super::string::hash_bytes(key);
-        self.slots.find(hash, |(known, _)| known.bytes() == key).map(|&(_, slot)| slot as usize)
+        let is_it = |&known: &Key| Value::from(known).as_str().is_some_and(|text| text.bytes() == key);
+        self.search(hash_bytes(key) as u32, is_it)
     }
 
     #[inline(always)]
-    pub fn at(&self, slot: usize) -> Option<Str> {
-        self.by_slot.get(slot).copied().flatten()
+    fn search(&self, hash: u32, is_it: impl Fn(&Key) -> bool) -> Option<usize> {
+        if self.by_slot.len() <= FEW {
+            return self.by_slot.iter().position(is_it);
+        }
+        let found =
+            self.by_key.find(widen(hash), |&slot| self.by_slot.get(slot as usize).is_some_and(&is_it));
+        found.map(|&slot| slot as usize)
     }
 
-    pub fn add(&mut self, key: Str, slot: usize) {
-        self.slots.insert_unique(key.hash(), (key, slot as u32), |(known, _)| known.hash());
+    #[inline(always)]
+    pub fn at(&self, slot: usize) -> Option<Key> {
+        self.by_slot.get(slot).copied().filter(|key| key.tag != Tag::Vacant)
+    }
+
+    /// Gives the bytes by which the table has grown.
+    #[inline]
+    pub fn add(&mut self, key: Key, slot: usize) -> usize {
+        let (before, was_hashed) = (self.by_slot.capacity(), self.by_slot.len() > FEW);
         if self.by_slot.len() <= slot {
-            self.by_slot.resize(slot + 1, None);
+            self.by_slot.resize(slot + 1, Key::NONE);
         }
-        self.by_slot[slot] = Some(key);
+        self.by_slot[slot] = key;
+        self.count += 1;
+        let grown = (self.by_slot.capacity() - before) * size_of::<Key>();
+        if was_hashed && self.by_key.len() < self.by_key.capacity() {
+            self.index(slot);
+            return grown;
+        }
+        self.reindex();
+        grown + self.by_key.allocation_size()
     }
 
-    /// Follows the insertion of a slot at `index`.
-    pub fn open_gap(&mut self, index: usize) {
-        if index < self.by_slot.len() {
-            self.by_slot.insert(index, None);
-            self.slots
-                .iter_mut()
-                .filter(|(_, slot)| *slot as usize >= index)
-                .for_each(|(_, slot)| *slot += 1);
-        }
-        self.rewind(index);
+    #[inline(always)]
+    fn index(&mut self, slot: usize) {
+        let hash = |&slot: &u32| widen(self.by_slot[slot as usize].hash);
+        self.by_key.insert_unique(hash(&(slot as u32)), slot as u32, hash);
     }
 
-    /// Follows the removal of the slot at `index`.
-    pub fn close_gap(&mut self, index: usize) {
-        if index < self.by_slot.len() {
-            if let Some(key) = self.by_slot.remove(index)
-                && let Ok(entry) = self.slots.find_entry(key.hash(), |&(known, _)| known == key)
-            {
-                entry.remove();
+    /// Reading the keys in order is much quicker than letting the table fetch them in its own.
+    #[inline(never)]
+    fn reindex(&mut self) {
+        self.by_key = HashTable::new();
+        if self.by_slot.len() > FEW {
+            self.by_key =
+                HashTable::with_capacity((self.count + self.count / 2).max(self.by_slot.len()) + FEW);
+            for slot in 0..self.by_slot.len() {
+                if self.at(slot).is_some() {
+                    self.index(slot);
+                }
             }
-            if index < self.by_slot.len() {
-                self.slots
-                    .iter_mut()
-                    .filter(|(_, slot)| *slot as usize > index)
-                    .for_each(|(_, slot)| *slot -= 1);
-            }
         }
-        self.rewind(index);
     }
 
-    /// Makes the cursors look again at the slots from `index` on.
-    pub fn rewind(&mut self, index: usize) {
-        self.append_from = 0;
-        self.free_from = self.free_from.min(index as u32);
+    /// Takes the key of a slot away, if it has one.
+    #[inline]
+    pub fn remove(&mut self, slot: usize) {
+        let Some(key) = self.at(slot) else { return };
+        if let Ok(entry) = self.by_key.find_entry(widen(key.hash), |&known| known as usize == slot) {
+            entry.remove();
+        }
+        self.by_slot[slot] = Key::NONE;
+        self.count -= 1;
+    }
+
+    /// Keeps only the keys of these slots, each given with its new one. Those rise.
+    pub fn move_slots(&mut self, moves: impl Iterator<Item = (usize, usize)>) {
+        let mut moved = Vec::with_capacity(self.count + self.count / 2);
+
+        for (key, slot) in moves.filter_map(|(from, to)| Some((self.at(from)?, to))) {
+            moved.resize(slot, Key::NONE);
+            moved.push(key);
+        }
+        self.count = moved.iter().filter(|key| key.tag != Tag::Vacant).count();
+        self.by_slot = moved;
+        self.reindex();
+    }
+
+    pub fn unshared(&self) -> Self {
+        Self { is_shared: false, ..self.clone() }
     }
 
     pub fn bytes_used(&self) -> usize {
-        size_of::<Self>() + self.slots.allocation_size() + self.by_slot.capacity() * size_of::<Str>()
-    }
-}
-
-/// All the shapes of one VM.
-#[derive(Default)]
-pub(crate) struct Shapes {
-    /// By the shape extended and the hash of the key added.
-    next: HashMap<(Option<NonNull<Keys>>, u64), Box<Keys>>,
-    computed: usize,
-}
-
-impl Shapes {
-    /// The shape with `key` after the keys of `from`, unless that would be one too many.
-    pub fn extend(&mut self, from: Option<&Keys>, key: Str, is_literal: bool) -> Option<NonNull<Keys>> {
-        let step = (from.map(NonNull::from), key.hash());
-        let slot = from.map_or(0, |from| from.by_slot.len());
-        if let Some(known) = self.next.get(&step) {
-            return (known.at(slot) == Some(key)).then(|| NonNull::from(&**known));
-        }
-        let is_spent = self.next.len() >= MAX_SHAPES || (!is_literal && self.computed >= MAX_COMPUTED_SHAPES);
-        if is_spent || slot >= MAX_SHAPE_KEYS || key.len() > MAX_SHAPE_KEY_BYTES {
-            return None;
-        }
-        self.computed += usize::from(!is_literal);
-        let mut shape = Box::new(from.cloned().unwrap_or_default());
-        shape.is_shared = true;
-        shape.add(key, slot);
-        Some(NonNull::from(&**self.next.entry(step).or_insert(shape)))
-    }
-
-    /// Every key of every shape, for the collector.
-    pub fn keys(&self) -> impl Iterator<Item = Str> {
-        self.next.values().filter_map(|shape| shape.by_slot.last().copied().flatten())
+        size_of::<Self>()
+            + self.by_key.allocation_size()
+            + self.by_slot.capacity() * size_of::<Key>()
+            + self.sparse.as_ref().map_or(0, |sparse| size_of::<Sparse>() + sparse.bytes_used())
     }
 }

@@ -6,14 +6,13 @@
 //! the script can reach it, or it is held by a [`Root`](crate::module::Root).
 
 pub(crate) mod array;
-mod array_copy;
-mod array_edit;
-mod array_keys;
+
 pub(crate) mod chain;
 pub(crate) mod keys;
 pub(crate) mod object;
 pub(crate) mod pointer;
 pub(crate) mod reference;
+pub(crate) mod shapes;
 pub(crate) mod string;
 mod string_concat;
 mod tag;
@@ -22,6 +21,7 @@ use std::fmt;
 use std::ptr::NonNull;
 
 pub use array::{Array, MAX_SLOTS};
+pub use keys::Key;
 pub use object::Object;
 pub use pointer::Pointer;
 pub use reference::Reference;
@@ -41,17 +41,23 @@ pub struct Value {
 #[derive(Clone, Copy, Debug)]
 
 pub enum View {
+    Null,
+    Bool(bool),
     Int(i64),
     Float(f64),
     Str(Str),
+    /// Also an instance.
     Array(Array),
+    Map(Array),
     Pointer(Pointer),
     Reference(Reference),
     Object(Object),
 }
 
 impl Value {
-    /// The integer 0, which is also the result of a function that has none.
+    /// Null, which is also the result of a function that has none.
+    pub const NULL: Self = Self { tag: Tag::Null, bits: 0 };
+    /// The integer 0.
     pub const ZERO: Self = Self::int(0);
     pub(crate) const VACANT: Self = Self { tag: Tag::Vacant, bits: 0 };
     pub(crate) const FAILED: Self = Self { tag: Tag::Failed, bits: 0 };
@@ -85,20 +91,47 @@ impl Value {
     #[inline(always)]
     pub fn view(self) -> View {
         match self.tag {
-            Tag::Vacant | Tag::Unset | Tag::Int | Tag::Failed => View::Int(self.bits as i64),
+            Tag::Vacant | Tag::Unset | Tag::Null | Tag::Failed => View::Null,
+            Tag::Bool => View::Bool(self.bits != 0),
+            Tag::Int => View::Int(self.bits as i64),
             Tag::Float => View::Float(f64::from_bits(self.bits)),
             Tag::Str => View::Str(Str(self.handle())),
-            Tag::Array => View::Array(Array(self.handle())),
+            Tag::Array | Tag::Instance => View::Array(Array(self.handle())),
+            Tag::Map => View::Map(Array(self.handle())),
             Tag::Pointer => View::Pointer(Pointer(self.handle())),
             Tag::Reference => View::Reference(Reference(self.handle())),
             Tag::Object => View::Object(Object(self.handle())),
         }
     }
 
-    /// The integer, if it is one.
+    /// The integer, if it is one or computes as one, as null and bools do.
     #[inline(always)]
     pub fn as_int(self) -> Option<i64> {
-        (self.tag == Tag::Int).then_some(self.bits as i64)
+        TagSet::INTEGRAL.or(TagSet::HOLES).has(self.tag).then_some(self.bits as i64)
+    }
+
+    /// Whether it is null.
+    #[inline(always)]
+    pub fn is_null(self) -> bool {
+        self.tag == Tag::Null
+    }
+
+    /// The array or instance, if it is one.
+    #[inline(always)]
+    pub fn as_array(self) -> Option<Array> {
+        self.table_among(TagSet::ARRAY.or(TagSet::INSTANCE))
+    }
+
+    /// The array, instance or map, if it is one.
+    #[inline(always)]
+    pub fn as_table(self) -> Option<Array> {
+        self.table_among(TagSet::TABLES)
+    }
+
+    /// `kinds` are tables.
+    #[inline(always)]
+    pub(crate) fn table_among(self, kinds: TagSet) -> Option<Array> {
+        kinds.has(self.tag).then(|| Array(self.handle()))
     }
 
     /// The float, if it is one.
@@ -148,7 +181,14 @@ macro_rules! handles {
         }
     )*};
 }
-handles!(Str as_str, Array as_array, Pointer as_pointer, Reference as_reference, Object as_object);
+handles!(Str as_str, Pointer as_pointer, Reference as_reference, Object as_object);
+
+impl From<Array> for Value {
+    #[inline(always)]
+    fn from(array: Array) -> Self {
+        Self { tag: array.kind(), bits: array.0.as_ptr() as u64 }
+    }
+}
 
 impl From<i64> for Value {
     #[inline(always)]
@@ -167,7 +207,7 @@ impl From<f64> for Value {
 impl From<bool> for Value {
     #[inline(always)]
     fn from(truth: bool) -> Self {
-        Self::int(truth.into())
+        Self { tag: Tag::Bool, bits: truth.into() }
     }
 }
 
@@ -176,10 +216,13 @@ impl fmt::Debug for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.view() {
             _ if !self.is_set() => f.write_str("unset"),
+            View::Null => f.write_str("null"),
+            View::Bool(truth) => write!(f, "{truth}"),
             View::Int(n) => write!(f, "{n}"),
             View::Float(x) => write!(f, "{x:?}"),
             View::Str(text) => write!(f, "{text:?}"),
             View::Array(array) => write!(f, "[array of {}]", array.count()),
+            View::Map(map) => write!(f, "[map of {}]", map.count()),
             View::Pointer(_) => f.write_str("[pointer]"),
             View::Reference(_) => f.write_str("[reference]"),
             View::Object(_) => f.write_str("[object]"),

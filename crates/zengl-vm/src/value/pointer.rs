@@ -104,7 +104,7 @@ impl Pointer {
     #[inline(always)]
     pub(crate) fn store(self, distance: i128, scalar: Scalar, value: Value) -> Result<Value> {
         let value = value.read()?;
-        let bits = match (scalar.of, value.view()) {
+        let bits = match (scalar.of, value.as_int().map_or(value.view(), View::Int)) {
             (ScalarType::F32, View::Int(n)) => (n as f32).to_bits().into(),
             (ScalarType::F32, View::Float(x)) => (x as f32).to_bits().into(),
             (ScalarType::F64, View::Int(n)) => (n as f64).to_bits(),

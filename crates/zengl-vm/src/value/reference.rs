@@ -1,29 +1,32 @@
 //! References, and what reading and storing mean for a place that holds one.
 //!
-//! A reference names a slot of an array, or a scalar in raw memory. A variable whose address is taken
-//! lives in an array of one slot, its *box*, so variables need no third form.
+//! A reference names an index or a key of an array, or a scalar in raw memory. A variable whose address is taken
+//! lives in an array of one slot, its *box*, so variables need no form of their own.
 
-use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
 use zengl_bytecode::Scalar;
 
 use super::chain;
 use crate::heap::{Class, Kind};
-use crate::{Array, Pointer, Result, Tag, Value, Vm, fault};
+use crate::{Array, Key, Pointer, Result, Tag, Value, Vm, fault};
 
 /// A handle to a reference.
 #[derive(Clone, Copy, Debug)]
 #[repr(transparent)]
 pub struct Reference(pub(crate) NonNull<Header>);
 
+/// All that most references need. If the index is [`NO_SLOT`], it starts a [`Wide`].
 #[repr(C)]
 pub(crate) struct Header {
-    /// An array, or a pointer if the index is [`NO_SLOT`].
-    pub owner: NonNull<u8>,
+    pub owner: Option<Array>,
     pub index: u32,
-    /// Set only with a pointer.
-    scalar: MaybeUninit<Scalar>,
+}
+
+#[repr(C)]
+struct Wide {
+    header: Header,
+    place: Place,
 }
 
 pub(crate) const NO_SLOT: u32 = u32::MAX;
@@ -31,126 +34,128 @@ pub(crate) const NO_SLOT: u32 = u32::MAX;
 /// What a reference names.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Place {
-    Slot(Array, usize),
+    Index(Array, u64),
+    Key(Array, Key),
     Memory(Pointer, Scalar),
 }
 
 impl Place {
-    /// The reference that the place holds.
+    /// The place at an index, by its key if it has one.
+    pub fn at(array: Array, index: u64) -> Self {
+        let key = array.slot_at(index).and_then(|slot| array.key_in(slot));
+        key.map_or(Self::Index(array, index), |key| Self::Key(array, key))
+    }
+
+    /// What is there, unless that is raw memory.
     #[inline(always)]
-    pub(super) fn link(self) -> Option<Reference> {
+    fn held(self) -> Value {
         match self {
-            Self::Slot(array, index) => array.raw(index).as_reference(),
-            Self::Memory(..) => None,
+            Self::Index(array, index) => array.held(index),
+            Self::Key(array, key) => array.lookup(key).unwrap_or(Value::VACANT),
+            Self::Memory(..) => Value::VACANT,
         }
     }
 
+    /// The reference that the place holds.
+    #[inline(always)]
+    pub(super) fn link(self) -> Option<Reference> {
+        self.held().as_reference()
+    }
+
     pub(super) fn array(self) -> Option<Array> {
-        if let Self::Slot(array, _) = self { Some(array) } else { None }
+        if let Self::Index(array, _) | Self::Key(array, _) = self { Some(array) } else { None }
+    }
+
+    /// The whole of `=`: a reference rebinds the place, and any other value goes to the end of its chain.
+    #[inline(never)]
+    pub fn assign(mut self, vm: &mut Vm, value: Value) -> Result<Value> {
+        match (value.as_reference(), self.array()) {
+            (Some(reference), Some(array)) => {
+                if self.link().is_some() {
+                    chain::cut(array);
+                }
+                if reference.place().follow(Some(self)) == self {
+                    return Err(fault!("this reference would lead back to its own place"));
+                }
+            }
+            _ => self = self.end(),
+        }
+        match self {
+            Self::Memory(pointer, scalar) => return pointer.store(0, scalar, value),
+            Self::Index(array, index) => array.replace(vm, index, value)?,
+            Self::Key(array, key) => match array.slot_of(key) {
+                Some(slot) => array.overwrite(slot, value),
+                None => _ = array.add_key(vm, key, false, value)?,
+            },
+        }
+        Ok(value)
     }
 }
 
 impl Reference {
+    /// The array and the index, if it is by a small index.
+    #[inline(always)]
+    pub(crate) fn slot(self) -> Option<(Array, usize)> {
+        // SAFETY: a handle points to a live header, which has an owner unless it is wide.
+        let Header { owner, index } = unsafe { self.0.read() };
+        (index != NO_SLOT).then(|| (unsafe { owner.unwrap_unchecked() }, index as usize))
+    }
+
     #[inline(always)]
     pub(crate) fn place(self) -> Place {
-        // SAFETY: a handle points to a live header.
-        let header = unsafe { self.0.as_ref() };
-        match header.index {
-            // SAFETY: the scalar is set whenever there is no slot.
-            NO_SLOT => Place::Memory(Pointer(header.owner.cast()), unsafe { header.scalar.assume_init() }),
-            index => Place::Slot(Array(header.owner.cast()), index as usize),
-        }
+        // SAFETY: a reference without a slot is a wide one.
+        let wide = || unsafe { self.0.cast::<Wide>().as_ref() }.place;
+        self.slot().map_or_else(wide, |(array, index)| Place::Index(array, index as u64))
     }
 
     /// The value at the end of the chain of references, or `None` if that place is unset.
     #[inline]
     pub fn get(self) -> Result<Option<Value>> {
-        match self.place().end() {
-            Place::Slot(array, index) => Ok(array.slot(index).filter(|value| value.tag != Tag::Reference)),
+        let end = self.place().end();
+        match end {
             Place::Memory(pointer, scalar) => pointer.load(0, scalar).map(Some),
+            Place::Index(..) | Place::Key(..) => {
+                Ok(Some(end.held()).filter(|held| held.is_set() && held.tag != Tag::Reference))
+            }
         }
     }
 
     /// Stores `value` as `=` does, and gives what the place then holds.
     #[inline(always)]
     pub fn set(self, vm: &mut Vm, value: Value) -> Result<Value> {
-        match self.place() {
-            Place::Slot(array, index) => array.set_and_get(vm, index, value),
-            Place::Memory(pointer, scalar) => store_in_memory(pointer, scalar, value),
+        match self.slot() {
+            Some((array, index)) => array.set_and_get(vm, index as u64, value),
+            None => self.place().assign(vm, value),
         }
     }
 
     /// Makes the place itself unset, which cuts the link if it holds a reference.
     pub fn unset(self, vm: &mut Vm) -> Result<()> {
         match self.place() {
-            Place::Slot(array, index) => array.unset(vm, index),
+            Place::Index(array, index) => array.unset(vm, index),
+            Place::Key(array, key) => array.remove_key(vm, key).map(drop),
             Place::Memory(..) => Err(fault!("raw memory cannot be unset")),
         }
     }
 }
 
-#[inline(never)]
-fn store_in_memory(pointer: Pointer, scalar: Scalar, value: Value) -> Result<Value> {
-    pointer.store(0, scalar, value)
-}
-
 impl Value {
-    /// The plain value: a reference is followed, and what is unset is 0.
+    /// The plain value: a reference is followed, and what is unset is null.
     #[inline(always)]
     pub fn read(self) -> Result<Self> {
         #[inline(never)]
         fn follow(reference: Reference) -> Result<Value> {
-            Ok(reference.get()?.unwrap_or(Value::ZERO))
+            Ok(reference.get()?.unwrap_or(Value::NULL))
         }
         match self.as_reference() {
             Some(reference) => follow(reference),
-            None => Ok(self.or_zero()),
+            None => Ok(self.or_null()),
         }
     }
 
     #[inline(always)]
-    pub(crate) fn or_zero(self) -> Self {
-        if self.is_set() { self } else { Self::ZERO }
-    }
-}
-
-impl Array {
-    /// Stores `value` as `=` does, and gives what the place then holds.
-    #[inline(always)]
-    pub(crate) fn set_and_get(self, vm: &mut Vm, index: usize, value: Value) -> Result<Value> {
-        if value.tag != Tag::Reference && self.try_put(index, value) {
-            return Ok(value);
-        }
-        self.assign(vm, index, value)
-    }
-
-    /// The whole of `=`: a reference rebinds the slot, and any other value goes to the end of its chain.
-    #[inline(never)]
-    pub(crate) fn assign(self, vm: &mut Vm, index: usize, value: Value) -> Result<Value> {
-        let mut place = Place::Slot(self, index);
-        match value.as_reference() {
-            Some(reference) => {
-                if place.link().is_some() {
-                    chain::cut(self);
-                }
-                if reference.place().follow(Some(place)) == place {
-                    return Err(fault!("this reference would lead back to its own place"));
-                }
-            }
-            None => place = place.end(),
-        }
-        match place {
-            Place::Memory(pointer, scalar) => return store_in_memory(pointer, scalar, value),
-            Place::Slot(array, index) if index == array.len() => {
-                array.grow(vm, index, false)?;
-                array.try_put(index, value);
-            }
-            Place::Slot(array, index) => {
-                array.reach(vm, index)?;
-                array.overwrite(index, value);
-            }
-        }
-        Ok(value)
+    pub(crate) fn or_null(self) -> Self {
+        if self.is_set() { self } else { Self::NULL }
     }
 }
 
@@ -158,19 +163,19 @@ impl Vm {
     /// A reference to a new unset place, for a module function that needs one to pass on.
     pub(crate) fn new_cell(&mut self) -> Result<Reference> {
         let cell = self.new_array(1)?;
-        self.new_reference(Place::Slot(cell, 0))
+        self.new_reference(Place::Index(cell, 0))
     }
 
     #[inline(always)]
     pub(crate) fn new_reference(&mut self, place: Place) -> Result<Reference> {
-        let header = match place {
-            Place::Slot(array, index) => {
-                Header { owner: array.0.cast(), index: index as u32, scalar: MaybeUninit::uninit() }
-            }
-            Place::Memory(pointer, of) => {
-                Header { owner: pointer.0.cast(), index: NO_SLOT, scalar: MaybeUninit::new(of) }
-            }
-        };
-        self.allocate_object(Class::of(Kind::Reference, size_of::<Header>()), header).map(Reference)
+        let class = |size| Class::of(Kind::Reference, size);
+        if let Place::Index(array, index) = place
+            && index < NO_SLOT.into()
+        {
+            let header = Header { owner: Some(array), index: index as u32 };
+            return self.allocate_object(class(size_of::<Header>()), header).map(Reference);
+        }
+        let wide = Wide { header: Header { owner: None, index: NO_SLOT }, place };
+        self.allocate_object(class(size_of::<Wide>()), wide).map(|wide| Reference(wide.cast()))
     }
 }

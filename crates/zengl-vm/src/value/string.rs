@@ -23,7 +23,7 @@ pub(crate) const SHORT: usize = 16;
 pub(crate) const INLINE: usize = 112;
 
 /// Random for each process, so that no set of keys is known to collide.
-static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+pub(super) static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 
 /// A handle to a string.
 #[derive(Clone, Copy)]
@@ -201,6 +201,16 @@ impl Vm {
             return self.new_short_string(pack(bytes), bytes.len());
         }
         self.new_joined_string([bytes], Room::default())
+    }
+
+    /// The strings of one byte, which last as long as the VM.
+    #[inline]
+    pub(crate) fn characters(&mut self) -> Result<&[Str]> {
+        if self.characters.is_none() {
+            self.characters =
+                Some((0..=u8::MAX).map(|byte| self.new_string(&[byte])).collect::<Result<_>>()?);
+        }
+        Ok(self.characters.as_deref().unwrap_or_default())
     }
 
     /// A string of `len` bytes that `fill` writes, for results whose size is known beforehand.

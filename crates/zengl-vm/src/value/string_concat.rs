@@ -5,7 +5,7 @@
 
 use super::string::{Buffer, INLINE, Part, Room, SHORT};
 use crate::semantics::{number, write_text};
-use crate::{Result, Str, Tag, Value, Vm};
+use crate::{Result, Str, TagSet, Value, Vm};
 
 impl Vm {
     /// The texts of `parts`, one after the other.
@@ -97,7 +97,7 @@ fn pack_all(parts: &[Value]) -> Option<(u128, usize)> {
     for &part in parts {
         let (packed, len) = match part.as_str() {
             Some(text) => (text.packed()?, text.len()),
-            None if part.tag == Tag::Int => number::pack_digits(part.bits)?,
+            None if TagSet::INTEGRAL.has(part.tag) => number::pack_digits(part.bits)?,
             None => return None,
         };
         // At a total of 16 only an empty part can follow, so a shift that wraps is harmless.

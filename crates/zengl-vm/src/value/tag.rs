@@ -57,6 +57,10 @@ tags! {
     Vacant, VACANT: Hole, "none", "nothing";
     /// A place that has been unset.
     Unset, UNSET: Hole, "none", "nothing";
+    /// `null`.
+    Null, NULL: Integer, "null", "null";
+    /// `true` or `false`.
+    Bool, BOOL: Integer, "bool", "a bool";
     /// A 64-bit integer.
     Int, INT: Integer, "int", "an integer";
     /// A double.
@@ -65,6 +69,10 @@ tags! {
     Str, STR: Text, "string", "a string";
     /// An array.
     Array, ARRAY: Identity, "array", "an array";
+    /// An array that has the fields of a class.
+    Instance, INSTANCE: Identity, "array", "an instance";
+    /// A map.
+    Map, MAP: Identity, "map", "a map";
     /// Something of the host's.
     Object, OBJECT: Identity, "object", "a host object";
     /// A pointer into raw memory.
@@ -100,8 +108,10 @@ impl TagSet {
     pub const ANY: Self = Self::VALUES.or(Self::VACANT);
     /// What the collector must know of.
     pub const HANDLES: Self = Self(Self::VALUES.0 & !Self::NUMBER.0);
+    /// What has elements in slots.
+    pub const TABLES: Self = Self::ARRAY.or(Self::INSTANCE).or(Self::MAP);
     /// What a path can store in.
-    pub const CONTAINERS: Self = Self::ARRAY.or(Self::POINTER);
+    pub const CONTAINERS: Self = Self::TABLES.or(Self::POINTER);
 
     /// The set of one kind.
     #[inline(always)]
@@ -145,6 +155,15 @@ impl TagSet {
     pub fn range(self) -> Option<(u8, u8)> {
         let (lowest, count) = (self.0.trailing_zeros(), self.0.count_ones());
         (u32::from(self.0) >> lowest == (1 << count) - 1).then_some((lowest as u8, count as u8))
+    }
+
+    /// A set that agrees with this one on the `possible` kinds, and is as quick to test for as can be.
+    pub fn widened_outside(self, possible: Self) -> Self {
+        let exact = self & possible;
+        let span = Self(
+            (u16::MAX >> exact.0.leading_zeros().min(15)) & (u16::MAX << exact.0.trailing_zeros().min(15)),
+        );
+        if span & possible == exact { span } else { exact }
     }
 
     /// Whether it shares a kind with `other`.

@@ -2,7 +2,7 @@
 //!
 //! The items of open containers wait on one stack, so each array is made once, at its final size.
 
-use zengl_vm::module::{Array, ArrayBuilder, Context, Str, Value};
+use zengl_vm::module::{Array, Context, Str, Value};
 use zengl_vm::{Result, fault};
 
 use super::tokens::Tokens;
@@ -11,7 +11,7 @@ struct Decoder<'a, 'v> {
     cx: &'a mut Context<'v>,
     tokens: Tokens<'a>,
     /// `None` is `null`.
-    items: Vec<Option<Value<'v>>>,
+    items: Vec<Value<'v>>,
     keys: Vec<Str<'v>>,
     /// Records repeat their keys, which then share one string and its hash.
     recent_keys: [Option<Str<'v>>; 64],
@@ -52,7 +52,7 @@ pub fn decode<'v>(cx: &mut Context<'v>, text: &[u8], max_depth: usize) -> Result
         loop {
             let Some(&Container { closer, first_item }) = open.last() else {
                 return match decoder.tokens.peek()? {
-                    None => Ok(item.flatten().unwrap_or(Value::ZERO)),
+                    None => Ok(item.unwrap_or(Value::NULL)),
                     Some(_) => Err(decoder.tokens.error("more text follows the value")),
                 };
             };
@@ -67,19 +67,19 @@ pub fn decode<'v>(cx: &mut Context<'v>, text: &[u8], max_depth: usize) -> Result
             }
             open.pop();
             let array = if closer == b']' {
-                decoder.list(first_item).map(ArrayBuilder::finish)
+                decoder.list(first_item)
             } else {
                 decoder.object(first_item, open.len())
             };
             decoder.items.truncate(first_item);
-            item = Some(Some(array?.into()));
+            item = Some(array?.into());
         }
     }
 }
 
 impl<'v> Decoder<'_, 'v> {
     #[inline(always)]
-    fn push(&mut self, item: Option<Value<'v>>) -> Result<()> {
+    fn push(&mut self, item: Value<'v>) -> Result<()> {
         if self.items.len() == self.items.capacity() {
             if self.items.len() > 1024 {
                 // The stack is about to double, and counts together with the values that are made of it.
@@ -92,15 +92,15 @@ impl<'v> Decoder<'_, 'v> {
     }
 
     #[inline(always)]
-    fn scalar(&mut self) -> Result<Option<Value<'v>>> {
-        Ok(Some(match self.tokens.peek()? {
+    fn scalar(&mut self) -> Result<Value<'v>> {
+        Ok(match self.tokens.peek()? {
             Some(b'"') => self.cx.new_string(self.tokens.string()?)?.into(),
             Some(b'-' | b'0'..=b'9') => self.tokens.number()?,
             _ if self.tokens.take_word(b"true") => true.into(),
             _ if self.tokens.take_word(b"false") => false.into(),
-            _ if self.tokens.take_word(b"null") => return Ok(None),
+            _ if self.tokens.take_word(b"null") => Value::NULL,
             _ => return Err(self.tokens.error("expected a value")),
-        }))
+        })
     }
 
     #[inline(always)]
@@ -120,13 +120,9 @@ impl<'v> Decoder<'_, 'v> {
     }
 
     #[inline]
-    fn list(&mut self, first_item: usize) -> Result<ArrayBuilder<'v>> {
+    fn list(&mut self, first_item: usize) -> Result<Array<'v>> {
         let items = &self.items[first_item..];
-        let mut list = self.cx.new_array(items.len())?;
-        for (index, item) in items.iter().enumerate() {
-            item.map_or(Ok(()), |value| list.set(self.cx, index, value))?;
-        }
-        Ok(list)
+        self.cx.new_list(items)
     }
 
     fn object(&mut self, first_item: usize, depth: usize) -> Result<Array<'v>> {
@@ -134,23 +130,19 @@ impl<'v> Decoder<'_, 'v> {
         let first_key = self.keys.len() - count;
         self.models.resize(self.models.len().max(depth + 1), None);
         let has_same_keys = |model: &Array<'v>| {
-            let mut keys = self.keys[first_key..].iter().enumerate();
-            model.len() == count && keys.all(|(index, &key)| model.key_at(index) == Some(key))
+            let mut pairs = model.entries().zip(&self.keys[first_key..]);
+            model.count() == count && pairs.all(|((known, _), &key)| known.as_str() == Some(key))
         };
-        if let Some(model) = self.models[depth].filter(has_same_keys) {
-            let mut record = self.list(first_item)?;
-            if record.share_keys_of(model) {
-                self.keys.truncate(first_key);
-                return Ok(record.finish());
-            }
+        if let Some(model) = self.models[depth].filter(has_same_keys)
+            && let Some(record) = self.cx.new_record_like(model, &self.items[first_item..])?
+        {
+            self.keys.truncate(first_key);
+            return Ok(record);
         }
-        let mut object = self.cx.new_array(count)?;
-        for (key, item) in self.keys.drain(first_key..).zip(&self.items[first_item..]) {
+        let mut object = self.cx.new_map(count)?;
+        for (key, &item) in self.keys.drain(first_key..).zip(&self.items[first_item..]) {
             self.cx.poll()?;
-            match item {
-                Some(value) => object.set_key(self.cx, key, *value)?,
-                None => object.unset_key(self.cx, key)?,
-            }
+            object.set_key(self.cx, key, item)?;
         }
         let object = object.finish();
         self.models[depth] = Some(object);

@@ -18,11 +18,18 @@ pub fn encode<'v>(cx: &Context<'v>, value: Value<'v>, out: &mut Vec<u8>) -> Resu
     while let Some(step) = walk.step() {
         cx.poll()?;
         match step {
-            Step::Element { array, index, value, note: is_object } => {
-                match array.key_at(index) {
-                    Some(key) => write_string(cx, key, b':', out)?,
-                    None if is_object => _ = write!(out, "\"{index}\":"),
-                    None => {}
+            Step::Element { array, index, value, note: is_object, .. } => {
+                if is_object {
+                    let name = array.name_of(index);
+                    match name.view() {
+                        View::Str(key) => write_string(cx, key, b':', out)?,
+                        View::Null | View::Bool(_) | View::Int(_) | View::Float(_) => {
+                            out.push(b'"');
+                            cx.write_shown(name, out)?;
+                            out.extend_from_slice(b"\":");
+                        }
+                        _ => return Err(fault!("JSON has no name for a key that is {}", name.describe())),
+                    }
                 }
                 write_value(cx, value, &mut walk, out)?;
             }
@@ -45,13 +52,16 @@ fn write_value<'v>(
 ) -> Result<()> {
     cx.reserve(out, 64)?;
     match value_if_set(Passed(value))?.map(Value::view) {
-        None => out.extend_from_slice(b"null"),
+        None | Some(View::Null) => out.extend_from_slice(b"null"),
+        Some(View::Bool(truth)) => out.extend_from_slice(if truth { b"true" } else { b"false" }),
         Some(View::Int(n)) => write_int(n, out),
         Some(View::Float(x)) if x.is_finite() => write_exact_float(x, out),
         Some(View::Float(x)) => return Err(fault!("JSON has no form for {x}")),
         Some(View::Str(text)) => return write_string(cx, text, b',', out),
         Some(View::Array(array)) => {
-            let is_object = array.has_keys() && array.slots().any(|(index, _)| array.key_at(index).is_some());
+            let is_object = array.is_map()
+                || array.has_gaps()
+                || (array.has_keys() && array.elements().any(|(index, _)| array.key_at(index).is_some()));
             out.push(if is_object { b'{' } else { b'[' });
             return walk.enter(array, is_object);
         }

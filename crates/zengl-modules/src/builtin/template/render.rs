@@ -20,7 +20,7 @@ struct Block<'v> {
     /// Where names are looked up first.
     context: Option<Value<'v>>,
     /// The list that the body repeats over, and the slot after the current element.
-    repeats: Option<(Array<'v>, usize)>,
+    repeats: Option<(Array<'v>, u64)>,
 }
 
 impl<'v> Block<'v> {
@@ -56,7 +56,7 @@ pub fn render<'v>(cx: &mut Context<'v>, name: &[u8], data: Value<'v>, out: &mut 
             match &block.source.template.nodes[position - 1] {
                 Node::Text(span) => cx.append(out, &text[span.clone()])?,
                 Node::Value(name, filter) => {
-                    let value = look_up(cx, &open, &text[name.clone()], |value| value.as_array().is_none())?;
+                    let value = look_up(cx, &open, &text[name.clone()], |value| value.as_table().is_none())?;
                     value.map_or(Ok(()), |value| write_value(cx, value, *filter, out))?;
                 }
                 Node::Section { name, inverted, end } => {
@@ -95,12 +95,12 @@ fn section<'v>(
     value: Value<'v>,
     inverted: bool,
 ) -> Result<Option<Block<'v>>> {
-    if value.as_array().map_or(value.is_true()?, |array| array.count() > 0) == inverted {
+    if value.as_table().map_or(value.is_true()?, |array| array.count() > 0) == inverted {
         return Ok(None);
     }
     let mut block = Block::new(source.clone(), body, None);
-    match value.as_array().filter(|_| !inverted) {
-        Some(record) if record.key_at(0).is_some() => block.context = Some(value),
+    match value.as_table().filter(|_| !inverted) {
+        Some(record) if record.is_map() || record.key_at(0).is_some() => block.context = Some(value),
         Some(list) => {
             block.repeats = Some((list, 0));
             block.repeat()?;
@@ -152,13 +152,15 @@ fn look_up_key<'v>(
 
 #[inline]
 fn member<'v>(owner: Option<Value<'v>>, key: &[u8]) -> Result<Option<Value<'v>>> {
-    let held = owner.and_then(Value::as_array).and_then(|array| array.slot(array.find_bytes(key)?));
+    let held = owner.and_then(Value::as_table).and_then(|array| array.element(array.find_bytes(key)?));
     held.map_or(Ok(None), |value| value_if_set(Passed(value)))
 }
 
 fn write_value<'v>(cx: &Context<'v>, value: Value<'v>, filter: Filter, out: &mut Vec<u8>) -> Result<()> {
     let Some(text) = value.as_str().map(|text| text.bytes()) else {
-        return cx.reserve(out, 32).and_then(|()| value.write_printed(out));
+        return cx
+            .reserve(out, 32)
+            .and_then(|()| if value.is_null() { Ok(()) } else { cx.write_printed(value, out) });
     };
     match filter {
         Filter::Escape => append_html(cx, out, text),

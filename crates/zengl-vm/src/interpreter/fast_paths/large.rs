@@ -4,14 +4,13 @@
 
 use std::marker::PhantomData;
 
-use zengl_bytecode::Member;
-
+use super::small::iteration_state;
 use super::{FastPath, Flow, R, Source, branch, fast_paths, give, put};
-use crate::code::Op;
+use crate::code::{Op, Operand, Selector};
 use crate::interpreter::threaded::{Cursor, Instr};
-use crate::semantics::{self, path};
+use crate::semantics::{self, Operation, iteration, member, path};
 use crate::value::reference::Place;
-use crate::{ModuleFunction, Result, Tag, Vm};
+use crate::{ModuleFunction, Result, Tag, TagSet, Value, Vm};
 
 /// Declares fast paths that are too large to copy into other handlers. Each is a function of its own, so that
 /// its locals do not stop the handler from ending in a jump.
@@ -49,14 +48,32 @@ enum Large {
     Miss,
 }
 
-fn member<'a>(at: Cursor) -> &'a Member {
-    // SAFETY: the constant points into the loaded program.
-    unsafe { &*(at.instr().constant as *const Member) }
+fn constant<'a, T>(at: Cursor) -> &'a T {
+    // SAFETY: each form that calls this has been given the address of a part of the loaded program.
+    unsafe { &*(at.instr().constant as *const T) }
 }
 
-fn op_at(at: Cursor, vm: &Vm) -> Op {
+fn op_at<'a>(at: Cursor, vm: &Vm) -> &'a Op {
     let (code, index) = at.place(vm);
-    code.ops[index as usize]
+    &code.ops[index as usize]
+}
+
+/// Stores in the container in the first field.
+#[inline(always)]
+fn store(
+    at: Cursor,
+    vm: &mut Vm,
+    by: Selector,
+    index: Value,
+    is_literal: bool,
+    value: Value,
+) -> Option<Flow> {
+    let mut container = R::<0>::get(at);
+    if !TagSet::CONTAINERS.has(container.tag) {
+        container = path::container(vm, container, op_at(at, vm).container()?.1).ok()?;
+        give(at, container);
+    }
+    once(at, vm, |vm| path::set(vm, container, by, index, is_literal, value).map(|_| Some(Flow::Next)))
 }
 
 large_fast_paths! {
@@ -65,37 +82,60 @@ large_fast_paths! {
         parts.iter().find(|part| part.tag == Tag::Str)?;
         give(at, vm.concat(&parts).ok()?)
     }
+    /// `+=`, which joins only to a string.
+    Extend<B> |at, vm| { give(at, vm.concat(&[R::<1>::get(at).as_str()?.into(), B::get(at)]).ok()?) }
     CompareValues<A, B> |at, vm| {
-        let Op::JumpIfCompare { operator, when, .. } = op_at(at, vm) else { return None };
+        let Op::JumpIfCompare { operator, when, .. } = *op_at(at, vm) else { return None };
         vm.poll().ok()?;
-        branch(at, (semantics::fold(operator, A::get(at), B::get(at)).ok()?.bits != 0) == when)
+        branch(at, semantics::holds(Operation::of(operator).comparison()?, A::get(at), B::get(at)).ok()? == when)
     }
     Binary<A, B> |at, vm| {
-        let Op::Binary { operator, .. } = op_at(at, vm) else { return None };
+        let Op::Binary { operator, .. } = *op_at(at, vm) else { return None };
         vm.poll().ok()?;
         give(at, semantics::binary(vm, operator, A::get(at), B::get(at)).ok()?)
     }
-    GetAny<I> |at, _| { give(at, path::get(R::<1>::get(at), Some(I::get(at))).ok()?) }
-    SetAny<I, V> |at, vm| {
-        let mut container = R::<0>::get(at);
-        if !path::is_container(container) {
-            let (_, capacity) = op_at(at, vm).container()?;
-            container = vm.new_array(capacity.into()).ok()?.into();
-            give(at, container);
+    Show |at, vm| { give(at, vm.show(R::<1>::get(at)).ok()?) }
+    /// The constant is the capacity.
+    NewMap |at, vm| { give(at, vm.new_map(at.instr().constant as usize).ok()?) }
+    /// The fields are as for [`super::IterNext`], and the constant is whether to jump if there is an element.
+    IterAdvance |at, vm| {
+        let state = iteration_state(at);
+        let cursor = iteration::advance(vm, state).map(|cursor| Value::int(cursor as i64));
+        if let Some(cursor) = cursor {
+            give(at, iteration::position(state[0], cursor));
+            at.set_at(at.instr().fields[0] + size_of::<Value>() as u32, cursor);
         }
-        let set = |vm: &mut Vm| path::set_by(vm, container, Some(I::get(at)), I::IS_CONSTANT, V::get(at));
-        once(at, vm, |vm| set(vm).map(|_| Some(Flow::Next)))
+        branch(at, u64::from(cursor.is_some()) == at.instr().constant)
     }
-    /// The constant is the member.
+    IterCharacter |at, vm| { give(at, iteration::value(vm, iteration_state(at)).ok()?) }
+    GetAny |at, vm| { give(at, path::get(vm, R::<1>::get(at), Selector::Index, R::<2>::get(at)).ok()?) }
+    /// The constant is the op.
+    GetConst |at, vm| {
+        let Some((by, Operand::Const(index))) = constant::<Op>(at).index() else { return None };
+        give(at, path::get(vm, R::<1>::get(at), by, index).ok()?)
+    }
+    /// The constant is the op.
+    DescendAny |at, vm| {
+        let &Op::Descend { by, index, new, .. } = constant(at) else { return None };
+        let index = if let Operand::Const(index) = index { index } else { R::<2>::get(at) };
+        give(at, path::descend(vm, R::<1>::get(at).as_table()?.into(), by, index, new).ok()?)
+    }
+    SetAny<V> |at, vm| { store(at, vm, Selector::Index, R::<1>::get(at), false, V::get(at)) }
+    /// The constant is the op.
+    SetConst |at, vm| {
+        let &Op::Set { by, index: Operand::Const(index), value, .. } = constant(at) else { return None };
+        store(at, vm, by, index, true, if let Operand::Const(value) = value { value } else { R::<2>::get(at) })
+    }
+/// The constant is the member.
     GetMember<Strides> |at, vm| {
-        give(at, path::get_member(vm, R::<1>::get(at), Strides::get(at), member(at)).ok()?)
+        give(at, member::get_member(vm, R::<1>::get(at), Strides::get(at), constant(at)).ok()?)
     }
     SetMember<Strides> |at, _| {
-        path::set_member(R::<0>::get(at), Strides::get(at), member(at), R::<2>::get(at)).ok().map(|_| Flow::Next)
+        member::set_member(R::<0>::get(at), Strides::get(at), constant(at), R::<2>::get(at)).ok().map(|_| Flow::Next)
     }
     ElementAddress<I> |at, vm| {
-        let (array, index) = (R::<1>::get(at).as_array()?, I::get(at).as_int()? as usize);
-        let place = (index < array.len()).then_some(Place::Slot(array, index))?;
+        let (array, index) = (R::<1>::get(at).table_among(TagSet::ARRAY)?, I::get(at).as_int()?);
+        let place = Place::at(array, index.try_into().ok()?);
         give(at, vm.new_reference(place).ok()?)
     }
     /// The fields are the result, the first argument and their count. The constant is the capacity.
@@ -109,9 +149,8 @@ large_fast_paths! {
     }
     /// The fields are as above, and the constant is the function.
     CallModule |at, vm| {
-        let Instr { fields: [_, first, count], constant, .. } = *at.instr();
-        // SAFETY: an import lasts as long as its callers.
-        let function = unsafe { &*(constant as *const ModuleFunction) };
+        let [_, first, count] = at.instr().fields;
+        let function = constant::<ModuleFunction>(at);
         once(at, vm, |vm| vm.call_from_frame(at, function, first, count).map(|result| give(at, result)))
     }
     Print |at, vm| { once(at, vm, |vm| vm.print(&[R::<1>::get(at)]).map(|()| Some(Flow::Next))) }

@@ -67,18 +67,16 @@ impl<S: FastPath, Rest: Sequel> Sequel for Then<S, Rest> {
 
 /// Where a fast path finds an operand.
 pub(super) trait Source {
-    const IS_CONSTANT: bool;
-
     fn get(at: Cursor) -> Value;
 }
 
 macro_rules! sources {
-    ($($(#[$doc:meta])* $name:ident $(<$field:ident>)? $is_constant:literal |$at:ident| $value:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident $(<$field:ident>)? |$at:ident| $value:expr;)*) => {$(
         $(#[$doc])*
         pub(super) struct $name $(<const $field: usize>)?;
 
         impl $(<const $field: usize>)? Source for $name $(<$field>)? {
-            const IS_CONSTANT: bool = $is_constant;
+
 
             #[inline(always)]
             fn get($at: Cursor) -> Value {
@@ -90,18 +88,18 @@ macro_rules! sources {
 
 sources! {
     /// The register that a field names.
-    R<FIELD> false |at| at.get_at(at.instr().fields[FIELD]);
+    R<FIELD> |at| at.get_at(at.instr().fields[FIELD]);
     /// The instruction's constant, with its tag in a field.
-    K<FIELD> true |at| {
+    K<FIELD> |at| {
         // SAFETY: the field was filled from a tag.
         Value { tag: unsafe { std::mem::transmute::<u8, Tag>(at.instr().fields[FIELD] as u8) }, bits: at.instr().constant }
     };
     /// A field, as an integer.
-    Small<FIELD> true |at| Value::int(at.instr().fields[FIELD].into());
+    Small<FIELD> |at| Value::int(at.instr().fields[FIELD].into());
     /// The instruction's constant, as an integer.
-    Int true |at| Value::int(at.instr().constant as i64);
+    Int |at| Value::int(at.instr().constant as i64);
     /// The instruction's constant, as a float.
-    Float true |at| Value { tag: Tag::Float, bits: at.instr().constant };
+    Float |at| Value { tag: Tag::Float, bits: at.instr().constant };
 }
 
 macro_rules! fast_paths {

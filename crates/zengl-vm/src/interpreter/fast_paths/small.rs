@@ -7,15 +7,15 @@ use zengl_bytecode::{BinaryOperator, Scalar, ScalarType};
 use super::{FastPath, Flow, Int, R, Source, branch, fast_paths, give, put};
 use crate::code::Code;
 use crate::interpreter::threaded::{Cursor, Instr, load};
-use crate::semantics::{self, path};
-use crate::value::reference::Place;
-use crate::{Array, Tag, Value, Vm};
+use crate::semantics::{self, Operation, iteration};
+
+use crate::{Array, Tag, TagSet, Value, Vm};
 
 fast_paths! {
     Move<A> |at, _| { give(at, A::get(at)) }
     Clear |at, _| {
         let [first, count, _] = at.instr().fields;
-        (0..count).for_each(|local| at.set_at(first + local * size_of::<Value>() as u32, Value::ZERO));
+        (0..count).for_each(|local| at.set_at(first + local * size_of::<Value>() as u32, Value::NULL));
         Some(Flow::Next)
     }
     /// Also `Address`, which copies what the location holds.
@@ -31,7 +31,8 @@ fast_paths! {
     Container<; GLOBAL: bool> |at, _| {
         // SAFETY: the constant is that of a variable.
         let held = unsafe { load(location::<GLOBAL>(at)) };
-        give(at, slot_of(held).map_or(held, |(array, index)| array.raw(index)).as_array()?)
+        let held = slot_of(held).map_or(held, |(array, index)| array.raw(index));
+        held.as_table().and_then(|_| give(at, held))
     }
     LoadThrough<; GLOBAL: bool> |at, _| {
         // SAFETY: the constant is that of a variable.
@@ -65,20 +66,38 @@ fast_paths! {
         let instr = (case < len.into()).then(|| unsafe { (constant as *const *mut Instr).add(case as usize).read() })?;
         Some(Flow::Jump(Cursor { instr, ..at }))
     }
+    Null<; WHEN: bool> |at, _| { branch(at, R::<1>::get(at).is_null() == WHEN) }
+    /// The fields are the position and the subject.
     IterNext<; WHEN: bool> |at, _| {
-        let next = path::iteration_next(R::<1>::get(at), R::<0>::get(at));
-        if let Some(position) = next { give(at, position); }
-        branch(at, next.is_some() == WHEN)
+        let array = R::<1>::get(at).as_table().filter(|array| array.header().holes == 0)?;
+        let next = Value::int(R::<0>::get(at).bits.wrapping_add(1) as i64);
+        let is_more = next.bits < array.len() as u64;
+        if is_more {
+            give(at, next);
+            at.set_at(at.instr().fields[0] + size_of::<Value>() as u32, next);
+        }
+        branch(at, is_more == WHEN)
     }
-    IterKey |at, _| { give(at, path::iteration_key(R::<1>::get(at), R::<2>::get(at))) }
-    Get<I> |at, _| { give(at, element(R::<1>::get(at).as_array()?, I::get(at).as_int()? as usize)?) }
-    Descend<I> |at, _| { give(at, R::<1>::get(at).as_array()?.raw(I::get(at).as_int()? as usize).as_array()?) }
-    Set<I, V> |at, _| { put(R::<0>::get(at).as_array()?, I::get(at).as_int()? as usize, V::get(at)) }
+    IterKey |at, _| { give(at, iteration::key(iteration_state(at))) }
+    IterValue |at, _| {
+        let [subject, _, cursor] = iteration_state(at);
+        give(at, element(subject.as_table()?.row(), cursor.bits as u32 as usize)?)
+    }
+
+    Get<I> |at, _| { give(at, element(array_in(R::<1>::get(at))?, I::get(at).as_int()? as usize)?) }
+    Descend<I> |at, _| {
+        let held = array_in(R::<1>::get(at))?.raw(I::get(at).as_int()? as usize);
+        held.as_table().and_then(|_| give(at, held))
+    }
+    Set<I, V> |at, _| {
+        let array = array_in(R::<0>::get(at)).filter(|array| array.header().keys.is_none())?;
+        put(array, I::get(at).as_int()? as usize, V::get(at))
+    }
     Append<V> |at, _| {
-        let array = R::<0>::get(at).as_array().filter(|array| array.count() == array.len())?;
+        let array = array_in(R::<0>::get(at)).filter(|array| array.header().holes == 0)?;
         put(array, array.len(), V::get(at))
     }
-    /// The last field is above the index, and the constant is the size.
+/// The last field is above the index, and the constant is the size.
     Stride |at, _| {
         let index = R::<1>::get(at).as_int().filter(|&index| (index as u64) < at.instr().fields[2].into())?;
         give(at, index * at.instr().constant as i64)
@@ -94,11 +113,11 @@ fast_paths! {
     }
     /// The constant is a shape, and the last field the slot of the op's key in it.
     GetField |at, _| {
-        let array = R::<1>::get(at).as_array().filter(|&array| has_shape(at, array))?;
+        let array = R::<1>::get(at).as_table().filter(|&array| has_shape(at, array))?;
         give(at, element(array, at.instr().fields[2] as usize)?)
     }
     SetField |at, _| {
-        let array = R::<0>::get(at).as_array().filter(|&array| has_shape(at, array))?;
+        let array = R::<0>::get(at).as_table().filter(|&array| has_shape(at, array))?;
         put(array, at.instr().fields[1] as usize, R::<2>::get(at))
     }
     /// The constant is the callee's code; the fields are the result, the first argument and their count.
@@ -123,7 +142,7 @@ fast_paths! {
         // SAFETY: as above.
         let callee = unsafe { &*(at.instr().constant as *const Code) };
         let given = at.instr().fields[2];
-        (given..callee.parameters).for_each(|parameter| start.set(parameter, Value::ZERO));
+        (given..callee.parameters).for_each(|parameter| start.set(parameter, Value::NULL));
         callee.missing.iter().filter(|&&(parameter, _)| parameter >= given).for_each(|&(parameter, value)| start.set(parameter, value));
         Some(flow)
     }
@@ -165,18 +184,18 @@ fn operator(code: u8) -> BinaryOperator {
 /// An operator on two numbers. It is a constant here, so each case comes down to an instruction or two.
 #[inline(always)]
 fn numeric(code: u8, left: Value, right: Value) -> Option<Value> {
-    let operator = operator(code);
-    if operator != BinaryOperator::Divide
+    let operation = Operation::of(operator(code));
+    if operation != Operation::Divide
         && let (Some(a), Some(b)) = (left.as_int(), right.as_int())
     {
-        return semantics::on_integers(operator, a, b);
+        return semantics::on_integers(operation, a, b);
     }
-    semantics::on_floats(operator, number(left)?, number(right)?)
+    semantics::on_floats(operation, number(left)?, number(right)?)
 }
 
 #[inline(always)]
 fn truth(value: Value) -> Option<bool> {
-    if value.tag == Tag::Int || value.tag == Tag::Array {
+    if TagSet::INTEGRAL.or(TagSet::IDENTITIES).has(value.tag) {
         return Some(value.bits != 0);
     }
     std::hint::cold_path();
@@ -186,19 +205,27 @@ fn truth(value: Value) -> Option<bool> {
 #[inline(always)]
 fn element(array: Array, index: usize) -> Option<Value> {
     let value = array.raw(index);
-    if matches!(value.tag, Tag::Int | Tag::Float | Tag::Str | Tag::Array | Tag::Pointer) {
+    if TagSet::PLAIN.has(value.tag) {
         return Some(value);
     }
     std::hint::cold_path();
-    (!value.is_set() && index as isize >= 0).then_some(Value::ZERO)
+    (!value.is_set() && index as isize >= 0 && !array.is_sparse()).then_some(Value::NULL)
 }
 
 #[inline(always)]
 fn slot_of(held: Value) -> Option<(Array, usize)> {
-    match held.as_reference()?.place() {
-        Place::Slot(array, index) => Some((array, index)),
-        Place::Memory(..) => None,
-    }
+    held.as_reference()?.slot()
+}
+
+#[inline(always)]
+fn array_in(value: Value) -> Option<Array> {
+    value.table_among(TagSet::ARRAY)
+}
+
+/// The registers from the one in the second field on.
+#[inline(always)]
+pub(super) fn iteration_state(at: Cursor) -> [Value; 3] {
+    [0, 1, 2].map(|part| at.get_at(at.instr().fields[1] + part * size_of::<Value>() as u32))
 }
 
 /// The location of a variable, whose address or byte offset is the constant.

@@ -4,7 +4,7 @@ use zengl_bytecode::MemberKind;
 
 use super::{Encoding, Form, field};
 use crate::code::Operand::{self, Const, Reg};
-use crate::code::{Code, Events, Op, OpIndex, TagSet};
+use crate::code::{Code, Events, Op, OpIndex, Selector, TagSet};
 use crate::interpreter::fast_paths::COMMON_SCALARS;
 use crate::interpreter::threaded::offset;
 use crate::{Tag, Vm};
@@ -27,9 +27,14 @@ const SET_MEMBER: [[Form; 2]; 5] = [
 
 pub(super) fn element(vm: &Vm, code: &Code, at: OpIndex) -> Option<Encoding> {
     let profile = code.profiles[at as usize].get();
-    let makes_array = code.ops[at as usize].container().is_some() && profile.operands[0] != TagSet::ARRAY;
+    let (op, kinds) = (&code.ops[at as usize], profile.operands[0]);
+    let makes_array = op.container().is_some() && !kinds.within(TagSet::TABLES);
+    let is_dense =
+        !kinds.meets(TagSet::STR | TagSet::MAP | TagSet::INSTANCE) && !profile.events.any(Events::SPARSE);
     let by_number =
-        profile.operands[0].has(Tag::Array) && profile.operands[1].within(TagSet::INT) && !makes_array;
+        kinds.has(Tag::Array) && is_dense && profile.operands[1].within(TagSet::INTEGRAL) && !makes_array;
+    let (sets_by_number, address) =
+        (by_number && !profile.events.any(Events::KEYS), std::ptr::from_ref(op) as u64);
     let is_field =
         profile.shape != 0 && !makes_array && !profile.events.any(Events::MANY_SHAPES | Events::ABSENT);
     let (shape, slot) = (profile.shape as u64, u32::from(profile.slot));
@@ -42,53 +47,62 @@ pub(super) fn element(vm: &Vm, code: &Code, at: OpIndex) -> Option<Encoding> {
         Some(if let Reg(strides) = strides {
             (forms[0], offset(strides), constant)
         } else {
-            (forms[1], small(Some(strides))?, constant)
+            (forms[1], small(strides)?, constant)
         })
     };
-    Some(match code.ops[at as usize] {
-        Op::Get { to, from: Reg(from), index: Some(Reg(index)) } if by_byte => {
+    Some(match *op {
+        Op::Get { to, from: Reg(from), index: Reg(index), .. } if by_byte => {
             (Form::GetByte, [to, from, index].map(offset), 0)
         }
-        Op::Set { container, index: Some(Reg(index)), value: Reg(value), result: None, .. } if by_byte => {
+        Op::Set { container, index: Reg(index), value: Reg(value), result: None, .. } if by_byte => {
             (Form::SetByte, [container, index, value].map(offset), 0)
         }
         Op::Stride { to, index: Reg(index), size, length } if size <= 1 << 31 => {
             let limit = u32::try_from(length).ok().filter(|&length| length > 0).unwrap_or(u32::MAX);
             (Form::Stride, [offset(to), offset(index), limit], size as u64)
         }
-        Op::Get { to, from: Reg(from), index } => {
-            let (form, field, constant) = match (index?, small(index)) {
+        Op::Get { to, from: Reg(from), by, index } => {
+            let (form, field, constant) = match (index, small(index)) {
+                _ if by == Selector::Next => return None,
                 (_, Some(index)) if by_number => (Form::GetSmall, index, 0),
                 (Reg(index), _) => (if by_number { Form::Get } else { Form::GetAny }, offset(index), 0),
                 _ if is_field => (Form::GetField, slot, shape),
-                (Const(key), _) => (Form::GetConstKey, key.tag as u32, key.bits),
+                (Const(_), _) => (Form::GetConstKey, 0, address),
             };
             (form, [offset(to), offset(from), field], constant)
         }
-        Op::Descend { to, container, index, .. } => match (index?, small(index)) {
-            (_, Some(index)) => (Form::DescendSmall, [offset(to), offset(container), index], 0),
-            (Reg(index), _) => (Form::Descend, [to, container, index].map(offset), 0),
-            _ => return None,
+        Op::Descend { to, container, by, index, .. } => match (index, small(index)) {
+            _ if by == Selector::Next => return None,
+            (_, Some(index)) if by_number => (Form::DescendSmall, [offset(to), offset(container), index], 0),
+            (Reg(index), _) if by_number => (Form::Descend, [to, container, index].map(offset), 0),
+            _ => (Form::DescendAny, [offset(to), offset(container), field(index)], address),
         },
-        Op::Set { container, index, value, result: None, .. } => {
+        Op::Set { container, by, index, value, result: None, .. } => {
             let (form, index_field, constant) = match (index, small(index), value) {
-                (None, _, Reg(_)) => (Form::Append, 0, 0),
-                (None, _, Const(value)) => (Form::AppendConst, 0, value.bits),
-                (_, Some(index), Reg(_)) if by_number => (Form::SetSmall, index, 0),
-                (_, Some(index), Const(value)) if by_number => (Form::SetSmallConst, index, value.bits),
-                (Some(Reg(index)), _, Reg(_)) => {
-                    (if by_number { Form::Set } else { Form::SetAny }, offset(index), 0)
+                (_, _, Reg(_)) if by == Selector::Next && is_dense => (Form::Append, 0, 0),
+                (_, _, Const(value)) if by == Selector::Next && is_dense => {
+                    (Form::AppendConst, 0, value.bits)
                 }
-                (Some(Reg(index)), _, Const(value)) => {
-                    (if by_number { Form::SetConst } else { Form::SetAnyConst }, offset(index), value.bits)
+                (_, Some(index), Reg(_)) if sets_by_number && by != Selector::Next => {
+                    (Form::SetSmall, index, 0)
                 }
+                (_, Some(index), Const(value)) if sets_by_number && by != Selector::Next => {
+                    (Form::SetSmallConst, index, value.bits)
+                }
+                (Reg(index), _, Reg(_)) => {
+                    (if sets_by_number { Form::Set } else { Form::SetAny }, offset(index), 0)
+                }
+                (Reg(index), _, Const(value)) => (
+                    if sets_by_number { Form::SetConst } else { Form::SetAnyConst },
+                    offset(index),
+                    value.bits,
+                ),
                 (_, _, Reg(_)) if is_field => (Form::SetField, slot, shape),
-                (Some(Const(key)), _, Reg(_)) => (Form::SetConstKey, key.tag as u32, key.bits),
-                (Some(Const(_)), _, Const(_)) => return None,
+                (Const(_), ..) => (Form::SetConstKey, 0, address),
             };
             (form, [offset(container), index_field, field(value)], constant)
         }
-        Op::ElementAddress { to, container, index: Some(Reg(index)) } => {
+        Op::ElementAddress { to, container, index: Reg(index), .. } => {
             (Form::ElementAddress, [to, container, index].map(offset), 0)
         }
         Op::GetMember { to, head: Reg(head), strides, member: id } => {
@@ -103,7 +117,7 @@ pub(super) fn element(vm: &Vm, code: &Code, at: OpIndex) -> Option<Encoding> {
     })
 }
 
-fn small(index: Option<Operand>) -> Option<u32> {
-    let Const(index) = index? else { return None };
+fn small(index: Operand) -> Option<u32> {
+    let Const(index) = index else { return None };
     index.as_int()?.try_into().ok()
 }

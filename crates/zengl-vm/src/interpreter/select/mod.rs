@@ -8,14 +8,14 @@ use elements::element;
 pub(super) use forms::Form;
 use forms::{pair, single};
 use operators::{arithmetic, comparison};
-use zengl_bytecode::BinaryOperator::Add;
+use zengl_bytecode::BinaryOperator::{Add, AddAssign};
 use zengl_bytecode::FunctionId;
 
 use super::general::{general, unprofiled};
 use super::threaded::{Instr, offset};
 use super::tiering::enter_native;
 use crate::code::Operand::{Const, Reg};
-use crate::code::{Code, Location, Op, OpIndex, Operand, TagSet, VarKind};
+use crate::code::{Code, Events, Location, Op, OpIndex, Operand, TagSet, VarKind};
 use crate::{Intrinsic, Tag, Vm};
 
 /// A form, with the fields and constant that it reads.
@@ -119,10 +119,13 @@ fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
         }
         Op::Binary { to, operator, left, right } => {
             let joins = operator == Add && (profile.operands[0] | profile.operands[1]).has(Tag::Str);
+            let extends = operator == AddAssign && profile.operands[0].has(Tag::Str);
             let (form, left, right) =
                 are_numbers.then(|| arithmetic(operator, left, right)).flatten().or_else(|| {
                     let forms = if joins {
                         [Form::Concat, Form::ConcatConst, Form::ConstConcat]
+                    } else if extends {
+                        [Form::Extend, Form::ExtendConst, Form::ConstBinary]
                     } else {
                         [Form::Binary, Form::BinaryConst, Form::ConstBinary]
                     };
@@ -135,12 +138,17 @@ fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
                 })?;
             (form, [offset(to), field(left), field(right)], constant(&[left, right]))
         }
+        Op::Show { to, from: Reg(from) } => (Form::Show, [offset(to), offset(from), 0], 0),
+        Op::NewMap { to, capacity } => (Form::NewMap, [offset(to), 0, 0], capacity.into()),
+        Op::JumpIfNull { value: Reg(value), when, target } => {
+            (if when { Form::IfNull } else { Form::UnlessNull }, [0, offset(value), distance(target)?], 0)
+        }
         Op::Jump { target } => (Form::Jump, [0, 0, distance(target)?], 0),
         Op::JumpIf { value: Reg(value), when, target } => {
             (if when { Form::IfTrue } else { Form::UnlessTrue }, [0, offset(value), distance(target)?], 0)
         }
         Op::JumpIfCompare { operator, left, right, when, target } => {
-            let are_integers = (profile.operands[0] | profile.operands[1]) == TagSet::INT;
+            let are_integers = (profile.operands[0] | profile.operands[1]).within(TagSet::INTEGRAL);
             let quick = are_numbers.then(|| comparison(operator, left, right, when, are_integers)).flatten();
             let (form, left, right) = quick.or(match (left, right) {
                 (Reg(_), Reg(_)) => Some((Form::CompareValues, left, right)),
@@ -155,13 +163,24 @@ fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
             let lowest = i32::try_from(code.switches[table as usize].cases[0].0.bits as i64).ok()?;
             (Form::Switch, [lowest as u32, offset(subject), targets.len() as u32], targets.as_ptr() as u64)
         }
-        Op::IterNext { state, when, target } => (
-            if when { Form::IfNext } else { Form::UnlessNext },
-            [offset(state + 1), offset(state), distance(target)?],
+        Op::IterNext { state, when, target } => {
+            let is_dense = profile.operands[0].within(TagSet::TABLES)
+                && !profile.events.any(Events::HOLE | Events::SPARSE);
+            let form = if !is_dense {
+                Form::IterAdvance
+            } else if when {
+                Form::IfNext
+            } else {
+                Form::UnlessNext
+            };
+            (form, [offset(state + 1), offset(state), distance(target)?], when.into())
+        }
+        Op::IterKey { to, state } => (Form::IterKey, [to, state, 0].map(offset), 0),
+        Op::IterValue { to, state } => (
+            if profile.operands[0].has(Tag::Str) { Form::IterCharacter } else { Form::IterValue },
+            [to, state, 0].map(offset),
             0,
         ),
-        Op::IterKey { to, state } => (Form::IterKey, [to, state, state + 1].map(offset), 0),
-        Op::IterValue { to, state } => (Form::Get, [to, state, state + 1].map(offset), 0),
         Op::Call { to, function, first, count } => {
             let may_overlap = code.id == FunctionId::TOP_LEVEL || code.liveness.is_exact();
             let callee =

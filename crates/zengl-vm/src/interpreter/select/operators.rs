@@ -12,6 +12,8 @@ pub(super) fn arithmetic(
     left: Operand,
     right: Operand,
 ) -> Option<(Form, Operand, Operand)> {
+    // These forms take only numbers, for which the two are the same.
+    let operator = if operator == AddAssign { Add } else { operator };
     let form = match (left, right) {
         (Reg(_), Reg(_)) => match operator {
             Add => Form::Add,
@@ -81,7 +83,7 @@ pub(super) fn comparison(
         (Less, _, Reg(_)) => [Form::UnlessLess, Form::IfLess],
         (LessEqual, _, Reg(_)) => [Form::UnlessAtMost, Form::IfAtMost],
         (_, _, Reg(_)) => [Form::UnlessEqual, Form::IfEqual],
-        (_, _, Const(value)) => match (operator, value.tag) {
+        (_, _, Const(value)) => match (operator, value.as_int().map_or(value.tag, |_| Tag::Int)) {
             (Less, Tag::Int) if are_integers => [Form::UnlessLessInt, Form::IfLessInt],
             (LessEqual, Tag::Int) if are_integers => [Form::UnlessAtMostInt, Form::IfAtMostInt],
             (Equal, Tag::Int) => [Form::UnlessEqualInt, Form::IfEqualInt],

@@ -1,0 +1,134 @@
+//! The fast paths of access by key: through a shape, an inline cache or the table.
+
+use zengl_vm::Tag;
+use zengl_vm::code::{Events, Operand, TagSet};
+use zengl_vm::native::{Str, Value, helpers, offsets};
+
+use super::Builder;
+use super::emit::Otherwise;
+use super::slots::Slot;
+use super::state::{Val, VirtualKind};
+use crate::inline_cache::InlineCache;
+use crate::ir::{Address, Binary, Callee, Condition, Inst, Memory, Type, Unary, V, Width};
+
+impl Builder<'_> {
+    /// A key that `must_exist` is left to the interpreter if it is missing.
+    pub(super) fn get_key(&mut self, array: Val, key: Val, must_exist: bool) -> Option<Val> {
+        if let Some((shape, key)) = self.virtual_record(array, key) {
+            let Some(slot) = self.vm.slot_in_shape(shape, key) else {
+                return (!must_exist).then(|| self.null());
+            };
+            let index = self.word(slot);
+            return Some(self.get_slot(array, index));
+        }
+        let array = self.bits_of(array);
+        if let Some(slot) = self.field(array, key) {
+            return Some(self.read_slot(slot));
+        }
+        let (slot, row) = (self.find(array, key), self.row(array));
+        if self.events().any(Events::ABSENT) {
+            return (!must_exist).then(|| self.get_or_null(row, slot, |_| {}));
+        }
+        let slot = self.guarded_slot(row, slot);
+        Some(self.read_slot(slot))
+    }
+
+    /// The shape of a virtual array, and the key if it is a constant.
+    fn virtual_record(&self, array: Val, key: Val) -> Option<(usize, Str)> {
+        let VirtualKind::Array { shape, .. } = self.state.virtual_of(array)?.kind else { return None };
+        Some((shape, self.known(key).and_then(Value::as_str)?))
+    }
+
+    /// The slot of a constant key, if the op has met one shape only.
+    fn field(&mut self, array: V, key: Val) -> Option<Slot> {
+        let profile = self.profile();
+        let key =
+            self.known(key).and_then(Value::as_str).filter(|_| !profile.events.any(Events::MANY_SHAPES))?;
+        let index = self.vm.slot_in_shape(profile.shape, key)?;
+        let shape = self.shape_of(array);
+        let is_same = self.test_with(shape, Condition::Equal, profile.shape as i64);
+        let (guard, index) = (self.guard(is_same), self.word(index));
+        Some(self.slot(array, index, guard))
+    }
+
+    /// The slot of a key, or -1.
+    pub(super) fn find(&mut self, array: V, key: Val) -> V {
+        if self.kinds(key) != TagSet::STR {
+            let (tag, bits) = (self.tag_of(key), self.bits_of(key));
+            return self.compute_with(helpers::FIND_KEY, [array, tag, bits], Memory::KEYS);
+        }
+        let (constant, key) = (self.known(key), self.bits_of(key));
+        let Some(cache) = constant.map(|key| self.analyses.inline_cache(key)) else {
+            return self.compute_with(helpers::FIND_STRING, [array, key], Memory::KEYS);
+        };
+        let (base, shape) = (self.word(cache), self.shape_of(array));
+        let hash = self.binary_with(Binary::ShiftRight, shape, InlineCache::ALIGNMENT_BITS.into());
+        let index = Some((self.binary_with(Binary::And, hash, InlineCache::ENTRIES as i64 - 1), 8));
+        let entry = self.emit(Inst::Load(Address {
+            memory: Memory::KEYS,
+            width: Width::I64,
+            base,
+            index,
+            offset: 0,
+        }));
+        let known = self.binary_with(Binary::ShiftRight, entry, InlineCache::SLOT_BITS.into());
+        let is_known = self.test(known, Condition::Equal, shape);
+        let remembered = |this: &mut Self| Val::Typed(Tag::Int, this.unary(Unary::Narrow(Width::I8), entry));
+        let slot = self.choose(is_known, Otherwise::Seldom, remembered, |this| {
+            let look =
+                Callee::Helper("find_and_remember", InlineCache::find_and_remember as *const () as usize);
+            Val::Typed(Tag::Int, this.call_pure(look, &[base, array, key], Type::Int, Memory::KEYS))
+        });
+        self.bits_of(slot)
+    }
+
+    pub(super) fn set_key(&mut self, table: Val, key: Val, value: Val, must_exist: bool) {
+        if self.set_virtual_key(table, key, value, must_exist).is_some() {
+            return;
+        }
+        let (value, table) = (self.materialize(value), self.materialize(table));
+        let array = self.bits_of(table);
+        if let Some(slot) = self.field(array, key) {
+            return self.overwrite(slot, value);
+        }
+        let (slot, row) = (self.find(array, key), self.row(array));
+        let is_known = self.is_within(row, slot);
+        let known = |this: &mut Self| {
+            let slot = this.slot_here(row, slot);
+            this.overwrite(slot, value);
+            value
+        };
+        let how_often =
+            if self.events().any(Events::ABSENT) { Otherwise::Seldom } else { Otherwise::AlmostNever };
+        self.choose(is_known, how_often, known, |this| {
+            // A constant key may start a shape, and only the VM knows the error for one that must exist.
+            if let Some((_, Operand::Const(index))) = this.op().index() {
+                let index = this.constant(index);
+                this.evaluate_unspeculated(&[table, index, value], TagSet::PLAIN);
+            } else {
+                let [[a, b], [c, d]] = [key, value].map(|part| [this.tag_of(part), this.bits_of(part)]);
+                let outcome = this.call_helper(helpers::ADD_KEY, [array, a, b, c, d], Memory::ALL);
+                this.unless_failed(outcome, TagSet::NULL);
+            }
+            value
+        });
+    }
+
+    fn set_virtual_key(&mut self, array: Val, key: Val, value: Val, must_exist: bool) -> Option<()> {
+        let (shape, key) = self.virtual_record(array, key)?;
+        if let Some(slot) = self.vm.slot_in_shape(shape, key) {
+            return self.set_virtual_slot(array, slot, value);
+        }
+        let kind = self.kinds(array).single().filter(|&kind| kind != Tag::Instance)?;
+        (!must_exist || shape != 0 || self.state.virtual_of(array)?.parts.is_empty()).then_some(())?;
+        let (longer, slot) = self.vm.extend_shape(shape, kind, key)?;
+        (slot == self.state.virtual_of(array)?.parts.len() && slot < offsets::INLINE_SLOTS).then_some(())?;
+        self.set_virtual_slot(array, slot, value)?;
+        if let Val::Virtual(id) = array
+            && let VirtualKind::Array { shape, .. } = &mut self.state.virtuals.get_mut(&id)?.kind
+        {
+            *shape = longer;
+        }
+        Some(())
+    }
+}
