@@ -177,9 +177,9 @@ pub(crate) fn elements<'v, K: Import, T: Import, All: FromIterator<(K, T)>>(
     least: usize,
 ) -> Result<All> {
     let array = value.as_table().ok_or_else(|| mismatch("an array", value))?;
-    allowance.work(array.len())?;
+    allowance.work(array.count())?;
     allowance.spend(array.count().next_multiple_of(least).saturating_mul(size_of::<(K, T)>()))?;
-    let element = |(index, held): (usize, Value<'v>)| {
+    let element = |(index, held): (u64, Value<'v>)| {
         allowance.work(size_of::<Value>())?;
         Ok((K::copy(allowance, array.name_of(index))?, T::copy(allowance, held.read()?)?))
     };
