@@ -137,7 +137,8 @@ impl Builder<'_> {
 
     fn are_identical(&mut self, operands: [Val; 2]) -> V {
         let [first, second] = operands.map(|operand| self.kinds(operand));
-        if !first.meets(second) && !(first.meets(TagSet::INTEGRAL) && second.meets(TagSet::INTEGRAL)) {
+        let may_be_numbers = first.meets(TagSet::INTEGRAL) && second.meets(TagSet::INTEGRAL);
+        if !first.meets(second) && !may_be_numbers {
             return self.truth(false);
         }
         // No object is at such a low address.

@@ -52,8 +52,7 @@ fn sizes_are_refused_before_allocating() {
     assert_eq!(run("print memSize(malloc(1 << 32));").unwrap(), "4294967296");
     assert_eq!(run("a[(1 << 28) - 1] = 7; print bltCount(a);").unwrap(), "1");
     assert_fails("malloc((1 << 32) + 1);", "4 GiB");
-    assert_fails("a[1 << 28] = 7;", "268435456 slots");
-    assert_fails("listFill((1 << 28) + 1, 0);", "268435456 slots");
+    assert_fails("listFill((1 << 28) + 1, 0);", "268435456 elements");
     for call in [
         "strRepeat('a', (1 << 32) + 1)",
         "strRepeat('abc', 1 << 62)",

@@ -39,6 +39,8 @@ const MAX_RUN: usize = 16 << 10;
 /// The gaps that any heap may have: about one block for each class in use.
 const FREE_GAPS: usize = 4 << 20;
 
+const MAX_STRESSED_HEAP: usize = 64 << 10;
+
 /// The free cells that a class is allocating from. Native code bumps `next` too.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
@@ -108,7 +110,8 @@ impl Heap {
     fn set_budget(&mut self, traced: usize) {
         let headroom = self.limit.saturating_sub(self.live).max(self.limit / 16);
         let budget = if self.is_stressed {
-            0
+            // A large heap cannot be traced after every allocation.
+            traced.saturating_sub(MAX_STRESSED_HEAP) / 8
         } else {
             (traced + (2 * traced).min(MAX_BONUS)).max(MIN_BUDGET).min(headroom)
         };

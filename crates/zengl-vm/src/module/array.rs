@@ -76,10 +76,10 @@ impl<'v> Array<'v> {
         self.0.set_key(cx.raw(), Key::new(key.into().0)?, value.0)
     }
 
-    /// Gives up a key with its element, and gives what that held.
+    /// Removes a key with its element, as `listRemove` does, and gives what that held.
     #[inline(always)]
     pub fn remove_key(self, cx: &mut ContextMut<'v>, key: impl Into<Value<'v>>) -> Result<Option<Value<'v>>> {
-        Branded::wrap(self.0.remove_key(cx.raw(), Key::new(key.into().0)?))
+        Branded::wrap(self.0.take_key(cx.raw(), Key::new(key.into().0)?))
     }
 
     /// Each element in order, with its index. Use [`Value::read`] to follow a reference.

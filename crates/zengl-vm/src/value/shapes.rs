@@ -16,11 +16,13 @@ const MAX_KEY_BYTES: usize = 64;
 const MAX_SHAPES: usize = 4096;
 const MAX_COMPUTED_SHAPES: usize = 256;
 
+/// The shape extended, the kind, and the hash of the key added.
+type Transition = (Option<NonNull<Keys>>, Tag, u64);
+
 /// All the shapes of one VM.
 #[derive(Default)]
 pub(crate) struct Shapes {
-    /// By the shape extended, the kind, and the hash of the key added.
-    transitions: HashMap<(Option<NonNull<Keys>>, Tag, u64), Box<Keys>>,
+    transitions: HashMap<Transition, Box<Keys>>,
     computed: usize,
 }
 

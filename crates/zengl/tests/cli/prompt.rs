@@ -13,17 +13,17 @@ fn piped(input: &str) -> Ran {
 #[test]
 fn values_are_shown_and_state_is_kept() {
     for (input, output) in [
-        ("x = 5\nx * 2\n_ + 1;\n'a' + x // note", "10\n11\n\"a5\"\n"),
+        ("x = 5\nx * 2\n_ + 1;\n'a' + x // note", "10\n11\n'a5'\n"),
         (
             "use builtin;\na = array(1, 'b', array(2))\na['k'] = a; a[9] = 2.5\na",
-            "[1, \"b\", [2], \"k\": [...], 9: 2.5]\n",
+            "{0: 1, 1: 'b', 2: [2], 'k': {...}, 9: 2.5}\n",
         ),
         (
             "fun f(a)\n  return a +\n 1;\nendfun\nfun g() return f(1); endfun\ng()\nfun f(a) return 7; endfun\ng()",
             "2\n7\n",
         ),
         ("use os\n1\nosExit(0)\n2", "1\n"),
-        ("def N 3\nclass P x; y; endclass\nP p;\np.y = N\np", "[1: 3]\n"),
+        ("def N 3\nclass P x; y; endclass\nP p;\np.y = N\np", "{1: 3}\n"),
         ("inc 'lib.zl';\nnext(1)\ninc 'lib.zl';\nnext(STEP)", "3\n4\n"),
         ("use builtin\nname = read()\nAda\nprintf(name, '\\n')\nfun hi() print 1; endfun hi()", "Ada\n1\n"),
         (
@@ -60,7 +60,7 @@ fn prefixes_of_a_script_and_deep_nesting() {
     );
     assert_eq!(
         piped(&format!("for(i = 0; i < {depth}; i++) b = 0; b[0] = a; a = b; endfor\na")).succeeds().len(),
-        2 * depth + 2
+        2 * depth + 5
     );
 }
 

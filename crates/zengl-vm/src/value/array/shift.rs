@@ -3,12 +3,15 @@
 use super::storage::ADVANCED;
 use super::{Array, MAX_INLINE};
 use crate::value::chain;
-use crate::{Result, Tag, Value, Vm};
+use crate::{Key, Result, Tag, Value, Vm};
 
 /// Moving this many slots down is as quick as anything else that could remove the first.
 const SHORT_MOVE: usize = 256;
 /// An array whose first element has been removed this often is taken to be a queue.
 const QUEUE_REMOVALS: u8 = 8;
+
+/// So few keys are renumbered at once.
+const FEW_KEYS: usize = 8;
 
 impl Array {
     /// Drops the slots after the last one that has a value or a key, so that `a[]` follows that. Gives that index.
@@ -116,6 +119,26 @@ impl Array {
         }
         vm.heap.log_shift(self, index, false);
         self.row().shrink(vm)
+    }
+
+    /// Removes the element under `key`, and gives what it held. Later elements move down as for [`Self::remove`], but in
+    /// a long array where all of them have keys that may wait.
+    pub fn take_key(self, vm: &mut Vm, key: Key) -> Result<Option<Value>> {
+        let Some((index, held)) = self.find(key).zip(self.lookup(key)) else { return Ok(None) };
+        if self.is_map() || (self.count() > FEW_KEYS && !self.has_numbered_after(index)) {
+            return self.remove_key(vm, key);
+        }
+        self.remove(vm, index)?;
+        self.trim(vm).map(|_| Some(held))
+    }
+
+    fn has_numbered_after(self, index: u64) -> bool {
+        let numbered = self.count().saturating_sub(self.keys().map_or(0, |keys| keys.count));
+        let mut slots = self.slots().filter(|&slot| self.key_in(slot).is_none());
+        numbered
+            .checked_sub(1)
+            .and_then(|last| slots.nth(last))
+            .is_some_and(|slot| self.index_at(slot) > index)
     }
 
     /// Whether nothing but its slots has to change when they move.
