@@ -7,6 +7,8 @@ mod builtin;
 mod c_float;
 mod cache;
 mod characters;
+mod clock;
+mod entropy;
 mod list;
 pub mod manual;
 mod math;
@@ -23,6 +25,8 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 pub use builtin::decode_json;
+pub use clock::{Clock, set_clock};
+pub use entropy::set_random_seed;
 pub use stdio::flush_files;
 pub use system::replace_file;
 

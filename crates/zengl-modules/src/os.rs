@@ -1,8 +1,6 @@
 //! The module `os`.
 
 use std::cell::RefCell;
-use std::sync::LazyLock;
-use std::time::Instant;
 use std::{env, fs};
 
 use bstr::ByteSlice;
@@ -10,6 +8,7 @@ use zengl_vm::module::{Array, Value};
 use zengl_vm::{Fault, Module, Result, fault, module, module_functions};
 
 use crate::Invocation;
+use crate::clock::{self, clock};
 use crate::string::list_of_strings;
 use crate::system::{self, failure};
 
@@ -60,17 +59,14 @@ module_functions! {
     /// ```zengl
     /// print osTime() > 1700000000; // 1
     /// ```
-    "osTime" [Reads] => fn(_) -> i64 { jiff::Timestamp::now().as_second() }
+    "osTime" [Reads] => fn(cx) -> Result<i64> { Ok(clock::now(cx)?.as_second()) }
 
     /// Seconds since some fixed moment, a float that never decreases.
     /// ```zengl
     /// start = osClock();
     /// print osClock() - start >= 0; // 1
     /// ```
-    "osClock" [Reads] => fn(_) -> f64 {
-        static FIRST_CALL: LazyLock<Instant> = LazyLock::new(Instant::now);
-        FIRST_CALL.elapsed().as_secs_f64()
-    }
+    "osClock" [Reads] => fn(cx) -> Result<f64> { Ok(clock(cx)?.monotonic().as_secs_f64()) }
 
     /// Whether a folder is there.
     /// ```zengl

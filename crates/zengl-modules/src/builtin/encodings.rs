@@ -4,7 +4,7 @@ use std::io::Write;
 use std::sync::LazyLock;
 
 use base64::Engine;
-use base64::engine::{DecodePaddingMode, GeneralPurposeConfig, Simd};
+use base64::engine::{DecodePaddingMode, GeneralPurposeConfig};
 use md5::{Digest, Md5};
 use zengl_vm::module::{Context, Passed, Reference, Str, Value};
 use zengl_vm::{Result, fault, module_functions};
@@ -13,9 +13,18 @@ use super::{first_bytes, give, url, value_if_set};
 use crate::STRETCH;
 use crate::characters::is_space;
 
-static BASE64: LazyLock<Simd> = LazyLock::new(|| {
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+type Base64 = base64::engine::Simd;
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+type Base64 = base64::engine::GeneralPurpose;
+
+static BASE64: LazyLock<Base64> = LazyLock::new(|| {
     let config = GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
-    Simd::standard(config.with_decode_allow_trailing_bits(true))
+    let config = config.with_decode_allow_trailing_bits(true);
+    cfg_select! {
+        any(target_arch = "x86_64", target_arch = "aarch64") => { Base64::standard(config) }
+        _ => { Base64::new(&base64::alphabet::STANDARD, config) }
+    }
 });
 
 module_functions! {

@@ -1,9 +1,12 @@
 //! The functions of `builtin` for random numbers. All use a cryptographic generator that the system seeds.
 
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
 use zengl_vm::module::Str;
 use zengl_vm::{Result, module_functions};
 
 use crate::characters;
+use crate::entropy::draw;
 
 module_functions! {
     extra_arguments: Ignored;
@@ -12,14 +15,16 @@ module_functions! {
     /// ```zengl
     /// print bltRandom() >= 0; // 1
     /// ```
-    "bltRandom" [Reads] => fn(_) -> i64 { (rand::random::<u32>() >> 1).into() }
+    "bltRandom" [Reads] => fn(cx) -> Result<i64> { draw(cx, |source| (source.random::<u32>() >> 1).into()) }
 
     /// A random integer between the two, in either order. Both are included, and all are equally likely.
     /// ```zengl
     /// die = bltRand(1, 6);
     /// print die >= 1 && die <= 6; // 1
     /// ```
-    "bltRand" [Reads] => fn(_, n1: i64, n2: i64) -> i64 { rand::random_range(n1.min(n2)..=n1.max(n2)) }
+    "bltRand" [Reads] => fn(cx, n1: i64, n2: i64) -> Result<i64> {
+        draw(cx, |source| source.random_range(n1.min(n2)..=n1.max(n2)))
+    }
 
     /// `n` characters, each drawn evenly from those of `chars`. The source is cryptographically secure.
     /// ```zengl
@@ -29,11 +34,12 @@ module_functions! {
         cx.check_size(chars.len() * size_of::<&[u8]>())?;
         let choices: Vec<&[u8]> = characters::split(chars).collect();
         let count = if choices.is_empty() { 0 } else { n.max(0) as usize };
+        let mut source = draw(cx, StdRng::from_rng)?;
         cx.build_string(|cx, out| {
             cx.reserve(out, count)?;
             (0..count).try_for_each(|_| {
                 cx.poll()?;
-                cx.append(out, choices[rand::random_range(..choices.len())])
+                cx.append(out, choices[source.random_range(..choices.len())])
             })
         })
     }

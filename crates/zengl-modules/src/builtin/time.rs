@@ -1,20 +1,19 @@
 //! The functions of `builtin` for dates and waiting.
 
 use std::cell::RefCell;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use jiff::fmt::strtime::{BrokenDownTime, Config, PosixCustom};
 use jiff::{Timestamp, tz::TimeZone};
 use zengl_vm::module::Str;
 use zengl_vm::{Result, fault, module_functions};
 
+use crate::clock::{self, clock};
+
 /// `None` until it is first needed.
 type CurrentZone = RefCell<Option<TimeZone>>;
 
 const CONVERSIONS: &[u8] = b"aAbBcCdDeFgGhHIjklmMnpPrRsStTuUVwWxXyYzZ%";
-
-/// How long a sleep goes without a look at the time limit.
-const NAP: Duration = Duration::from_millis(20);
 
 module_functions! {
     extra_arguments: Ignored;
@@ -26,7 +25,10 @@ module_functions! {
     /// print bltDate('%F %T, a %A', 1709622489); // 2024-03-05 07:08:09, a Tuesday
     /// ```
     "bltDate" [Reads] => fn(cx, format: &[u8], n: Option<i64>) -> Result<Str> {
-        let moment = n.map_or_else(|| Ok(Timestamp::now()), Timestamp::from_second);
+        let moment = match n {
+            Some(n) => Timestamp::from_second(n),
+            None => Ok(clock::now(cx)?),
+        };
         let moment = moment.map_err(|_| fault!("the time is outside the years -9999 to 9999"))?;
         let zone = cx.state::<CurrentZone>().borrow_mut().get_or_insert_with(TimeZone::system).clone();
         let time = BrokenDownTime::from(&jiff::ZonedDateTime::new(moment, zone));
@@ -75,11 +77,8 @@ module_functions! {
     /// ```
     "bltSleep" [Reads] => fn(cx, x: f64) -> Result<()> {
         cx.flush()?;
-        let (start, wanted) = (Instant::now(), Duration::try_from_secs_f64(x.max(0.0)).unwrap_or(Duration::MAX));
-        while let Some(left) = wanted.checked_sub(start.elapsed()) {
-            std::thread::sleep(left.min(NAP));
-            cx.poll()?;
-        }
-        Ok(())
+        let wanted = Duration::try_from_secs_f64(x.max(0.0)).unwrap_or(Duration::MAX);
+        clock(cx)?.sleep(wanted, &cx.interrupter());
+        cx.poll()
     }
 }

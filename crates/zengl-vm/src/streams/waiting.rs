@@ -87,6 +87,8 @@ pub(super) enum Direction {
 pub(super) use std::os::fd::AsRawFd as Descriptor;
 #[cfg(windows)]
 pub(super) use std::os::windows::io::AsRawHandle as Descriptor;
+#[cfg(not(any(unix, windows)))]
+pub(super) use std::io::IsTerminal as Descriptor;
 
 /// Waits only briefly, so that the caller can look at the limits in between.
 #[cfg(unix)]
