@@ -9,6 +9,8 @@ use jiff::Timestamp;
 use zengl_vm::module::Context;
 use zengl_vm::{Interrupter, Result, Vm, fault};
 
+use crate::system::background::NAP;
+
 /// Tells the time, and waits.
 pub trait Clock {
     /// The time since the start of 1970.
@@ -24,8 +26,6 @@ pub trait Clock {
 
     /// Waits for `wanted`, or until the script is told to stop.
     fn sleep(&self, wanted: Duration, interrupter: &Interrupter) {
-        /// How long a sleep goes without a look at the time limit.
-        const NAP: Duration = Duration::from_millis(20);
         let start = Instant::now();
         while let Some(left) = wanted.checked_sub(start.elapsed()).filter(|_| !interrupter.is_requested()) {
             std::thread::sleep(left.min(NAP));

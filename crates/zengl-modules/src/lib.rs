@@ -1,48 +1,79 @@
 //! The standard modules of zengl, written against the VM's public interface as any host's would be.
 //!
 //! A module is a constant table, so it costs nothing until a script calls into it. What a module keeps
-//! between calls is made on first use, through [`Context::state`].
+//! between calls is made on first use, through [`Context::state`](zengl_vm::module::Context::state).
 
+mod assertions;
 mod builtin;
 mod c_float;
 mod cache;
+mod callback;
 mod characters;
+#[cfg(feature = "encodings")]
+mod charset;
 mod clock;
+#[cfg(feature = "csv")]
+mod csv;
 mod entropy;
+#[cfg(feature = "file")]
+mod file;
+#[cfg(feature = "hash")]
+mod hash;
+#[cfg(feature = "http")]
+mod http;
+mod json;
 mod list;
 pub mod manual;
 mod math;
 mod memory;
+mod options;
 mod os;
+#[cfg(feature = "pcre")]
 mod pcre;
 mod print;
+mod quoting;
 mod scan;
 mod stdio;
 mod string;
 mod system;
+mod text;
+mod time;
+mod walk;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
-pub use builtin::decode_json;
 pub use clock::{Clock, set_clock};
 pub use entropy::set_random_seed;
+pub use json::decode_json;
+use quoting::{brief, check_quotable, within};
 pub use stdio::flush_files;
-pub use system::replace_file;
+pub use system::{remove_temporary_folders, replace_file};
 
-use zengl_vm::module::{Callee, Context};
-use zengl_vm::{Module, Result, Vm, fault};
+use zengl_vm::{Module, Vm};
 
-/// Every standard module.
+/// Every standard module that the cargo features include.
 pub const MODULES: &[Module] = &[
     builtin::MODULE,
     math::MODULE,
     string::MODULE,
     list::MODULE,
+    #[cfg(feature = "pcre")]
     pcre::MODULE,
     stdio::MODULE,
     memory::MODULE,
     os::MODULE,
+    json::MODULE,
+    #[cfg(feature = "csv")]
+    csv::MODULE,
+    #[cfg(feature = "file")]
+    file::MODULE,
+    time::MODULE,
+    #[cfg(feature = "hash")]
+    hash::MODULE,
+    #[cfg(feature = "http")]
+    http::MODULE,
+    assertions::MODULE,
 ];
 
 /// The names that a `def` may take as its value.
@@ -70,8 +101,10 @@ pub fn install(vm: &mut Vm) {
 pub struct Invocation {
     /// What `osArgs()` gives.
     pub arguments: Vec<Vec<u8>>,
-    /// The folder of the program file, where templates are looked for first.
-    pub folder: PathBuf,
+    /// The program file. Templates are looked for first in its folder.
+    pub program: PathBuf,
+    /// Where the script's relative paths start, if not at the working directory.
+    pub base: PathBuf,
 }
 
 impl Invocation {
@@ -85,18 +118,4 @@ impl Invocation {
 /// Tells the modules how the script was started.
 pub fn set_invocation(vm: &mut Vm, invocation: Invocation) {
     vm.state::<RefCell<Invocation>>().replace(invocation);
-}
-
-/// Refuses a text that would pass the memory limit in a message, which triples invalid bytes and is then copied.
-fn check_quotable(cx: &Context, text: &[u8]) -> Result<()> {
-    cx.check_memory(text.len().saturating_mul(8))
-}
-
-/// The function that a script names with the string `'f'` or `'Class.f'`.
-fn script_function(cx: &Context, name: &[u8]) -> Result<Callee> {
-    check_quotable(cx, name)?;
-    let name = String::from_utf8_lossy(name);
-    cx.find_function(&name)
-        .map(Callee::Script)
-        .ok_or_else(|| fault!("the script has no function named `{name}`"))
 }

@@ -11,11 +11,16 @@ use crate::characters;
 
 pub const MODULE: Module = module!(
     "string",
-    "Parts, searches, splitting and joining, bytes and characters.
+    "Parts, searches, splitting and joining, case and padding, numbers, bytes, characters and encodings.
 
 Strings are bytes, and lengths and offsets count bytes from 0. A *character* is one valid UTF-8 sequence, or
 else one byte. A negative `start` counts from the end (-1 is the last byte), and one before the beginning is 0.",
-    [FUNCTIONS]
+    [
+        FUNCTIONS,
+        crate::text::FUNCTIONS,
+        #[cfg(feature = "encodings")]
+        crate::charset::FUNCTIONS,
+    ]
 );
 
 /// A shorter text does not repay the preparation of a fast search.
@@ -166,7 +171,7 @@ module_functions! {
 }
 
 /// Where `start` lies in something of this length. It may be past the end.
-fn offset(length: usize, start: i64) -> usize {
+pub fn offset(length: usize, start: i64) -> usize {
     let distance = start.unsigned_abs() as usize;
     if start < 0 { length.saturating_sub(distance) } else { distance }
 }
@@ -211,7 +216,7 @@ fn pieces<'v>(
 }
 
 #[inline(always)]
-fn push_string<'v>(cx: &mut Context<'v>, list: &mut ArrayBuilder<'v>, text: &[u8]) -> Result<()> {
+pub fn push_string<'v>(cx: &mut Context<'v>, list: &mut ArrayBuilder<'v>, text: &[u8]) -> Result<()> {
     let string = cx.new_string(text)?;
     list.push(cx, string)
 }

@@ -20,7 +20,7 @@ pub struct Limits {
     /// The number of calls that may be active at once. Passing the default is an ordinary error; passing
     /// a depth that the host has chosen is one that the script cannot intercept.
     pub max_depth: Option<u32>,
-    /// Whether files, folders and the environment are out of reach.
+    /// Whether files, programs, the network and the environment are out of reach.
     pub sandbox: bool,
     /// Collect as often as possible. This is very slow, and exists to test the collector.
     pub stress_collector: bool,
@@ -137,7 +137,9 @@ impl Vm {
     /// Fails in a sandbox. A module function calls this before it touches files or the environment.
     pub(crate) fn require_system_access(&self) -> Result<()> {
         if self.limits.sandbox {
-            return Err(fault!("files, folders and the environment are not available in the sandbox"));
+            return Err(fault!(
+                "files, programs, the network and the environment are not available in the sandbox"
+            ));
         }
         Ok(())
     }

@@ -45,6 +45,10 @@ impl Vm {
         self.streams.unread = None;
     }
 
+    pub(crate) fn has_process_streams(&self) -> [bool; 3] {
+        [self.streams.input.is_none(), self.streams.output.is_none(), self.streams.errors.is_none()]
+    }
+
     /// Whether the output is flushed after every write.
     pub fn set_immediate_output(&mut self, is_immediate: bool) {
         self.streams.is_immediate = is_immediate;

@@ -12,8 +12,8 @@ use crate::{Error, ErrorKind, Result};
 #[derive(Clone, Debug)]
 pub struct Program {
     pub(crate) code: Arc<Verified>,
-    /// Where templates are looked for first.
-    pub(crate) folder: PathBuf,
+    /// The file that it comes from.
+    pub(crate) path: PathBuf,
     pub(crate) warnings: String,
 }
 
@@ -41,8 +41,8 @@ impl Program {
     }
 
     pub(crate) fn verified(program: zengl_bytecode::Program, path: &Path) -> Result<Self> {
-        let folder = zengl_modules::Invocation::folder_of(path);
-        Ok(Self { code: Arc::new(verify(program).map_err(load_error)?), folder, warnings: String::new() })
+        let path = path.to_owned();
+        Ok(Self { code: Arc::new(verify(program).map_err(load_error)?), path, warnings: String::new() })
     }
 }
 

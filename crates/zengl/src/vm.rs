@@ -76,7 +76,7 @@ impl Vm {
             Jit::Always => zengl_jit::install(&mut vm, zengl_jit::Eagerness::Always, None),
         }
         vm.load(program.code.clone())?;
-        vm.state::<RefCell<Invocation>>().borrow_mut().folder.clone_from(&program.folder);
+        vm.state::<RefCell<Invocation>>().borrow_mut().program.clone_from(&program.path);
         Ok(Self(vm))
     }
 }

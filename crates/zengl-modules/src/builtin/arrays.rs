@@ -26,7 +26,7 @@ module_functions! {
     }
 
     /// Makes each variable or element, given as `&place`, unset. If it holds a reference, only the reference
-    /// goes. Nothing moves, and a key keeps its slot.
+    /// goes. Elements that were stored by number do not move, and a key is given up.
     /// ```zengl
     /// row = array(1, 2, 3);
     /// unset(&row[1]);
@@ -36,14 +36,14 @@ module_functions! {
         place.0.iter().try_for_each(|&place| Reference::check(place, "place")?.unset(cx))
     }
 
-    /// Whether the variable or element, at the end of any chain of references, is unset.
+    /// Whether the variable or element, at the end of any chain of references, is unset or null.
     /// ```zengl
     /// zero = 0;
     /// print bltIsNone(&zero) + ' ' + bltIsNone(&other); // 0 1
     /// ```
     "bltIsNone" [Reads] => fn(_, r: Reference) -> Result<bool> { Ok(r.get()?.is_none_or(Value::is_null)) }
 
-    /// The number of elements of an array, the length of a string, and else 0.
+    /// The number of elements of an array or a map, the length of a string, and else 0.
     /// ```zengl
     /// print bltCount(array(4, 5)) + ' ' + bltCount('abc'); // 2 3
     /// ```
@@ -59,7 +59,7 @@ module_functions! {
     "bltGetArrayNNCount" [Reads] => fn(_, arr: Array) -> usize { arr.count() }
 
     /// Finds the first element of `v` at slot `i` or later, stores its key (or else slot number) and its value,
-    /// sets `i` to the next slot and gives 1. Gives 0 when there is none. With three arguments, the third gets
+    /// sets `i` to the next slot and gives true. Gives false when there is none. With three arguments, the third gets
     /// the value. `for(key, value in v)` does the same.
     /// ```zengl
     /// ages['Li'] = 30;
@@ -79,8 +79,8 @@ module_functions! {
         i.store(cx, index as i64 + 1).map(|()| true)
     }
 
-    /// `'int'`, `'float'`, `'string'`, `'array'`, `'pointer'`, or `'object'` for something of the host's;
-    /// `'none'` for a reference to something unset.
+    /// `'null'`, `'bool'`, `'int'`, `'float'`, `'string'`, `'array'`, `'map'`, `'pointer'`, or `'object'` for something of
+    /// the host's; `'none'` for a reference to something unset.
     /// ```zengl
     /// print typeOf(1 / 2) + ' ' + typeOf(&nothing); // float none
     /// ```

@@ -6,9 +6,9 @@ use zengl_vm::module::{Array, Context, Passed, Rest, Str};
 use zengl_vm::semantics::number::write_int;
 use zengl_vm::{Result, fault, module_functions};
 
-use super::walk::{Step, Walk};
 use super::{first_bytes, value_if_set};
 use crate::stdio::Reader;
+use crate::walk::{Step, Walk};
 
 /// Whether `read` has already given `''` for the end of the input.
 #[derive(Default)]
@@ -51,7 +51,7 @@ module_functions! {
         cx.write(bytes).map(|()| bytes.len())
     }
 
-    /// Writes a line for each element, with its slot and any key. Inner arrays are indented.
+    /// Writes a line for each element, with its slot, or its position in a map, and any key. Inner arrays are indented.
     /// ```zengl
     /// row = array(7);
     /// row['tags'] = array('red');
@@ -69,7 +69,7 @@ module_functions! {
             let depth = walk.depth();
             match step {
                 Step::Element { array, index, position, value, .. } => {
-let position = if array.is_map() { position } else { index };
+                    let position = if array.is_map() { position } else { index };
                     let Some(value) = value_if_set(Passed(value))? else { continue };
                     if let Some(inner) = value.as_table() {
                         walk.enter(inner, Some((array, index, position)))?;
@@ -77,7 +77,8 @@ let position = if array.is_map() { position } else { index };
                         cx.write(b"<array or class obj type> begin:\n")?;
                     } else {
                         write_label(cx, depth, array, index, position)?;
-                        let text = cx.show(value)?; cx.write(text.bytes())?;
+                        let text = cx.show(value)?;
+                        cx.write(text.bytes())?;
                         cx.write(b"\n")?;
                     }
                 }
@@ -91,9 +92,9 @@ let position = if array.is_map() { position } else { index };
         Ok(())
     }
 
-    /// While the flag is not 0, standard output is flushed after every write.
+    /// While the flag is true, standard output is flushed after every write.
     /// ```zengl
-    /// bltSetImmediatePrint(1);
+    /// bltSetImmediatePrint(true);
     /// print 'working...'; // working...
     /// ```
     "bltSetImmediatePrint" [Reads] => fn(cx, flag: bool) { cx.set_immediate_output(flag) }

@@ -55,9 +55,7 @@ module_functions! {
         let text = match (value_if_set(v)?, text_format) {
             (None, _) => cx.new_string(b""),
             (Some(number), Some(format)) if f64::accept(number).is_some() => format_number(cx, number, format),
-            (Some(value), _) => {
-                cx.show(value)
-            }
+            (Some(value), _) => cx.show(value),
         };
         give(cx, v, set, text)
     }

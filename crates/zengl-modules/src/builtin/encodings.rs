@@ -92,7 +92,7 @@ module_functions! {
         out.store(cx, decoded).map(|()| decoded.len())
     }
 
-    /// The MD5 digest as 32 hexadecimal digits; in upper case when `lower` is 0; only the middle 16 when `full` is 0.
+    /// The MD5 digest as 32 hexadecimal digits; in upper case unless `lower`; only the middle 16 unless `full`.
     /// ```zengl
     /// print bltMd5('abc'); // 900150983cd24fb0d6963f7d28e17f72
     /// ```

@@ -1,14 +1,13 @@
 //! The functions of `builtin` that take a whole file or folder.
 
-use std::fs::{self, DirBuilder, OpenOptions};
+use std::fs::{self, DirBuilder};
 use std::io::{self, ErrorKind};
-use std::path::Path;
 
-use zengl_vm::module::{Context, Reference};
+use zengl_vm::module::Reference;
 use zengl_vm::{Result, fault, module_functions};
 
 use super::first_bytes;
-use crate::system::{self, Device, failure};
+use crate::system::{self, Writing, failure};
 
 pub const REPLACE_MODE: i64 = 1;
 pub const APPEND_MODE: i64 = 2;
@@ -25,7 +24,7 @@ module_functions! {
     "bltReadFile" [Writes] => fn(
         cx, path: &[u8], content: Reference, size: Option<Reference>, data: Option<Reference>,
     ) -> Result<i64> {
-        let path = system::path(cx, path)?;
+        let path = &system::path(cx, path)?;
         let text = match system::read_file(cx, path)? {
             Ok(text) => text,
             Err(error) => return Ok(if system::is_missing(&error) { -1 } else { -2 }),
@@ -42,16 +41,13 @@ module_functions! {
     /// print bltWriteFile('log.txt', 'two', -1, 2); // 3
     /// ```
     "bltWriteFile" [Reads] => fn(cx, path: &[u8], s: &[u8], n: i64 = -1, mode: i64 = 1) -> Result<usize> {
-        let (path, bytes) = (system::path(cx, path)?, first_bytes(s, n));
-        if ![REPLACE_MODE, APPEND_MODE].contains(&mode) {
-            return Err(fault!("`mode` is 1 (replace) or 2 (append), not {mode}"));
-        }
-        let written = match Device::standard(Some(cx), path).map_err(failure("write", path))? {
-            Some(stream) => cx.flush().map(|()| stream.write(bytes))?,
-            None if mode == APPEND_MODE => append(cx, path, bytes),
-            None => system::replace_file_for(&cx.interrupter(), path, bytes),
+        let (path, bytes) = (&system::path(cx, path)?, first_bytes(s, n));
+        let writing = match mode {
+            REPLACE_MODE => Writing::Replace,
+            APPEND_MODE => Writing::Append,
+            _ => return Err(fault!("`mode` is 1 (replace) or 2 (append), not {mode}")),
         };
-        written.map(|()| bytes.len()).map_err(|error| cx.write_fault(error, failure("write", path)))
+        system::write_file(cx, path, bytes, writing).map(|()| bytes.len())
     }
 
     /// Whether a file or folder is there.
@@ -60,24 +56,24 @@ module_functions! {
     /// ```
     "bltFileExists" [Reads] => fn(cx, path: &[u8]) -> Result<bool> { Ok(system::path(cx, path)?.exists()) }
 
-    /// Creates one folder and gives 1; gives 0 when the path exists. A failure is an error.
+    /// Creates one folder and gives true; gives false when the path exists. A failure is an error.
     /// ```zengl
     /// print bltMkdir('out') + ' ' + bltMkdir('out'); // 1 0
     /// ```
     "bltMkdir" [Reads] => fn(cx, path: &[u8], _mode: i64 = 0o755) -> Result<bool> {
-        let (path, builder) = (system::path(cx, path)?, &mut DirBuilder::new());
+        let (path, builder) = (&system::path(cx, path)?, &mut DirBuilder::new());
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(builder, _mode as u32);
         unless(ErrorKind::AlreadyExists, builder.create(path)).map_err(failure("create the folder", path))
     }
 
-    /// Removes a file and gives 1; gives 0 when there is none. A failure is an error.
+    /// Removes a file and gives true; gives false when there is none. A failure is an error.
     /// ```zengl
     /// bltWriteFile('old.txt', '');
     /// print bltUnlink('old.txt') + ' ' + bltUnlink('old.txt'); // 1 0
     /// ```
     "bltUnlink" [Reads] => fn(cx, path: &[u8]) -> Result<bool> {
-        let path = system::path(cx, path)?;
+        let path = &system::path(cx, path)?;
         unless(ErrorKind::NotFound, fs::remove_file(path)).map_err(failure("remove", path))
     }
 }
@@ -85,8 +81,4 @@ module_functions! {
 /// Whether the action was done. It is no failure if there was nothing to do.
 fn unless(nothing_to_do: ErrorKind, outcome: io::Result<()>) -> io::Result<bool> {
     outcome.map(|()| true).or_else(|error| if error.kind() == nothing_to_do { Ok(false) } else { Err(error) })
-}
-
-fn append(cx: &Context, path: &Path, bytes: &[u8]) -> io::Result<()> {
-    Device::open(&cx.interrupter(), path, OpenOptions::new().append(true).create(true))?.write(bytes)
 }

@@ -5,17 +5,14 @@ mod console;
 mod conversions;
 mod encodings;
 mod files;
-mod json;
 mod program;
 mod random;
 mod template;
-mod text;
+pub mod text;
 mod time;
 mod url;
-mod walk;
 
 pub use files::{APPEND_MODE, REPLACE_MODE};
-pub use json::decode_json;
 use zengl_vm::module::{ContextMut, Outcome, Passed, Value};
 use zengl_vm::{Module, Result, module};
 
@@ -23,10 +20,10 @@ pub const MODULE: Module = module!(
     "builtin",
     "Arrays, conversions, text, JSON, files, dates, random numbers and templates, under their original names.
 
-Arguments are not converted: `s`, `path` and other texts must be strings, `n` and flags must be integers, `x` is
-a number and `v` is anything. `&r` must be a reference. Extra arguments are ignored. Truth is 1 or 0, and a
-function with no stated result gives 0. Where the flag `set` is not 0 and the first argument is a reference, the
-result is also stored there: `bltInt(&age, 1)`.
+Arguments are not converted: `s`, `path` and other texts must be strings, `n` an integer, a flag a bool or an integer,
+`x` a number and `v` anything. `&r` must be a reference. Extra arguments are ignored. An answer of yes or no is a bool, and
+a function with no stated result gives null. Where the flag `set` is true and the first argument is a reference, the
+result is also stored there: `bltInt(&age, true)`.
 
 A `def` may take these values: `___BUILTIN_TRUE___` (1), `___BUILTIN_FALSE___` (0), `___BUILTIN_NULL___` (0),
 `___BUILTIN_WRITE_FILE_MODE_WRITE___` (1) and `___BUILTIN_WRITE_FILE_MODE_APPEND___` (2).",
@@ -37,7 +34,7 @@ A `def` may take these values: `___BUILTIN_TRUE___` (1), `___BUILTIN_FALSE___` (
         conversions::FUNCTIONS,
         text::FUNCTIONS,
         encodings::FUNCTIONS,
-        json::FUNCTIONS,
+        crate::json::original::FUNCTIONS,
         files::FUNCTIONS,
         time::FUNCTIONS,
         random::FUNCTIONS,
@@ -52,7 +49,7 @@ fn first_bytes(bytes: &[u8], n: i64) -> &[u8] {
 
 /// The plain value; `None` for a reference to something unset.
 #[inline]
-fn value_if_set<'v>(Passed(value): Passed<'v>) -> Result<Option<Value<'v>>> {
+pub fn value_if_set<'v>(Passed(value): Passed<'v>) -> Result<Option<Value<'v>>> {
     value.as_reference().map_or_else(|| value.read().map(Some), |reference| reference.get())
 }
 

@@ -2,8 +2,10 @@
 
 use std::cell::RefCell;
 
-use zengl_vm::module::{Arguments, Array, Callee, Caller, Context, Reference, Rest, Root, Str, Value};
+use zengl_vm::module::{Arguments, Array, Caller, Context, Reference, Rest, Root, Str, Value};
 use zengl_vm::{Fault, FaultKind, Result, fault, module_functions};
+
+use crate::callback;
 
 /// What `bltFatalErrorCallback` has asked for.
 struct Callback {
@@ -25,24 +27,16 @@ module_functions! {
         Err(s.map_or_else(|| Fault::exit(0), |message| fault!("{}", String::from_utf8_lossy(message))))
     }
 
-    /// Calls the script function (`'f'`, `'Class.f'`) or loaded module function `name` with the values. Gives 1
-    /// and stores its result; or, after a run-time error in it, gives 0 and stores the message. An exit and the
+    /// Calls the script function (`'f'`, `'Class.f'`) or loaded module function `name` with the values. Gives true
+    /// and stores its result; or, after a run-time error in it, gives false and stores the message. An exit and the
     /// limits that the host has set pass through.
     /// ```zengl
     /// fun ratio(a, b) return a / b; endfun
     /// print tryCall('ratio', &r, 1, 4) + ' ' + r; // 1 0.25
     /// print tryCall('ratio', &r, 1, 0);           // 0
     /// ```
-    "tryCall" [Reenters] => fn(caller, name: Str, result: Reference, v: Rest) -> Result<bool> {
-        let callee = caller.inspect(|cx| {
-            let name = name.get_as(cx)?;
-            match crate::script_function(cx, name) {
-                Err(missing) if missing.kind() == FaultKind::Error => {
-                    Ok(Callee::Module(cx.module_function(name)?.clone().into()))
-                }
-                found => found,
-            }
-        })?;
+    "tryCall" [Reenters] => fn(caller, name: Value, result: Reference, v: Rest) -> Result<bool> {
+        let callee = callback::callee(caller, &name, "name")?;
         let outcome = caller.catching(|caller| {
             // The roots end here, so that the function can let go of its arguments.
             caller.call(&callee, |cx, arguments| pass(cx, v, arguments), |cx, value| Ok(cx.root(value)))
@@ -59,7 +53,7 @@ module_functions! {
 
     /// Names the script function, or method of `class`, to call once after a run-time error. It gets the message
     /// and a trace, with a line ` FILE:LINE FUNCTION` for each active call. Then the error is reported, unless
-    /// `report` is 0, and the status is 1, unless the callback exits.
+    /// `report` is false, and the status is 1, unless the callback exits.
     /// ```zengl
     /// fun onError(message, trace)
     ///     print 'sorry: ' + message; // sorry: bltExit: no stock
@@ -82,7 +76,7 @@ module_functions! {
         Ok(())
     }
 
-    /// 1. The original gives 0 inside its web server.
+    /// True. The original gives 0 inside its web server.
     /// ```zengl
     /// print bltIsRunInCmd(); // 1
     /// ```
@@ -113,7 +107,7 @@ fn run_callback(caller: &mut Caller, outcome: Result<()>) -> Result<()> {
     };
     // It runs once: while this stands, a callback that names a callback adds no finisher.
     state.replace(Some(Callback { name: Vec::new(), reports: true }));
-    let called = caller.inspect(|cx| crate::script_function(cx, &callback.name)).and_then(|function| {
+    let called = caller.inspect(|cx| callback::by_name(cx, &callback.name)).and_then(|function| {
         caller.call(
             &function,
             |cx, arguments| {

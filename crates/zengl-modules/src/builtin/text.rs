@@ -33,16 +33,7 @@ module_functions! {
         cx, s: Passed, search: &[u8], replacement: Str, set: bool = false,
     ) -> Result<Value> {
         let text = Str::check(s.0, "s")?;
-        let replaced = match search {
-            [] => Ok(text),
-            [byte] => replace_at(cx, text, memchr::memchr_iter(*byte, text.bytes()), 1, replacement),
-            _ if text.len() < SHORT => {
-                let find_from = |from: usize| Some(from + find(&text.bytes()[from..], search)?);
-                let starts = std::iter::successors(find_from(0), |start| find_from(start + search.len()));
-                replace_at(cx, text, starts, search.len(), replacement)
-            }
-            _ => replace_at(cx, text, memmem::find_iter(text.bytes(), search), search.len(), replacement),
-        };
+        let replaced = replace(cx, text, search, replacement);
         give(cx, s, set, replaced)
     }
 
@@ -53,20 +44,7 @@ module_functions! {
     /// print bltTrim('/usr/', '/', 2);        // /usr
     /// ```
     "bltTrim" [Reads] => fn(cx, s: Str, chars: Option<&[u8]>, mode: i64 = 3) -> Result<Str> {
-        let kept = match chars {
-            None => trim_with(cx, s.bytes(), mode, |one| matches!(one, [b' ' | b'\t'..=b'\x0b' | b'\r'])),
-            Some(chars) if chars.len() <= 32 => {
-                trim_with(cx, s.bytes(), mode, |one| characters::split(chars).any(|listed| listed == one))
-            }
-            Some(chars) => {
-                let packed = |one: &[u8]| one.iter().fold(0, |word, &byte| word << 8 | u32::from(byte));
-                let listed = characters::split(chars).map(|one| cx.poll().map(|()| packed(one)));
-                let listed = listed.collect::<Result<foldhash::HashSet<u32>>>()?;
-                trim_with(cx, s.bytes(), mode, |one| listed.contains(&packed(one)))
-            }
-        }?;
-        let start = kept.as_ptr() as usize - s.bytes().as_ptr() as usize;
-        if kept.len() == s.len() { Ok(s) } else { s.slice(cx, start..start + kept.len()) }
+        trim(cx, s, chars, mode)
     }
 
     /// `s` with its ASCII letters in lower case.
@@ -97,9 +75,28 @@ module_functions! {
 
     /// Does nothing. The original needs it to free binary data.
     /// ```zengl
-    /// print bltFree('data'); // 0
+    /// print show(bltFree('data')); // null
     /// ```
     "bltFree" [Reads] => fn(_, _v: Passed) {}
+}
+
+#[inline]
+pub fn replace<'v>(
+    cx: &mut Context<'v>,
+    text: Str<'v>,
+    search: &[u8],
+    replacement: Str<'v>,
+) -> Result<Str<'v>> {
+    match search {
+        [] => Ok(text),
+        [byte] => replace_at(cx, text, memchr::memchr_iter(*byte, text.bytes()), 1, replacement),
+        _ if text.len() < SHORT => {
+            let find_from = |from: usize| Some(from + find(&text.bytes()[from..], search)?);
+            let starts = std::iter::successors(find_from(0), |start| find_from(start + search.len()));
+            replace_at(cx, text, starts, search.len(), replacement)
+        }
+        _ => replace_at(cx, text, memmem::find_iter(text.bytes(), search), search.len(), replacement),
+    }
 }
 
 fn replace_at<'v>(
@@ -123,6 +120,24 @@ fn replace_at<'v>(
         }
         cx.append(out, &text[copied..])
     })
+}
+
+#[inline]
+pub fn trim<'v>(cx: &mut Context<'v>, s: Str<'v>, chars: Option<&[u8]>, mode: i64) -> Result<Str<'v>> {
+    let kept = match chars {
+        None => trim_with(cx, s.bytes(), mode, |one| matches!(one, [b' ' | b'\t'..=b'\x0b' | b'\r'])),
+        Some(chars) if chars.len() <= 32 => {
+            trim_with(cx, s.bytes(), mode, |one| characters::split(chars).any(|listed| listed == one))
+        }
+        Some(chars) => {
+            let packed = |one: &[u8]| one.iter().fold(0, |word, &byte| word << 8 | u32::from(byte));
+            let listed = characters::split(chars).map(|one| cx.poll().map(|()| packed(one)));
+            let listed = listed.collect::<Result<foldhash::HashSet<u32>>>()?;
+            trim_with(cx, s.bytes(), mode, |one| listed.contains(&packed(one)))
+        }
+    }?;
+    let start = kept.as_ptr() as usize - s.bytes().as_ptr() as usize;
+    if kept.len() == s.len() { Ok(s) } else { s.slice(cx, start..start + kept.len()) }
 }
 
 #[inline]

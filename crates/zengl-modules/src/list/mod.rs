@@ -1,21 +1,28 @@
 //! The module `list`.
 
+mod callbacks;
+mod order;
+mod queries;
 mod sort;
 
+pub use order::{Difference, difference};
 pub use sort::by_value as sorted;
-use zengl_vm::module::{Array, Rest, Root, Str, Value, wrong_type};
+use zengl_vm::module::{Array, Rest, Root, Value, wrong_type};
 use zengl_vm::{Module, Result, fault, module, module_functions};
 
+use crate::callback::callee;
 use crate::string::part;
 
 pub const MODULE: Module = module!(
     "list",
-    "Stacks, insertion and removal, slices and sorting.
+    "Stacks, slices, searching, mapping, grouping and sorting.
 
 The *elements* of an array are its set slots in slot order, with references followed. A *list* has elements in
 slots 0 to n-1 and no keys. `listPush`, `listPop`, `listInsert` and `listRemove` change their argument, which
-must be an array already (`array()` makes one); the others leave it alone.",
-    [FUNCTIONS]
+must be an array already (`array()` makes one); the others leave it alone. A map goes wherever no slot numbers are needed.
+
+`f` and `key` are functions, or the names of functions, that get one element.",
+    [FUNCTIONS, callbacks::FUNCTIONS, queries::FUNCTIONS]
 );
 
 /// The index of the element that `key` names: in an array a string or an integer, and in a map any key.
@@ -29,6 +36,7 @@ fn find<'v>(array: Array<'v>, key: Value<'v>) -> Result<Option<u64>> {
     };
     Ok(index.filter(|&index| array.element(index).is_some()))
 }
+
 module_functions! {
     extra_arguments: Refused;
 
@@ -66,8 +74,8 @@ module_functions! {
         arr.insert(cx, n as u64, v).map(|()| arr.count())
     }
 
-    /// Removes the element with that string key or slot number, moves the later slots down by one, with their
-    /// keys, and gives it. No such element is an error.
+    /// Removes the element with that key or slot number, and gives it. After a slot number, the later slots move down by
+    /// one, with their keys. No such element is an error.
     /// ```zengl
     /// row = array('a', 'b', 'c');
     /// print listRemove(row, 0) + row[0]; // ab
@@ -83,7 +91,7 @@ module_functions! {
         arr.trim(cx).map(|_| value)
     }
 
-    /// Whether there is an element with that string key or slot number.
+    /// Whether there is an element with that key or slot number.
     /// ```zengl
     /// stock['tea'] = 0;
     /// print listHasKey(stock, 'tea') + ' ' + listHasKey(stock, 'rice'); // 1 0
@@ -126,27 +134,27 @@ module_functions! {
 
     /// A new list of the elements in ascending order. The sort is stable.
     ///
-    /// Without `name` it takes all numbers (no NaN) or all strings (by bytes). `name` names a script function,
-    /// `'byAge'` or `'Person.byAge'`, that gets two elements and gives a number: negative when the first goes
-    /// first, positive when it goes last, and 0 for a tie.
+    /// Without `compare` it takes all numbers (no NaN), all strings (by bytes) or all lists (element by element). `compare` is a
+    /// function, or the name of one, that gets two elements. It gives whether the first goes first; or a number, which is
+    /// negative when the first goes first, positive when it goes last, and 0 for a tie.
     /// ```zengl
     /// fun longestFirst(a, b) return bltStrLen(b) - bltStrLen(a); endfun
     /// words = array('pear', 'fig', 'banana');
     /// print strJoin(listSort(words), ' ');                 // banana fig pear
     /// print strJoin(listSort(words, 'longestFirst'), ' '); // banana pear fig
     /// ```
-    "listSort" [Reenters] => fn(caller, arr: Array, name: Option<Str>) -> Result<Root> {
-        let Some(name) = name else {
+    "listSort" [Reenters] => fn(caller, arr: Array, compare: Option<Value>) -> Result<Root> {
+        let Some(compare) = compare else {
             return caller.scope(|cx| {
                 let array = arr.get_as(cx)?;
                 sort::by_value(cx, array).map(|sorted| cx.root(sorted))
             });
         };
-        let function = caller.inspect(|cx| crate::script_function(cx, name.get_as(cx)?))?;
+        let function = callee(caller, &compare, "compare")?;
         sort::by_function(caller, arr, &function)
     }
 
-    /// A new array with the same elements in the same slots under the same keys. Nested arrays are shared.
+    /// A new array, or map, with the same elements in the same slots under the same keys. Nested arrays are shared.
     /// ```zengl
     /// old['size'] = 1;
     /// new = listCopy(old);

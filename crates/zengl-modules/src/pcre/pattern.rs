@@ -1,204 +1,191 @@
-//! A compiled pattern. Finite automata run it in linear time wherever they are exact, after a [`Direct`] look
-//! at the next bytes if it is simple. The backtracker, whose steps are limited, runs the rest. Each engine is
-//! built at its first use.
+//! Compiles and keeps patterns, and runs one search within the limits.
 
-use super::direct::Direct;
-use super::translate::{Flags, Target, Translation, translate};
-use fancy_regex::{ByteSet, BytesMode, RegexInput, RegexOptionsBuilder};
-use regex_automata::{Input, meta, util::primitives::NonMaxUsize, util::syntax};
-use std::ops::{ControlFlow, Range};
-use zengl_vm::Result;
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::ops::Range;
+use std::rc::Rc;
+
 use zengl_vm::module::Context;
+use zengl_vm::{Fault, Result, fault};
 
-/// The steps that the backtracker may take from one starting position.
-const BACKTRACK_LIMIT: usize = 5_000_000;
-/// The bytes of one automaton. `\p{L}{255}` takes more than ten million.
-const SIZE_LIMIT: usize = 48 << 20;
+use super::engine::{self, Code, Failure, Matcher};
+use super::subject::Subject;
+use crate::cache::Cache;
+
+const FLAGS: [(u8, u32); 9] = [
+    (b'i', engine::CASELESS),
+    (b's', engine::DOTALL),
+    (b'm', engine::MULTILINE),
+    (b'u', engine::UTF),
+    (b'x', engine::EXTENDED),
+    (b'U', engine::UNGREEDY),
+    (b'A', engine::ANCHORED),
+    (b'D', engine::DOLLAR_ENDONLY),
+    (b'g', 0),
+];
+
+/// The steps that a search may take from one position, and the more for each byte of its subject.
+const STEPS: usize = 10_000_000;
+const STEPS_PER_BYTE: usize = 20;
+/// So few steps on so short a subject need no look at the time limit.
+const BRIEF_STEPS: usize = 1000;
+const BRIEF_SUBJECT: usize = 512;
+
+/// The bytes for open choices that every search has, and the most that one can get.
+const USUAL_ROOM: usize = 1 << 19;
+const MOST_ROOM: usize = 1 << 31;
+
+/// Roughly the bytes that compiling takes for each byte of a pattern.
+const COMPILING_COST: usize = 32;
+/// The cache starts afresh when its patterns take more.
+const CACHED_BYTES: usize = 1 << 22;
+
+/// The groups of a match, up to the last that took part.
+pub type Groups = Vec<Option<Range<usize>>>;
 
 pub struct Pattern {
     source: Box<[u8]>,
-    flags: Flags,
-    shape: Translation,
-    end_of_text: Option<Automaton>,
-    end_of_line: Option<Automaton>,
-    backtracker: Option<Backtracker>,
-    /// The start and end of each group in the latest match.
-    slots: Vec<Option<NonMaxUsize>>,
+    options: u32,
+    pub is_utf: bool,
+    /// For each group.
+    pub names: Vec<Option<Box<[u8]>>>,
+    fast: RefCell<Code>,
+    /// Looks at the time limit between any two items. It is made when first needed, unless that makes it too large.
+    careful: std::cell::OnceCell<Option<RefCell<Code>>>,
 }
 
-struct Automaton {
-    regex: meta::Regex,
-    cache: Box<meta::Cache>,
-    direct: Option<Box<Direct>>,
-    slots: usize,
+/// What a VM keeps for its searches.
+#[derive(Default)]
+pub struct Searcher {
+    patterns: Cache<Pattern, 1024, { 1 << 18 }>,
+    cached_bytes: usize,
+    key: Vec<u8>,
+    matcher: Option<Matcher>,
+    /// Saves each search an allocation.
+    pub spare: Groups,
 }
 
-struct Backtracker {
-    regex: fancy_regex::Regex,
-    /// The bytes that a match can start with, if they are known.
-    first_bytes: Option<ByteSet>,
-}
+impl Searcher {
+    #[inline]
+    pub fn pattern(&mut self, cx: &Context, source: &[u8], flags: &[u8]) -> Result<Rc<Pattern>> {
+        let options = flags.iter().try_fold(0, |options, letter| {
+            match FLAGS.iter().find(|flag| flag.0 == *letter) {
+                Some((_, option)) => Ok(options | option),
+                None => Err(fault!(
+                    "`{}` is not a flag; there are i, s, m, u, x, U, A and D",
+                    letter.escape_ascii()
+                )),
+            }
+        })?;
+        if self.cached_bytes > CACHED_BYTES {
+            (self.patterns, self.cached_bytes, self.key) = Default::default();
+        }
+        cx.check_memory(source.len().saturating_mul(COMPILING_COST))?;
+        self.key.clear();
+        self.key.extend_from_slice(&options.to_le_bytes());
+        self.key.extend_from_slice(source);
+        self.patterns.get(&self.key, |_| {
+            let pattern = Pattern::new(source, options).map_err(|failure| explain(cx, failure))?;
+            self.cached_bytes += pattern.fast.borrow().size();
+            Ok(pattern)
+        })
+    }
 
-/// A subject, with the engine that suits it.
-pub struct Subject<'s> {
-    pub text: &'s [u8],
-    target: Target,
+    /// Looks for a match at `from` or later, and sets the groups, or empties them. `must_advance` refuses an empty one at `from`.
+    #[inline]
+    pub fn find(
+        &mut self,
+        cx: &Context,
+        pattern: &Pattern,
+        subject: Subject,
+        (from, must_advance): (usize, bool),
+        groups: &mut Groups,
+    ) -> Result<()> {
+        let matcher = match &mut self.matcher {
+            Some(matcher) => matcher,
+            empty => empty
+                .insert(Matcher::new(cx.interrupter(), USUAL_ROOM).map_err(|failure| explain(cx, failure))?),
+        };
+        let mut attempt = |code: &RefCell<Code>, matcher: &mut Matcher, steps| {
+            let code = &mut *code.borrow_mut();
+            matcher.set_steps(steps);
+            code.find(matcher, subject, from, must_advance)?;
+            groups.clear();
+            groups.extend(code.groups());
+            Ok(())
+        };
+        let (length, mut code) = (subject.bytes().len(), &pattern.fast);
+        if cx.limits().timeout.is_some() {
+            if length <= BRIEF_SUBJECT && attempt(code, matcher, BRIEF_STEPS).is_ok() {
+                return Ok(());
+            }
+            code = pattern.careful();
+        }
+        let (steps, mut room) = (length.saturating_mul(STEPS_PER_BYTE).saturating_add(STEPS), USUAL_ROOM);
+        let mut outcome = attempt(code, matcher, steps);
+        while matches!(outcome, Err(Failure::Stack)) && room < MOST_ROOM {
+            let allowed = cx.limits().max_memory.filter(|&limit| limit > room).unwrap_or(MOST_ROOM);
+            room = room.saturating_mul(16).min(allowed).min(MOST_ROOM);
+            cx.poll().and_then(|()| cx.check_memory(room))?;
+            outcome =
+                Matcher::new(cx.interrupter(), room).and_then(|mut larger| attempt(code, &mut larger, steps));
+        }
+        outcome.map_err(|failure| explain(cx, failure))
+    }
 }
 
 impl Pattern {
-    pub fn new(source: &[u8], mut flags: Flags) -> Result<Self, String> {
-        let unmarked = source.strip_prefix(b"(*UTF8)").or_else(|| source.strip_prefix(b"(*UTF)"));
-        flags.utf8 |= unmarked.is_some();
-        let source: Box<[u8]> = unmarked.unwrap_or(source).into();
-        let shape = translate(&source, flags, Target::EndOfText).map_err(bad_pattern)?;
-        let slots = Vec::new();
-        Ok(Self { source, flags, shape, end_of_text: None, end_of_line: None, backtracker: None, slots })
-    }
-
-    pub fn is_utf8(&self) -> bool {
-        self.flags.utf8
-    }
-
-    #[inline(always)]
-    pub fn subject<'s>(&self, text: &'s [u8]) -> Result<Subject<'s>, String> {
-        if self.flags.utf8 && str::from_utf8(text).is_err() {
-            return Err("the subject is not valid UTF-8".into());
+    fn new(source: &[u8], options: u32) -> Result<Self, Failure> {
+        let source: Box<[u8]> = with_word_boundaries(source).into();
+        let code = Code::compile(&source, options)?;
+        let mut names = vec![None; code.group_count()];
+        for (group, name) in code.names() {
+            names[group] = Some(name.into());
         }
-        let target = match text {
-            _ if self.shape.needs_backtracker => Target::Backtracker,
-            [lines @ .., b'\n'] if self.shape.has_final_anchor => {
-                if memchr::memchr(b'\n', lines).is_none() {
-                    Target::EndOfLine
-                } else {
-                    Target::Backtracker
-                }
-            }
-            _ => Target::EndOfText,
-        };
-        Ok(Subject { text, target })
-    }
-
-    /// Finds the first match at `from` or later. Without `groups`, only group 0 is recorded, which is
-    /// faster.
-    pub fn find(
-        &mut self,
-        subject: &Subject,
-        from: usize,
-        groups: bool,
-        cx: &Context,
-    ) -> Result<Option<Range<usize>>> {
-        let text = subject.text;
-        let automaton = match subject.target {
-            Target::EndOfText => &mut self.end_of_text,
-            Target::EndOfLine => &mut self.end_of_line,
-            Target::Backtracker => return self.backtrack(text, from, cx),
-        };
-        let Automaton { regex, cache, direct, slots } = match automaton {
-            Some(built) => built,
-            None => automaton.insert(Automaton::new(&self.source, self.flags, subject.target)?),
-        };
-        self.slots.clear();
-        self.slots.resize(if groups { *slots } else { 2 }, None);
-        let near = direct
-            .as_mut()
-            .map_or(ControlFlow::Continue(from), |direct| direct.search(text, from, &mut self.slots));
-        let is_found = match near {
-            ControlFlow::Break(is_found) => is_found,
-            ControlFlow::Continue(from) => {
-                regex.search_slots_with(cache, &Input::new(text).range(from..), &mut self.slots).is_some()
-            }
-        };
-        match self.group(0).filter(|_| is_found) {
-            // Only a match that reaches the end can have taken a final LF for the start of a line.
-            Some(found) if self.shape.has_line_start && found.end == text.len() && text.ends_with(b"\n") => {
-                self.backtrack(text, found.start, cx)
-            }
-            found => Ok(found),
-        }
-    }
-
-    /// Where a group of the latest match lies, if it took part.
-    #[inline]
-    pub fn group(&self, index: usize) -> Option<Range<usize>> {
-        let [start, end] = self.slots.as_chunks().0.get(index)?;
-        let (start, end) = (start.as_ref()?.get(), end.as_ref()?.get());
-        Some(start.min(end)..end)
-    }
-
-    /// The number of groups in the latest match, up to the last that took part.
-    pub fn groups_matched(&self) -> usize {
-        (0..self.slots.len() / 2).rfind(|&index| self.group(index).is_some()).map_or(0, |last| last + 1)
-    }
-
-    fn backtrack(&mut self, text: &[u8], from: usize, cx: &Context) -> Result<Option<Range<usize>>> {
-        let Backtracker { regex, first_bytes } = match &mut self.backtracker {
-            Some(built) => built,
-            empty => empty.insert(Backtracker::new(&self.source, self.flags)?),
-        };
-        // Its own search could not be interrupted, and would spend one limit on all positions together.
-        let may_start = |&start: &usize| match text.get(start) {
-            Some(byte) if self.flags.utf8 && byte >> 6 == 2 => false,
-            Some(&byte) => first_bytes.as_ref().is_none_or(|set| set.contains(byte)),
-            None => true,
-        };
-        let mut outcome = Ok(None);
-        for start in (from..=text.len()).filter(may_start) {
-            cx.poll()?;
-            outcome = regex.captures_input(RegexInput::new(text).from_pos(start).anchored(true));
-            if !matches!(outcome, Ok(None)) {
-                break;
-            }
-        }
-        let too_hard = |_| "the pattern backtracks too much on this subject".to_owned();
-        let Some(captures) = outcome.map_err(too_hard)? else { return Ok(None) };
-        self.slots.clear();
-        for group in captures.iter() {
-            let bounds = group.map(|group| [group.start(), group.end()].map(NonMaxUsize::new));
-            self.slots.extend(bounds.unwrap_or_default());
-        }
-        // `\K` in a lookbehind could report a start before the search began.
-        self.slots[0] = self.slots[0].max(NonMaxUsize::new(from));
-        Ok(self.group(0))
-    }
-}
-
-impl Automaton {
-    fn new(source: &[u8], flags: Flags, target: Target) -> Result<Self, String> {
-        let translation = translate(source, flags, target).map_err(bad_pattern)?;
-        let config = syntax::Config::new().unicode(flags.utf8).utf8(false);
-        // The first lines of an error quote the translation, which the user has never seen.
-        let tree = syntax::parse_with(&translation.text, &config)
-            .map_err(|error| bad_pattern(error.to_string().rsplit("error: ").next().unwrap_or_default()))?;
-        let regex = meta::Builder::new()
-            .configure(meta::Config::new().utf8_empty(flags.utf8).nfa_size_limit(Some(SIZE_LIMIT)))
-            .build_from_hir(&tree)
-            .map_err(|_| bad_pattern("it is too large"))?;
         Ok(Self {
-            cache: Box::new(regex.create_cache()),
-            slots: regex.group_info().slot_len(),
-            regex,
-            direct: Direct::new(&tree).map(Box::new),
+            source,
+            options,
+            is_utf: code.is_utf(),
+            names,
+            fast: code.into(),
+            careful: Default::default(),
         })
     }
-}
 
-impl Backtracker {
-    fn new(source: &[u8], flags: Flags) -> Result<Self, String> {
-        let text = translate(source, flags, Target::Backtracker).map_err(bad_pattern)?.text;
-        let mut options = RegexOptionsBuilder::new();
-        options.bytes_mode(if flags.utf8 { BytesMode::Unicode } else { BytesMode::Ascii });
-        let first_bytes = options.start_bytes(&text).unwrap_or(None);
-        let regex =
-            options.backtrack_limit(BACKTRACK_LIMIT).delegate_size_limit(SIZE_LIMIT).build(text).map_err(
-                |error| match error {
-                    fancy_regex::Error::ParseError(_, why) => bad_pattern(why),
-                    other => bad_pattern(other),
-                },
-            )?;
-        Ok(Self { regex, first_bytes })
+    fn careful(&self) -> &RefCell<Code> {
+        let compile =
+            || Code::compile(&self.source, self.options | engine::INTERRUPTIBLE).ok().map(RefCell::new);
+        self.careful.get_or_init(compile).as_ref().unwrap_or(&self.fast)
     }
 }
 
-fn bad_pattern(why: impl std::fmt::Display) -> String {
-    format!("bad pattern: {why}")
+/// `'\b'` in a script is a backspace, which nobody means in a pattern. In a class, `\b` is one again.
+fn with_word_boundaries(mut source: &[u8]) -> Cow<'_, [u8]> {
+    const BACKSPACE: u8 = 8;
+    if !source.contains(&BACKSPACE) {
+        return source.into();
+    }
+    let mut changed = Vec::new();
+    while !source.is_empty() {
+        let length = match source {
+            [b'\\', b'Q', ..] => crate::string::find(source, b"\\E").unwrap_or(source.len()),
+            [b'\\', _, ..] => 2,
+            _ => 1,
+        };
+        let (item, rest) = source.split_at(length);
+        changed.extend_from_slice(if item == [BACKSPACE] { b"\\b" } else { item });
+        source = rest;
+    }
+    changed.into()
+}
+
+#[cold]
+fn explain(cx: &Context, failure: Failure) -> Fault {
+    match failure {
+        Failure::Syntax { why, offset } => fault!("bad pattern: {why}, at offset {offset}"),
+        Failure::Steps | Failure::Stack => fault!("the pattern backtracks too much on this subject"),
+        Failure::NoMemory => fault!("out of memory"),
+        Failure::Interrupted => cx.poll().err().unwrap_or_else(|| fault!("the search was interrupted")),
+        Failure::Other(why) => why.into(),
+    }
 }

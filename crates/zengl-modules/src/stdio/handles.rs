@@ -106,7 +106,7 @@ fn not_open(handle: i64) -> Fault {
         STDIN => fault!("this cannot be done with standard input"),
         STDOUT => fault!("this cannot be done with standard output"),
         STDERR => fault!("this cannot be done with standard error"),
-        0 => fault!("0 is not an open file; `fopen` gives 0 when it fails, and `ioError()` says why"),
+        0 => fault!("the file is not open; `fopen` gives null when it fails, and `ioError()` says why"),
         _ => fault!("{handle} is not an open file"),
     }
 }

@@ -32,14 +32,15 @@ module_functions! {
     /// ```
     "stderr" [Reads] => fn(_) -> i64 { STDERR }
 
-    /// A handle, or 0 on failure. The modes are `r w a r+ w+ a+ wx w+x`; a `b` is ignored.
+    /// A handle, or null on failure. The modes are `r w a r+ w+ a+ wx w+x`; a `b` is ignored.
     /// ```zengl
-    /// print fopen('missing.txt', 'r'); // 0
+    /// print fopen('missing.txt', 'r') ?? 'none'; // none
     /// ```
     "fopen" [Reads] => fn(cx, path: &[u8], mode: &[u8]) -> Result<Value> {
         let shown = mode[..mode.len().min(40)].escape_ascii();
         let unknown = || fault!("`{shown}` is not a mode; there are r w a r+ w+ a+ wx w+x");
-        match OpenFile::open(cx, system::path(cx, path)?, Mode::parse(mode).ok_or_else(unknown)?)? {
+        let path = system::path(cx, path)?;
+        match OpenFile::open(cx, &path, Mode::parse(mode).ok_or_else(unknown)?)? {
             Ok(file) => handles::add(cx, file),
             Err(error) => {
                 handles::note(cx, &error);
@@ -59,7 +60,10 @@ module_functions! {
 
     /// Flushes and closes a file. Files that stay open are flushed however the script ends.
     /// ```zengl
-    /// print fclose(fopen('new.txt', 'w')); // 0
+    /// file = fopen('new.txt', 'w');
+    /// fprintf(file, 'saved');
+    /// fclose(file);
+    /// print fileRead('new.txt'); // saved
     /// ```
     "fclose" [Reads] => fn(cx, file: Handle) -> Result<()> {
         file.close(cx)
@@ -67,7 +71,8 @@ module_functions! {
 
     /// Writes out what is waiting in the file's buffer.
     /// ```zengl
-    /// print fflush(stdout()); // 0
+    /// printf('name? '); // name?
+    /// fflush(stdout());
     /// ```
     "fflush" [Reads] => fn(cx, file: Handle) -> Result<()> {
         match file {
@@ -77,8 +82,8 @@ module_functions! {
         }
     }
 
-    /// Stores the next line of the file (default: standard input) without its LF or CRLF, and gives 1. At the
-    /// end it gives 0 and leaves `line` alone.
+    /// Stores the next line of the file (default: standard input) without its LF or CRLF, and gives true. At the
+    /// end it gives false and leaves `line` alone.
     /// ```zengl
     /// bltWriteFile('two.txt', 'one\r\ntwo');
     /// file = fopen('two.txt', 'r');
@@ -142,7 +147,7 @@ module_functions! {
         positioning(cx, file, |file| file.position().map(|offset| offset as i64))
     }
 
-    /// 1 once a read, or the look-ahead of a scan, has met the end; else 0.
+    /// Whether a read, or the look-ahead of a scan, has met the end.
     /// ```zengl
     /// file = fopen('empty.txt', 'w+');
     /// print feof(file) + ' ' + readLine(&line, file) + ' ' + feof(file); // 0 0 1

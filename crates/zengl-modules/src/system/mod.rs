@@ -1,27 +1,59 @@
 //! The way from a script's strings to the file system. Nothing else makes a path, so the sandbox holds.
 
+pub mod background;
 mod device;
 mod replace;
+#[cfg(any(feature = "csv", feature = "file"))]
+mod text_file;
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read, Seek};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use device::Device;
-pub use replace::{replace_file, replace_file_for};
+pub use replace::replace_file;
+#[cfg(any(feature = "csv", feature = "file"))]
+pub use text_file::TextSource;
 
 use bstr::ByteSlice;
 use zengl_vm::module::{Context, Str};
-use zengl_vm::{Fault, Result, fault};
+use zengl_vm::{Fault, Result, Vm, fault};
+
+use crate::Invocation;
 
 /// How much of a stream is read at once.
 const STEP: usize = 1 << 14;
 
 /// The path that a script means by `bytes`, unless it runs in the sandbox.
-pub fn path<'p>(cx: &Context, bytes: &'p [u8]) -> Result<&'p Path> {
+pub fn path(cx: &mut Context, bytes: &[u8]) -> Result<PathBuf> {
     cx.require_system_access()?;
     crate::check_quotable(cx, bytes)?;
+    let path = as_path(bytes)?;
+    // The empty path names nothing, wherever it starts.
+    Ok(if bytes.is_empty() {
+        PathBuf::new()
+    } else {
+        cx.state::<RefCell<Invocation>>().borrow().base.join(path)
+    })
+}
+
+/// The same bytes as the system takes them, for text that names no file of the script's.
+pub fn as_path(bytes: &[u8]) -> Result<&Path> {
     bytes.to_path().map_err(|_| fault!("a path must be valid UTF-8 on this system"))
+}
+
+/// The real folder of the program file.
+pub fn program_folder(cx: &mut Context) -> PathBuf {
+    Invocation::folder_of(&cx.state::<RefCell<Invocation>>().borrow().program)
+}
+
+/// What `fileTempDir` has made.
+pub type TemporaryFolders = RefCell<Vec<tempfile::TempDir>>;
+
+/// Does what dropping the VM would, for a program that ends without that.
+pub fn remove_temporary_folders(vm: &mut Vm) {
+    vm.state::<TemporaryFolders>().take();
 }
 
 /// The system's words for `error`, without its number.
@@ -75,4 +107,23 @@ pub fn read_file<'v>(cx: &mut Context<'v>, path: &Path) -> Result<io::Result<Str
         bytes[filled..].copy_from_slice(&rest);
     });
     whole.map(Ok)
+}
+
+#[derive(Clone, Copy)]
+pub enum Writing {
+    Replace,
+    Append,
+}
+
+/// Writes a whole file, or to the standard stream that `path` stands for.
+pub fn write_file(cx: &mut Context, path: &Path, bytes: &[u8], writing: Writing) -> Result<()> {
+    let written = match (Device::standard(Some(cx), path).map_err(failure("write", path))?, writing) {
+        (Some(stream), _) => cx.flush().map(|()| stream.write(bytes))?,
+        (None, Writing::Replace) => replace::replace_file_for(&cx.interrupter(), path, bytes),
+        (None, Writing::Append) => {
+            Device::open(&cx.interrupter(), path, File::options().append(true).create(true))
+                .and_then(|file| file.write(bytes))
+        }
+    };
+    written.map_err(|error| cx.write_fault(error, failure("write", path)))
 }

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use zengl_vm::{FaultKind, Limits};
+use zengl_vm::Limits;
 
-use crate::harness::{assert_fails, new_vm, run, run_on, unlimited};
+use crate::harness::{assert_fails, assert_stopped, new_vm, run, run_on, unlimited};
 
 fn nested_arrays(depth: usize) -> String {
     format!("a = array(); for(i = 1; i < {depth}; i++) a = array(a); endfor ")
@@ -63,13 +63,6 @@ fn sizes_are_refused_before_allocating() {
     }
 }
 
-#[track_caller]
-fn assert_stopped(limits: Limits, body: &str, words: &str) {
-    let script = format!("fun work() {body} endfun tryCall('work', &r);");
-    let fault = run_on(new_vm(limits), &script).expect_err(body);
-    assert!(fault.kind() == FaultKind::Limit && fault.message().contains(words), "{body}: {fault}");
-}
-
 #[test]
 fn the_memory_limit_holds_inside_functions() {
     let limits = || Limits { max_memory: Some(16 << 20), ..unlimited() };
@@ -88,6 +81,26 @@ fn the_memory_limit_holds_inside_functions() {
         "pcreMatch(strRepeat('a?', 1 << 20), 'a', &m);",
         "pcreReplace('b', strRepeat('{', 1 << 21), 'a');",
         "listSort(listFill(1 << 20, 0.5));",
+        "listRange(0, 1 << 25);",
+        "a = listFill(1 << 16, 0); listFlatten(listFill(1000, a));",
+        "a = listFill(1 << 19, 0); listConcat(a, a, a, a, a, a, a, a, a, a);",
+        "listItems(listFill(1 << 20, 0));",
+        "strPadLeft('a', 1 << 30);",
+        "strWords(strRepeat('ab ', 1 << 21));",
+        "strLines(strRepeat('ab\\n', 1 << 21));",
+        "gunzip(strRepeat(gzip(strRepeat('a', 1 << 20)), 100));",
+        "csvParse('a,b\\n' + strRepeat('12,34\\n', 1 << 20));",
+        "csvFormat(listFill(1000, array(strRepeat('a', 1 << 20))));",
+        "timeFormat(0, strRepeat('%60000d', 1000));",
+        "jsonEncode(jsonDecode(strRepeat('[', 9000) + strRepeat(']', 9000)), 10);",
+        "pcreMatch('(.|b)*', strRepeat('a', 1 << 22), &m);",
+        "pcreSplit('b', strRepeat('aab', 1 << 21));",
+        #[cfg(unix)]
+        "fileText('/dev/zero');",
+        #[cfg(unix)]
+        "fileLines('/dev/zero');",
+        #[cfg(unix)]
+        "osRun(array('yes'));",
         "bltExit(strRepeat(strChar(255), 1 << 23));",
         #[cfg(unix)]
         "for(i = 0; i < 200; i++) all[] = f = fopen('/dev/zero', 'r'); fscanf(f, '%*500000c'); endfor",
@@ -104,6 +117,12 @@ fn the_memory_limit_holds_inside_functions() {
 fn the_time_limit_holds_inside_functions() {
     for body in [
         "bltSleep(1e18);",
+        "a = array(); for(i = 0; i < 60; i++) a = array(a, a); endfor listFlatten(a, 99);",
+        "a = array(); for(i = 0; i < 60; i++) a = array(a, a); endfor listSort(array(a, a));",
+        "listMap(listFill(1 << 20, strRepeat('a', 1 << 20)), 'crc32');",
+        "pcreMatch('(?:a*b|a)*c', strRepeat('a', 1 << 20) + 'bdc', &m); while(1) endwhile",
+        #[cfg(unix)]
+        "fileCopy('/dev/zero', '/dev/null');",
         "a = 1; for(i = 0; i < 60; i++) a = array(a, a); endfor bltJsonEncode(a);",
         r"pcreMatch('(?=(a+))\1\1', strRepeat('a', 300000), &m);",
         "bltTrim(strRepeat('z', 1 << 20), strRepeat('a', 1 << 20) + 'z'); while(1) endwhile",
@@ -162,6 +181,12 @@ fn the_time_limit_ends_a_wait_for_a_named_pipe() {
     for body in [
         "bltReadFile(p, &s);",
         "bltMustacheFileRender(p);",
+        "fileRead(p);",
+        "fileText(p);",
+        "fileLines(p);",
+        "csvRead(p);",
+        "fileWrite(p, 'x');",
+        "fileCopy(p, '/dev/null');",
         "readLine(&s, fopen(p, 'r'));",
         "fopen(p, 'w');",
         "bltWriteFile(p, 'x');",
@@ -193,29 +218,6 @@ fn recursion_through_module_functions_is_the_depth_error() {
     assert_fails("fun f(a, b) listSort(array(1, 2), 'f'); endfun f();", "nested too deeply");
     let script = "fun f() return tryCall('f', &r) ? r : 'caught: ' + r; endfun print f();";
     assert!(run(script).unwrap().contains("nested too deeply"));
-}
-
-#[test]
-fn the_sandbox_closes_every_way_to_the_system() {
-    let taking_paths = zengl_modules::MODULES.iter().flat_map(|module| module.functions.iter());
-    let taking_paths = taking_paths.filter(|function| function.parameters.starts_with("path"));
-    let mut calls: Vec<String> = taking_paths
-        .map(|function| match (function.min_arguments, function.parameters.contains('&')) {
-            (1, _) => format!("{}('none')", function.name),
-            (_, by_reference) => {
-                format!("{}('none', {})", function.name, if by_reference { "&r" } else { "'r'" })
-            }
-        })
-        .collect();
-    assert!(calls.len() >= 9);
-    calls.extend(
-        ["osEnv('HOME')", "osRename('none', 'other')", "bltMustacheFileRender('none')"].map(String::from),
-    );
-    for call in calls {
-        let fault = run_on(new_vm(Limits::default()), &format!("{call};")).expect_err(&call);
-        assert!(fault.message().contains("sandbox"), "{call}: {fault}");
-    }
-    assert_eq!(run_on(new_vm(Limits::default()), "fprintf(stdout(), 'ok');").unwrap(), "ok");
 }
 
 #[test]

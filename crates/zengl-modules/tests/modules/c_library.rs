@@ -57,6 +57,20 @@ proptest! {
     #![proptest_config(seeded(6000))]
 
     #[test]
+    fn dates_have_the_flags_of_glibc(
+        format in "%[-_0^#]?([1-9]|12)?(E[cCxXyY]|O[deHImMSuUVwWy]|[aAbBcCdDegGhHIjklmMnpPrRStTuUVwWxXyY])|%[-_0]?[zF]",
+        time in -30_000_000_000_i64..=253_402_300_799,
+    ) {
+        let (c_format, mut buffer) = (CString::new(format.as_str()).unwrap(), [0_u8; 128]);
+        // SAFETY: zeros are a valid `tm`, and the size is that of the buffer.
+        let length = unsafe {
+            let mut parts = std::mem::zeroed();
+            libc::strftime(buffer.as_mut_ptr().cast(), 128, c_format.as_ptr(), libc::gmtime_r(&time, &mut parts))
+        };
+        prop_assert_eq!(ours("bltDate", &format, time), str::from_utf8(&buffer[..length]).unwrap());
+    }
+
+    #[test]
     fn integers_print_as_in_c(
         format in "<%[-+ #0]{0,3}([1-9][0-9]?)?(\\.[0-9]{0,2})?l[diuoxX]%%",
         n in (any::<i64>(), 0..64_u32).prop_map(|(n, shift)| n >> shift),

@@ -1,14 +1,17 @@
 //! Runs scripts, and calls module functions directly.
 
 use std::cell::RefCell;
+use std::fs;
 use std::io::{self, Write};
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
 use proptest::test_runner::{Config, RngSeed};
 use zengl_compiler::{Options, compile_source};
+use zengl_modules::Invocation;
 use zengl_vm::module::{Callee, Outcome, Root};
-use zengl_vm::{Limits, Result, Vm};
+use zengl_vm::{FaultKind, Limits, Result, Vm};
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(191), failure_persistence: None, ..Config::default() }
@@ -60,6 +63,7 @@ pub fn call_on_text(vm: &mut Vm, name: &str, texts: &[&str]) -> Result<String> {
 pub fn bytes(vm: &Vm, value: &Root) -> Vec<u8> {
     vm.inspect(|cx| value.get_as::<&[u8]>(cx).unwrap().to_vec())
 }
+
 #[derive(Clone, Default)]
 struct Captured(Rc<RefCell<Vec<u8>>>);
 
@@ -92,4 +96,54 @@ pub fn run(script: &str) -> Result<String> {
 pub fn assert_fails(script: &str, words: &str) {
     let fault = run(script).expect_err(script);
     assert!(fault.message().contains(words), "{script}: {fault}");
+}
+
+#[track_caller]
+pub fn assert_prints(script: &str, wanted: &str) {
+    assert_eq!(run(script).expect(script), wanted, "{script}");
+}
+
+/// Checks that `body` is stopped by a limit, which it cannot intercept.
+#[track_caller]
+pub fn assert_stopped(limits: Limits, body: &str, words: &str) {
+    let script = format!("fun work() {body} endfun tryCall('work', &r);");
+    let fault = run_on(new_vm(limits), &script).expect_err(body);
+    assert!(fault.kind() == FaultKind::Limit && fault.message().contains(words), "{body}: {fault}");
+}
+
+pub fn briefly() -> Limits {
+    Limits { timeout: Some(Duration::from_millis(50)), ..unlimited() }
+}
+
+pub fn in_mebibytes(count: usize) -> Limits {
+    Limits { max_memory: Some(count << 20), ..unlimited() }
+}
+
+/// A scratch folder at which the relative paths of scripts start.
+pub struct Folder(pub tempfile::TempDir);
+
+impl Folder {
+    pub fn with(files: &[(&str, &[u8])]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, bytes) in files {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, bytes)).unwrap();
+        }
+        Self(folder)
+    }
+
+    pub fn run_within(&self, limits: Limits, script: &str) -> Result<String> {
+        let mut vm = new_vm(limits);
+        zengl_modules::set_invocation(
+            &mut vm,
+            Invocation { base: self.0.path().into(), ..Invocation::default() },
+        );
+        run_on(vm, script)
+    }
+
+    /// What the script prints, or else its error.
+    pub fn run(&self, script: &str) -> String {
+        let text = self.run_within(unlimited(), script).unwrap_or_else(|fault| fault.message().into());
+        text.replace(&format!("{}/", self.0.path().display()), "")
+    }
 }

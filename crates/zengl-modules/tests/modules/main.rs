@@ -6,8 +6,18 @@ mod byte_order_mark;
 mod c_library;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod c_structs;
+mod csv;
+mod dates;
+mod files;
 mod harness;
+mod http;
+mod json;
+mod lists;
 mod manual;
 mod patterns;
+#[cfg(unix)]
+mod programs;
 mod properties;
 mod reading;
+mod sandbox;
+mod text;

@@ -1,8 +1,9 @@
-//! Corners of `pcre` in which the engines beneath it differ from PCRE.
+//! What `pcre` adds to PCRE2: flags, iteration, groups and limits.
 
 use proptest::prelude::*;
+use zengl_vm::Limits;
 
-use crate::harness::{assert_fails, call_on_text, new_vm, run, seeded, unlimited};
+use crate::harness::{assert_fails, assert_prints, call_on_text, new_vm, run, seeded, unlimited};
 
 fn replace(pattern: &str, subject: &str, flags: &str) -> zengl_vm::Result<String> {
     call_on_text(&mut new_vm(unlimited()), "pcreReplace", &[pattern, "<{0}>", subject, flags])
@@ -17,11 +18,18 @@ fn syntax_has_its_perl_meaning() {
         ("[a&&b]+", "a&b", "", "<a&b>"),
         ("[[a]+", "[a]", "", "<[a>]"),
         ("[]a]+", "a]", "", "<a]>"),
-        (r"[\d-z]+", "1-z a", "", "<1-z> a"),
         (r"[^\W\d]+", "ab1 _", "", "<ab>1 <_>"),
         ("[^k]", "kK-", "i", "kK<->"),
-        ("k", "K\u{212a}", "iu", "<K>\u{212a}"),
-        ("a{,2}|x{", "a{,2} x{", "", "<a{,2}> <x{>"),
+        ("k", "K\u{212a}", "iu", "<K><\u{212a}>"),
+        ("a*", "baac", "", "<>b<aa><>c<>"),
+        ("|a", "a", "", "<><a><>"),
+        (r"\((?:[^()]|(?R))*\)", "f((a)b)", "", "f<((a)b)>"),
+        ("\u{8}a[\u{8}]", "ba\u{8} a\u{8}", "", "ba\u{8} <a\u{8}>"),
+        ("a b # c", "ab", "x", "<ab>"),
+        ("a+", "aa", "U", "<a><a>"),
+        ("a", "aaba", "Ag", "<a><a>ba"),
+        ("a$", "a\n", "D", "a\n"),
+        (r"\w", "éa", "u", "é<a>"),
         (r"\<a\>", "<a>", "", "<<a>>"),
         (r"\Q.*\E+", "a.**", "", "a<.**>"),
         ("(?x) a + # many\n b", "aab", "", "<aab>"),
@@ -35,7 +43,6 @@ fn syntax_has_its_perl_meaning() {
         (r"(?<=a)[^\x00-\x7f]", "a中b", "u", "a<中>b"),
         ("a(?:$)?", "x\na\n", "", "x\n<a>\n"),
         ("(?=a)?a", "ba", "", "b<a>"),
-        (r"\b+a(?=)", "a", "u", "<a>"),
         (r"^[\p{L}\p{N}]{1,255}$", "é1", "u", "<é1>"),
         (r"\101\0", "A\0", "", "<A\0>"),
     ] {
@@ -52,7 +59,7 @@ fn a_group_that_is_repeated_no_times_keeps_its_number() {
 
 #[test]
 fn bad_patterns_are_errors() {
-    for pattern in ["(", ")", "[a", "*a", "a**", r"\", "[z-a]", r"\y", r"\2", "(?R)", r"\x{100}", "a{3,2}"] {
+    for pattern in ["(", ")", "[a", "*a", "a**", r"\", "[z-a]", r"\y", r"\2", r"\x{100}", "a{3,2}"] {
         assert!(replace(pattern, "a", "").expect_err(pattern).message().contains("bad pattern"), "{pattern}");
     }
     assert!(replace(&("(".repeat(50_000) + &")".repeat(50_000)), "a", "").is_err());
@@ -60,40 +67,69 @@ fn bad_patterns_are_errors() {
 }
 
 #[test]
-fn exponential_patterns_end() {
-    assert_eq!(run("print pcreMatch('^(a+)+$', strRepeat('a', 5000) + 'b', &m);").unwrap(), "0");
-    let outcome = run(r"print pcreMatch('^(a|aa)+\1b(?!x)c$', strRepeat('a', 200) + 'bxc', &m);");
-    assert!(outcome.map_or_else(|fault| fault.message().contains("backtracks"), |output| output == "0"));
+fn endless_backtracking_is_an_error() {
+    assert_fails("pcreMatch('^(a+)+$', strRepeat('a', 5000) + 'b', &m);", "backtracks too much");
+}
+
+#[test]
+fn a_repeated_group_matches_ten_megabytes() {
+    assert_prints(r"print pcreFind('(.|\n)*', strRepeat('abcd\n', 2000000))['end'];", "10000000");
+}
+
+#[test]
+fn flags_are_checked() {
+    assert_fails("pcreMatch('a', 'a', &m, 'I');", "`I` is not a flag");
+}
+
+#[test]
+fn named_groups_are_keys() {
+    assert_prints(
+        r"print pcreFind('(?<y>\d+)-(x)?(?<d>\d)', '24-3')['groups'];",
+        "{0: '24-3', 'y': '24', 2: null, 'd': '3'}",
+    );
+    assert_prints(r"pcreMatchAll('(?<n>\d)', '1 2', &m); print m['n'];", "['1', '2']");
+    assert_prints("pcreMatch('(?<v>a)|(?<v>b)', 'b', &m); print m['v'];", "b");
+}
+
+#[test]
+fn a_search_starts_where_it_is_told() {
+    assert_prints(
+        "print pcreFind('(?<=a)a', 'aa', 1)['start'], show(pcreFind('', 'a', 2)), pcreFind('a', 'aa', -1)['start'];",
+        "1 null 1",
+    );
+    assert_fails("pcreFind('.', 'é', 1, 'u');", "inside a character");
+    assert_fails(
+        "s = strRepeat('é', 999); pcreFind('.', s, 0, 'u'); pcreFind('.', strSub(s, 1), 0, 'u');",
+        "not valid UTF-8",
+    );
+    // This would take hours if each search checked the whole subject.
+    let script = "s = strRepeat('é', 500000); for(at = 0; m = pcreFind('.', s, at, 'u'); at = m['end']) n++; endfor print n;";
+    assert_prints(script, "500000");
+}
+
+#[test]
+fn splitting_keeps_empty_pieces_but_makes_none() {
+    assert_prints(
+        "print pcreSplit(',', ',a,'), pcreSplit('', 'é中', 'u'), pcreSplit(' *', 'a bc'), pcreSplit(',', '');",
+        "['', 'a', ''] ['é', '中'] ['a', 'b', 'c'] ['']",
+    );
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(300))]
 
-    /// A lookahead that always holds moves a pattern from the automata to the backtracker.
     #[test]
-    fn both_engines_agree(
-        pattern in r"((\^|\$|\\b)|([ab.]|\\n|\\s|\[\^a\]|\(a\|ab\))(\*|\+\?|\?)?){1,4}",
-        subject in "[ab \n]{0,6}",
-        flags in "m?s?u?",
-    ) {
-        let forced = format!(r"(?!\x01){pattern}");
-        prop_assert_eq!(replace(&pattern, &subject, &flags).unwrap(), replace(&forced, &subject, &flags).unwrap());
+    fn a_quoted_text_matches_itself(text in r"[ -~\x00-\x1fé]{1,12}", flags in "x?u?") {
+        let quoted = call_on_text(&mut new_vm(unlimited()), "pcreQuote", &[&text]).unwrap();
+        prop_assert_eq!(replace(&quoted, &text, &flags).unwrap(), format!("<{text}>"));
     }
 
-    /// Most of these skip the automata when the match is near.
     #[test]
-    fn direct_matches_agree_with_the_backtracker(
-        pattern in concat!(
-            r"\^?((a|b|-|[.]|\\d|\\w|\[\^a\]|\[ab\]|\((ab\|b|a\|ab|1-\|-1|a\+b|\\w-\?|\(a\)\|b)\))",
-            r"(\*|\+|\?|\*\?|\+\?|\{2\}|\{1,2\})?|\((a|[.]|\\d|\\w)[*+]\??\)|é|\\b){1,4}\$?"
-        ),
-        subject in "( {150,170})?[ab1 é-]{0,10}",
-        flags in "i?u?",
+    fn a_time_limit_changes_no_result(
+        pattern in r"((\^|\$|\\b)|([ab.]|\\n|\\s|\[\^a\]|\(a\|ab\))(\*|\+\?|\?)?){1,4}",
+        subject in "[ab \n]{0,6}( {600})?",
     ) {
-        let vm = &mut new_vm(unlimited());
-        let mut replace = |pattern: &str| {
-            call_on_text(vm, "pcreReplace", &[pattern, "<{0}|{1}|{2}>", &subject, &flags]).unwrap()
-        };
-        prop_assert_eq!(replace(&pattern), replace(&format!(r"(?!\x01){pattern}")));
+        let vm = &mut new_vm(Limits { timeout: Some(std::time::Duration::MAX), ..unlimited() });
+        prop_assert_eq!(call_on_text(vm, "pcreReplace", &[&pattern, "<{0}>", &subject]).unwrap(), replace(&pattern, &subject, "").unwrap());
     }
 }

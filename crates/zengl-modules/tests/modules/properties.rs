@@ -59,14 +59,14 @@ proptest! {
     }
 
     #[test]
-    fn floats_and_any_bytes_survive_json(x in proptest::num::f64::NORMAL | proptest::num::f64::SUBNORMAL, blob: Vec<u8>) {
+    fn floats_and_any_text_survive_json(x in proptest::num::f64::NORMAL | proptest::num::f64::SUBNORMAL, blob in "(?s).*") {
         let vm = &mut new_vm(unlimited());
         let [x_back, blob_back] = [value(vm, x), text(vm, &blob)].map(|value| {
             let json = call(vm, "bltJsonEncode", &[&value]).unwrap();
             call(vm, "bltJsonDecode", &[&json]).unwrap()
         });
         prop_assert_eq!(vm.inspect(|cx| x_back.get_as::<f64>(cx).unwrap()), x);
-        prop_assert_eq!(bytes(vm, &blob_back), blob);
+        prop_assert_eq!(bytes(vm, &blob_back), blob.into_bytes());
     }
 
     #[test]

@@ -122,6 +122,12 @@ impl<'v> ArrayBuilder<'v> {
         self.0.0.set_key(cx.raw(), Key::new(key.into().0)?, value.into().read()?.0)
     }
 
+    /// The number of elements so far.
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.0.count()
+    }
+
     /// The array.
     #[inline(always)]
     pub fn finish(self) -> Array<'v> {

@@ -140,6 +140,8 @@ impl<'v> Context<'v> {
         /// The function of that name in the first module in use that has one.
         fn module_function(self: &Self, name: &[u8]) -> Result<&ModuleFunction>;
 
+        /// Whether the input, the output and the error stream are the process's own, not a host's.
+        fn has_process_streams(self: &Self) -> [bool; 3];
         /// Writes to the output.
         fn write(self: &mut Self, bytes: &[u8]) -> Result<()>;
         /// Writes to the error stream, which has no buffer.

@@ -65,7 +65,7 @@ arguments! {
     Value<'v>, "a value" => Some;
     Passed<'v>, "a value", IS_READ = false => |value| Some(Passed(value));
     i64, "an integer" => Value::as_int;
-    bool, "an integer" => |value| value.as_int().map(|flag| flag != 0);
+    bool, "true or false" => |value| value.as_int().map(|flag| flag != 0);
     usize, "an integer that is not negative" => |value| value.as_int()?.try_into().ok();
     f64, "a number" => |value| value.as_float().or(value.as_int().map(|n| n as f64));
     Number<'v>, "a number" => |value| value.as_int().map(Value::int).or(value.as_float().map(Value::float)).map(Number);
@@ -174,7 +174,7 @@ impl Root {
     }
 }
 
-/// What a module function may give. `()` is 0, and a truth is 1 or 0.
+/// What a module function may give. `()` and `None` are null.
 pub trait Outcome<'v> {
     /// The script's value for it.
     fn into_value(self, cx: &mut Context<'v>) -> Result<Value<'v>>;
@@ -207,5 +207,12 @@ impl<'v, T: Outcome<'v>> Outcome<'v> for Result<T> {
     #[inline(always)]
     fn into_value(self, cx: &mut Context<'v>) -> Result<Value<'v>> {
         self?.into_value(cx)
+    }
+}
+
+impl<'v, T: Outcome<'v>> Outcome<'v> for Option<T> {
+    #[inline(always)]
+    fn into_value(self, cx: &mut Context<'v>) -> Result<Value<'v>> {
+        self.map_or(Ok(Value::NULL), |outcome| outcome.into_value(cx))
     }
 }

@@ -135,7 +135,7 @@ pub struct Described {
 
 #[doc(hidden)]
 pub struct Signature {
-    text: [u8; 96],
+    text: [u8; 112],
     length: usize,
     least: usize,
     most: Option<usize>,
@@ -180,8 +180,6 @@ impl Signature {
                 self.push(b"0e");
                 self.push(octal);
             }
-            b"true" => self.push(b"1"),
-            b"false" => self.push(b"0"),
             other => self.push(other),
         }
     }

@@ -107,6 +107,12 @@ impl Value<'_> {
         fn read(self) -> Result<Self>;
     }
 
+    /// The number that a string with these bytes is, if it is one.
+    #[inline]
+    pub fn parse_number(text: &[u8]) -> Option<Self> {
+        semantics::number::parse(text).map(Self::wrap)
+    }
+
     /// Whether it holds as a condition.
     #[inline]
     pub fn is_true(self) -> Result<bool> {

@@ -83,12 +83,12 @@ pub(super) enum Direction {
     Out,
 }
 
+#[cfg(not(any(unix, windows)))]
+pub(super) use std::io::IsTerminal as Descriptor;
 #[cfg(unix)]
 pub(super) use std::os::fd::AsRawFd as Descriptor;
 #[cfg(windows)]
 pub(super) use std::os::windows::io::AsRawHandle as Descriptor;
-#[cfg(not(any(unix, windows)))]
-pub(super) use std::io::IsTerminal as Descriptor;
 
 /// Waits only briefly, so that the caller can look at the limits in between.
 #[cfg(unix)]

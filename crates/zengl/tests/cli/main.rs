@@ -12,4 +12,5 @@ mod pipes;
 mod prompt;
 mod scratch;
 mod shipping;
+mod testing;
 mod writing;

@@ -12,7 +12,7 @@ use zengl_vm::{Fault, Result, fault};
 
 use super::parse::{Node, parse};
 use crate::cache::Cache;
-use crate::{Invocation, system};
+use crate::system;
 
 pub struct Template {
     pub text: Vec<u8>,
@@ -63,13 +63,13 @@ impl Loader {
 
 fn read<'v>(cx: &mut Context<'v>, name: &[u8]) -> Result<Str<'v>> {
     let path = system::path(cx, name)?;
-    let first = match path.strip_prefix("/") {
-        Ok(under_site) => under_site.to_owned(),
-        Err(_) => cx.state::<RefCell<Invocation>>().borrow().folder.join(path),
+    let first = match name.strip_prefix(b"/") {
+        Some(under_site) => system::path(cx, under_site)?,
+        None => system::program_folder(cx).join(system::as_path(name)?),
     };
     let text = match system::read_file(cx, &first)? {
-        Err(error) if system::is_missing(&error) => system::read_file(cx, path)?,
+        Err(error) if system::is_missing(&error) => system::read_file(cx, &path)?,
         outcome => outcome,
     };
-    text.map_err(system::failure("read the template", path))
+    text.map_err(system::failure("read the template", &path))
 }

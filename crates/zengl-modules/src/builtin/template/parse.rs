@@ -25,7 +25,6 @@ pub enum Node {
 pub enum Filter {
     Escape,
     Verbatim,
-    Decode,
 }
 
 /// `error` words what is wrong at an offset.
@@ -73,8 +72,7 @@ pub fn parse(cx: &Context, text: &[u8], error: impl Fn(usize, &str) -> Fault) ->
                 }
             }
             Some(b'>') => nodes.push(Node::Partial(name)),
-            Some(b'{') => nodes.push(Node::Value(name, Filter::Verbatim)),
-            Some(b'&') => nodes.push(Node::Value(name, Filter::Decode)),
+            Some(b'{' | b'&') => nodes.push(Node::Value(name, Filter::Verbatim)),
             _ => nodes.push(Node::Value(name, Filter::Escape)),
         }
     }

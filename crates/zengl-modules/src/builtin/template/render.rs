@@ -100,12 +100,13 @@ fn section<'v>(
     }
     let mut block = Block::new(source.clone(), body, None);
     match value.as_table().filter(|_| !inverted) {
-        Some(record) if record.is_map() || record.key_at(0).is_some() => block.context = Some(value),
-        Some(list) => {
+        Some(list)
+            if !list.is_map() && list.next_set(0).is_some_and(|first| list.key_at(first).is_none()) =>
+        {
             block.repeats = Some((list, 0));
             block.repeat()?;
         }
-        None => {}
+        _ => block.context = (!inverted).then_some(value),
     }
     Ok(Some(block))
 }
@@ -119,15 +120,10 @@ fn look_up<'v>(
     suits: impl Fn(&Value<'v>) -> bool,
 ) -> Result<Option<Value<'v>>> {
     if name == b"." {
-        return Ok(open
-            .iter()
-            .rfind(|block| block.repeats.is_some())
-            .and_then(|block| block.context)
-            .filter(suits));
+        return Ok(open.iter().rev().find_map(|block| block.context).filter(suits));
     }
-    let whole = look_up_key(cx, open, name, &suits)?;
-    if whole.is_some() || !name.contains(&b'.') {
-        return Ok(whole);
+    if !name.contains(&b'.') {
+        return look_up_key(cx, open, name, suits);
     }
     let mut path = name.split(|&byte| byte == b'.');
     let head = look_up_key(cx, open, path.next().unwrap_or_default(), |_| true)?;
@@ -165,10 +161,5 @@ fn write_value<'v>(cx: &Context<'v>, value: Value<'v>, filter: Filter, out: &mut
     match filter {
         Filter::Escape => append_html(cx, out, text),
         Filter::Verbatim => cx.append(out, text),
-        Filter::Decode => text.utf8_chunks().try_for_each(|chunk| {
-            cx.poll().and_then(|()| cx.check_memory(out.len() + 2 * chunk.valid().len()))?;
-            cx.append(out, html_escape::decode_html_entities(chunk.valid()).as_bytes())?;
-            cx.append(out, chunk.invalid())
-        }),
     }
 }

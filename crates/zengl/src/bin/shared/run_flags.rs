@@ -37,7 +37,7 @@ pub struct RunFlags {
     /// Stop with an error when calls nest deeper than this [default: 2000000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     max_depth: Option<u32>,
-    /// Allow no files, folders or environment, and includes only from the script's folder and below
+    /// Allow no files, programs, network or environment, and includes only from the script's folder and below
     #[arg(long)]
     sandbox: bool,
     /// Show each instruction as it runs, with the registers and the stack, on standard error
@@ -82,7 +82,10 @@ impl RunFlags {
         self.install_jit(&mut vm);
         zengl_modules::install(&mut vm);
         let arguments = arguments.iter().map(|argument| argument.as_encoded_bytes().to_vec()).collect();
-        zengl_modules::set_invocation(&mut vm, Invocation { arguments, folder: Invocation::folder_of(file) });
+        zengl_modules::set_invocation(
+            &mut vm,
+            Invocation { arguments, program: file.to_owned(), ..Invocation::default() },
+        );
         vm
     }
 
@@ -126,7 +129,9 @@ impl RunFlags {
             stopping::at_the_latest(timeout);
         }
         profile.around(vm, &inputs, |vm| {
-            vm.load(program).and_then(|()| vm.run()).map_err(|fault| fault::report(&fault, folder, source))
+            let outcome = vm.load(program).and_then(|()| vm.run());
+            zengl_modules::remove_temporary_folders(vm);
+            outcome.map_err(|fault| fault::report(&fault, folder, source))
         })
     }
 }

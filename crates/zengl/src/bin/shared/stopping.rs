@@ -1,7 +1,9 @@
 //! Stops a run from outside: at Ctrl-C, SIGTERM and SIGHUP, and when it overruns its time limit where the VM cannot look.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::{
+    AtomicPtr, AtomicU8,
+    Ordering::{Acquire, Relaxed, Release},
+};
 use std::time::Duration;
 
 use zengl_vm::Interrupter;
@@ -14,7 +16,8 @@ const INTERRUPTED: u8 = 130;
 /// How long the VM has to stop by itself, with its output flushed and its place reported.
 const GRACE: Duration = Duration::from_secs(1);
 
-static RUNNING: OnceLock<Interrupter> = OnceLock::new();
+/// Stops the latest VM. None is ever freed, since a handler may be using it.
+static RUNNING: AtomicPtr<Interrupter> = AtomicPtr::new(std::ptr::null_mut());
 
 /// The number of the signal that has asked the process to end, or 0.
 static TERMINATED_BY: AtomicU8 = AtomicU8::new(0);
@@ -29,15 +32,20 @@ pub fn status() -> u8 {
     termination_status().unwrap_or(INTERRUPTED)
 }
 
+fn set_running(interrupter: Interrupter) {
+    RUNNING.store(Box::into_raw(Box::new(interrupter)), Release);
+}
+
 fn interrupt() {
-    if let Some(running) = RUNNING.get() {
+    // SAFETY: it is null, or from `set_running`.
+    if let Some(running) = unsafe { RUNNING.load(Acquire).as_ref() } {
         running.interrupt();
     }
 }
 
 /// Makes the first Ctrl-C stop the script in order. A second one kills the process.
 pub fn on_ctrl_c(interrupter: Interrupter) {
-    _ = RUNNING.set(interrupter);
+    set_running(interrupter);
     // The libraries for this start a thread, which costs start-up time, and resume a blocked read.
     #[cfg(unix)]
     {
@@ -55,7 +63,7 @@ pub struct Orderly(#[cfg(unix)] [(libc::c_int, libc::sigaction); 2]);
 
 /// Makes SIGTERM and SIGHUP stop the script in order, while the result lives.
 pub fn on_termination(interrupter: Interrupter) -> Orderly {
-    _ = RUNNING.set(interrupter);
+    set_running(interrupter);
     #[cfg(unix)]
     {
         /// These signals often come in pairs, so what kills a run that cannot stop is a clock, not the second.

@@ -15,6 +15,7 @@ mod run;
 #[path = "../shared/mod.rs"]
 mod shared;
 mod source;
+mod test;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -52,6 +53,8 @@ enum Command {
     Dap(debug::Setting),
     /// Report errors and likely mistakes, and write nothing
     Check(check::Check),
+    /// Run the functions test* of each *_test.zl
+    Test(test::Test),
     /// Format scripts in place
     Fmt(fmt::Fmt),
     /// Start an interactive prompt
@@ -93,6 +96,7 @@ fn execute(Cli { command, run }: Cli) -> Outcome {
         Some(Command::Bundle(command)) => command.execute(),
         Some(Command::Man { folder }) => man_pages(&folder),
         Some(Command::Check(command)) => command.execute(),
+        Some(Command::Test(command)) => command.execute(),
         Some(Command::Fmt(command)) => command.execute(),
         Some(Command::Repl(command)) => command.execute(),
         Some(Command::Lsp { source, stdio: _ }) => {

@@ -10,7 +10,6 @@ use super::tokens::Tokens;
 struct Decoder<'a, 'v> {
     cx: &'a mut Context<'v>,
     tokens: Tokens<'a>,
-    /// `None` is `null`.
     items: Vec<Value<'v>>,
     keys: Vec<Str<'v>>,
     /// Records repeat their keys, which then share one string and its hash.

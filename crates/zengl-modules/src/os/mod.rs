@@ -1,10 +1,15 @@
 //! The module `os`.
 
+mod child;
+#[cfg(feature = "options")]
+mod command_line;
+mod run;
+
 use std::cell::RefCell;
 use std::{env, fs};
 
 use bstr::ByteSlice;
-use zengl_vm::module::{Array, Value};
+use zengl_vm::module::{Array, Str, Value};
 use zengl_vm::{Fault, Module, Result, fault, module, module_functions};
 
 use crate::Invocation;
@@ -14,11 +19,16 @@ use crate::system::{self, failure};
 
 pub const MODULE: Module = module!(
     "os",
-    "Arguments, the environment, clocks and folders.
+    "Arguments, the environment, clocks, folders and other programs.
 
-A relative path starts at the working directory. In the sandbox, the functions that take a path and `osEnv`
-are errors. No module starts another program or opens a network connection.",
-    [FUNCTIONS]
+A relative path starts at the working directory. In the sandbox, the functions that take a path, `osEnv`, `osScriptDir` and
+`osRun` are errors.",
+    [
+        FUNCTIONS,
+        #[cfg(feature = "options")]
+        command_line::FUNCTIONS,
+        run::FUNCTIONS,
+    ]
 );
 
 module_functions! {
@@ -43,6 +53,16 @@ module_functions! {
             (None, Some(default)) => Ok(default),
             (text, _) => Ok(cx.new_string(text.unwrap_or_default().as_encoded_bytes())?.into()),
         }
+    }
+
+    /// The absolute path of the folder that the program file is in, after links are followed.
+    /// ```zengl
+    /// print osIsDir(osScriptDir()); // 1
+    /// ```
+    "osScriptDir" [Reads] => fn(cx) -> Result<Str> {
+        cx.require_system_access()?;
+        let folder = system::program_folder(cx).join(".");
+        cx.new_string(folder.canonicalize().map_err(failure("find", &folder))?.as_os_str().as_encoded_bytes())
     }
 
     /// Flushes output and ends the program with status `n`, from 0 to 255.
@@ -82,7 +102,7 @@ module_functions! {
     /// print strJoin(osListDir('logs'), ' '); // a.txt b.txt
     /// ```
     "osListDir" [Reads] => fn(cx, path: &[u8]) -> Result<Array> {
-        let path = system::path(cx, path)?;
+        let path = &system::path(cx, path)?;
         let mut names = cx.new_array(0)?;
         for entry in fs::read_dir(path).map_err(failure("list", path))? {
             let name = cx.new_string(entry.map_err(failure("list", path))?.file_name().as_encoded_bytes())?;
@@ -98,7 +118,7 @@ module_functions! {
     /// print bltFileExists('final.txt'); // 1
     /// ```
     "osRename" [Reads] => fn(cx, from: &[u8], to: &[u8]) -> Result<()> {
-        let from = system::path(cx, from)?;
+        let from = &system::path(cx, from)?;
         fs::rename(from, system::path(cx, to)?).map_err(failure("rename", from))
     }
 
@@ -109,7 +129,7 @@ module_functions! {
     /// print osIsDir('empty'); // 0
     /// ```
     "osRemoveDir" [Reads] => fn(cx, path: &[u8]) -> Result<()> {
-        let path = system::path(cx, path)?;
+        let path = &system::path(cx, path)?;
         fs::remove_dir(path).map_err(failure("remove the folder", path))
     }
 }

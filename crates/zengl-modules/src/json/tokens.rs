@@ -1,6 +1,6 @@
 //! The tokens of JSON: white space and comments, strings and numbers.
 
-use memchr::{memchr, memmem};
+use memchr::{memchr2, memmem};
 use zengl_vm::module::Value;
 use zengl_vm::{Fault, Result, fault};
 
@@ -12,6 +12,14 @@ pub struct Tokens<'t> {
     rest: &'t [u8],
     /// The latest string, if it had escapes.
     unescaped: Vec<u8>,
+}
+
+pub fn check_encoding(text: &[u8]) -> Result<()> {
+    str::from_utf8(text).map(drop).map_err(|error| {
+        let mut tokens = Tokens::new(text);
+        tokens.rest = &text[error.valid_up_to()..];
+        tokens.error("the text is not UTF-8; `fileText` and `strDecode` read other encodings")
+    })
 }
 
 impl<'t> Tokens<'t> {
@@ -27,8 +35,8 @@ impl<'t> Tokens<'t> {
         let column =
             characters::split(before.rsplit(|&byte| byte == b'\n').next().unwrap_or(before)).count() + 1;
         match self.text {
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
-                fault!("the text is UTF-16, but JSON must be saved as UTF-8")
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [0, _, 0, ..] | [_, 0, _, 0, ..] => {
+                fault!("the text is UTF-16, but JSON must be UTF-8; `fileText` and `strDecode` convert it")
             }
             _ => fault!("malformed JSON at line {line}, column {column}: {problem}"),
         }
@@ -48,7 +56,7 @@ impl<'t> Tokens<'t> {
 
     fn skip_comment(&mut self) -> Result<()> {
         self.rest = match self.rest {
-            [_, b'/', body @ ..] => &body[memchr(b'\n', body).unwrap_or(body.len())..],
+            [_, b'/', body @ ..] => &body[memchr2(b'\n', b'\r', body).unwrap_or(body.len())..],
             [_, b'*', body @ ..] => {
                 &body[memmem::find(body, b"*/").ok_or_else(|| self.error("a comment is not closed"))? + 2..]
             }
@@ -88,7 +96,9 @@ impl<'t> Tokens<'t> {
         self.unescaped.clear();
         self.unescaped.extend_from_slice(start);
         while !self.take_word(b"\"") {
-            let [_, letter, rest @ ..] = self.rest else { return Err(self.error("a string is not closed")) };
+            let escape @ [_, letter, rest @ ..] = self.rest else {
+                return Err(self.error("a string is not closed"));
+            };
             self.rest = rest;
             match letter {
                 b'b' => self.unescaped.push(8),
@@ -97,7 +107,15 @@ impl<'t> Tokens<'t> {
                 b'r' => self.unescaped.push(b'\r'),
                 b't' => self.unescaped.push(b'\t'),
                 b'u' => self.unicode_escape()?,
-                other => self.unescaped.push(*other),
+                b'"' | b'\\' | b'/' => self.unescaped.push(*letter),
+                _ => {
+                    self.rest = escape;
+                    let letter =
+                        String::from_utf8_lossy(characters::split(&escape[1..]).next().unwrap_or_default());
+                    return Err(
+                        self.error(&format!("`\\{letter}` is no escape; a backslash is written `\\\\`"))
+                    );
+                }
             }
             let plain = self.plain();
             self.unescaped.extend_from_slice(plain);
