@@ -10,7 +10,7 @@ use crate::{Address, BinaryOperator as Operator, Instruction, PoolBuilder, Step}
 /// One way to write an instruction.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Form {
-    /// As a listing spells it. `MOV` and `PUSH` have two forms each.
+    /// As a listing spells it. A few mnemonics have two forms.
     pub mnemonic: &'static str,
     /// What each operand is.
     pub operands: &'static [&'static str],
@@ -130,7 +130,7 @@ instruction_set! {
     41 "ITER_NEXT" (target: Target) [IterNext(target)] "Moves the iteration on top of the stack to its next element, or jumps if there is none.";
     42 "ITER_KEY" () [IterKey] "AX = the key of the iteration's element, or its index if it has none.";
     43 "ITER_VALUE" () [IterValue] "AX = the value of the iteration's element.";
-    44 "ITER_END" () [IterEnd] "Pops the iteration.";
+    44 "ITER_END" () [IterEnd] "Pops the iteration. AX is kept.";
 
     45 "print" (source: Src) [Print(source)] "Writes AX, a variable or a constant, and a line end.";
     46 "USE" (name: Const) [Use(name)] "Loads the module of that name.";
@@ -161,5 +161,27 @@ instruction_set! {
     69 "PLUS_ASSIGN" () [Binary(Operator::AddAssign)] "As PLUS, for +=. If BX is a string, a number or bool in AX is an error, and null gives BX unless that is a number other than the empty string, which is an error too.";
     70 "SHOW" () [Show] "AX = the text that print shows for AX.";
     71 "NEW_MAP" () [NewMap] "AX = a new empty map.";
-    72 "PUSH_FIELD" (slot: Count, name: Const) [PushField(slot, name)] "Pushes the index for a field of a declared class: slot n of an array, or the key of that name in a map.";
+    72 "PUSH_FIELD" (slot: Count, name: Const) [PushField(slot, name)] "Pushes the index for a field of a declared class: slot n of an array, or what has that name in a map or an instance.";
+    73 "PUSH_NAME" (name: Const) [PushName(name)] "Pushes the index for .name where no class is declared.";
+    74 "POP_PATH" () [PopPath] "Pops the indexes of an element access. AX is kept.";
+
+    75 "NEW_ARRAY" (count: Count) [NewArray(count)] "Pops n values; AX = a new array of them.";
+    76 "NEW_MAP" (count: Count) [NewMapOf(count)] "Pops n pairs of a key and then a value; AX = a new map of them.";
+    77 "NEW_INSTANCE" (class: ClassNumber, fields: Const) [NewInstance(class, fields)] "Pops a value for each field that the string names; AX = a new instance, whose other fields are null.";
+    78 "UNPACK" (index: Count) [Unpack(index)] "Pushes element n of the array in AX, which must have it. AX is kept.";
+    79 "FORMAT" (directive: Const) [Format(directive)] "AX = the text that sprintf makes of AX with % and the directive.";
+
+    80 "FUNCTION" (entry: Target) [Function(entry)] "AX = the named function that starts there.";
+    81 "MODULE_FUN" (name: Const) [ModuleFunction(name)] "AX = the module function of that name.";
+    82 "CLOSURE" (entry: Target) [Closure(entry)] "AX = a new anonymous function that starts there, with the captures that follow this instruction.";
+    83 "CAP_VALUE" (variable: Var) [CaptureValue(variable)] "The closure's next capture is a copy of what the variable holds, and never changes.";
+    84 "CAP_SHARED" (variable: Var) [CaptureShared(variable)] "The closure's next capture is the variable itself.";
+    85 "RENEW" (variable: Var) [Renew(variable)] "Replaces the variable by a new one that holds the same. Closures and references keep the old one.";
+    86 "CALL_VALUE" (name: Const) [CallValue(name)] "Calls the function pushed before the call, and pops it. If that is no function, calls the function of this name, unless the name is null.";
+    87 "CALL_METHOD" (name: Const) [CallMethod(name)] "Calls the first argument's method of that name, or else the function in its field of that name.";
+    88 "CALL_METHOD" (name: Const, class: ClassNumber) [CallMethodOf(name, class)] "The same, for a first argument that is declared with the class.";
+
+    89 "TRY" (handler: Target) [Try(handler)] "Pushes a handler. An error while it is on the stack pops it and all above it, puts the error in AX, and jumps there.";
+    90 "END_TRY" () [EndTry] "Pops the handler. AX is kept.";
+    91 "THROW" () [Throw] "Throws AX.";
 }

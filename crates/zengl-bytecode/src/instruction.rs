@@ -1,6 +1,6 @@
 //! The instructions of the accumulator machine. `docs/instructions.md` shows the sequences they form.
 
-use crate::{ConstantId, MemberId};
+use crate::{ClassId, ConstantId, MemberId};
 
 /// The position of an instruction in a program's code.
 pub type Address = u32;
@@ -122,6 +122,68 @@ pub enum Instruction {
     NewMap,
     /// `PUSH_FIELD slot "name"`: pushes the index for a field of a declared class.
     PushField(u32, ConstantId),
+    /// `PUSH_NAME "name"`: pushes the index for `.name` where no class is declared.
+    PushName(ConstantId),
+    /// `POP_PATH`: pops the indexes of an element access, and keeps AX.
+    PopPath,
+    /// `NEW_ARRAY n`: pops n values into a new array.
+    NewArray(u32),
+    /// `NEW_MAP n`: pops n pairs of a key and a value into a new map.
+    NewMapOf(u32),
+    /// `NEW_INSTANCE class "fields"`: pops a value for each of the named fields into a new instance.
+    NewInstance(ClassId, ConstantId),
+    /// `UNPACK n`: pushes element n of the array in AX, which must have it.
+    Unpack(u32),
+    /// `FORMAT "directive"`: AX = what `sprintf` makes of AX with `%` and the directive.
+    Format(ConstantId),
+    /// `FUNCTION n`: AX = the named function whose `FUNARG` is at n.
+    Function(Address),
+    /// `MODULE_FUN "name"`: AX = the module function of that name.
+    ModuleFunction(ConstantId),
+    /// `CLOSURE n`: AX = a new anonymous function, with the captures that follow this instruction.
+    Closure(Address),
+    /// `CAP_VALUE var`: the closure gets a copy of what the variable holds.
+    CaptureValue(Variable),
+    /// `CAP_SHARED var`: the closure gets the variable itself.
+    CaptureShared(Variable),
+    /// `RENEW var`: replaces the variable by a new one that holds the same.
+    Renew(Variable),
+    /// `CALL_VALUE name`: ends a call of the value pushed before it. The name is a string or null.
+    CallValue(ConstantId),
+    /// `CALL_METHOD "name"`: ends a call of a method of its first argument.
+    CallMethod(ConstantId),
+    /// `CALL_METHOD "name" class`: the same, where the first argument is declared with a class.
+    CallMethodOf(ConstantId, ClassId),
+    /// `TRY n`: pushes a handler.
+    Try(Address),
+    /// `END_TRY`: pops it.
+    EndTry,
+    /// `THROW`
+    Throw,
+}
+
+impl Instruction {
+    /// The variable that the instruction mentions.
+    #[inline]
+    pub fn variable(self) -> Option<Variable> {
+        match self {
+            Self::Load(_, Source::Variable(variable))
+            | Self::Print(Source::Variable(variable))
+            | Self::Store(variable)
+            | Self::Address(variable)
+            | Self::StepVariable(_, variable)
+            | Self::GetElement(variable)
+            | Self::SetElement(variable)
+            | Self::PeekElement(variable)
+            | Self::PutElement(variable)
+            | Self::ElementAddress(variable)
+            | Self::StepElement(_, variable)
+            | Self::CaptureValue(variable)
+            | Self::CaptureShared(variable)
+            | Self::Renew(variable) => Some(variable),
+            _ => None,
+        }
+    }
 }
 
 /// A register of the accumulator machine.
@@ -150,6 +212,8 @@ pub enum Variable {
     Argument(u32),
     /// `loc(n)`
     Local(u32),
+    /// `cap(n)`: a capture of the running closure.
+    Capture(u32),
 }
 
 /// What `MOV` and `print` read.

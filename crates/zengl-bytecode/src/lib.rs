@@ -1,5 +1,6 @@
 //! What the compiler writes and the VM reads: instructions, programs, and the check between them.
 
+mod class;
 pub mod file;
 mod forms;
 mod instruction;
@@ -10,9 +11,12 @@ mod pool;
 mod program;
 mod verify;
 
+pub use class::{Class, ClassId};
 pub use forms::{FORMS, Form};
 pub use instruction::{Address, BinaryOperator, Instruction, Register, Source, Step, Variable};
 pub use member::{Member, MemberId, MemberKind, Scalar, ScalarType};
 pub use pool::PoolBuilder;
 pub use program::{Constant, ConstantId, FunctionNames, LineEntry, Program};
-pub use verify::{Entry, Function, FunctionId, Shape, ShapeId, Verified, VerifyError, verify};
+pub use verify::{
+    Capture, Entry, Function, FunctionId, Handler, Shape, ShapeId, Verified, VerifyError, verify,
+};

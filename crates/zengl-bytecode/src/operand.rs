@@ -3,8 +3,8 @@
 use crate::file::{signed, unsigned};
 use crate::listing::{Word, Words, Writer};
 use crate::{
-    Address, Constant, ConstantId, Member, MemberId, MemberKind, PoolBuilder, Register, Scalar, ScalarType,
-    Source, Variable,
+    Address, ClassId, Constant, ConstantId, Member, MemberId, MemberKind, PoolBuilder, Register, Scalar,
+    ScalarType, Source, Variable,
 };
 
 pub(crate) trait Operand {
@@ -47,6 +47,7 @@ impl std::fmt::Display for Variable {
             Self::Global(index) => write!(f, "({index})"),
             Self::Argument(index) => write!(f, "arg({index})"),
             Self::Local(index) => write!(f, "loc({index})"),
+            Self::Capture(index) => write!(f, "cap({index})"),
         }
     }
 }
@@ -90,6 +91,9 @@ impl Operand for Reg {
 
 pub(crate) struct Var;
 
+/// The two low bits have no room for captures, so they pack as parameters with this bit set.
+const CAPTURE_BIT: u64 = 1 << 34;
+
 impl Operand for Var {
     type Value = Variable;
     const NAME: &str = "var";
@@ -99,17 +103,20 @@ impl Operand for Var {
             Variable::Global(index) => (0, index),
             Variable::Argument(index) => (1, index),
             Variable::Local(index) => (2, index),
+            Variable::Capture(index) => (CAPTURE_BIT | 1, index),
         };
         u64::from(index) << 2 | kind
     }
 
     #[inline(always)]
     fn unpack(number: u64, _: Address) -> Option<Variable> {
-        let index = u32::try_from(number >> 2).ok()?;
-        match number & 3 {
+        const CAPTURE: u64 = CAPTURE_BIT | 1;
+        let index = (number >> 2) as u32;
+        match number & !(u64::from(u32::MAX) << 2) {
             0 => Some(Variable::Global(index)),
             1 => Some(Variable::Argument(index)),
             2 => Some(Variable::Local(index)),
+            CAPTURE => Some(Variable::Capture(index)),
             _ => None,
         }
     }
@@ -125,6 +132,7 @@ impl Operand for Var {
             "" => Some(Variable::Global(index)),
             "arg" => Some(Variable::Argument(index)),
             "loc" => Some(Variable::Local(index)),
+            "cap" => Some(Variable::Capture(index)),
             _ => None,
         }
     }
@@ -246,6 +254,11 @@ macro_rules! plain_operand {
 plain_operand!(Count "n" u32, |count| count, |count| count,
     write: |count, out| out.word(count),
     read: |words, _| integer(words)
+);
+
+plain_operand!(ClassNumber "class" ClassId, ClassId, |id| id.0,
+    write: |id, out| out.word(id.0),
+    read: |words, _| integer(words).map(ClassId)
 );
 
 plain_operand!(Parameter "arg(i)" u32, |index| index, |index| index,

@@ -1,6 +1,6 @@
 //! A whole compiled script.
 
-use crate::{Address, Instruction, Member};
+use crate::{Address, Class, Instruction, Member};
 
 /// Code with its constants, names and source positions. Nothing in it is believed until it is verified.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -11,6 +11,8 @@ pub struct Program {
     pub constants: Vec<Constant>,
     /// The struct members that the code mentions.
     pub members: Vec<Member>,
+    /// The script's classes.
+    pub classes: Vec<Class>,
     /// The name of each global, `""` if it has none. Its length is the number of globals.
     pub globals: Vec<String>,
     /// The names of functions and their variables, in order of entry. A function need not have any.
@@ -71,10 +73,15 @@ impl Constant {
 pub struct FunctionNames {
     /// The address of its `FUNARG`.
     pub entry: Address,
-    /// `function`, or `Class.function` for a method.
+    /// `function`, `Class.function` for a method, or [`Self::ANONYMOUS`].
     pub name: String,
-    /// The parameters and then the locals, separated by spaces. One string loads faster than many.
+    /// The parameters, the locals and the captures, separated by spaces. One string loads faster than many.
     pub variables: String,
+}
+
+impl FunctionNames {
+    /// The name of every anonymous function.
+    pub const ANONYMOUS: &str = "<fun>";
 }
 
 /// The source position of a run of instructions.

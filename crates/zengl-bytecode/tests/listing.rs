@@ -4,11 +4,10 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use zengl_bytecode::listing::{Listing, assemble, quoted};
-use zengl_bytecode::{Constant, FORMS, Program, file};
+use zengl_bytecode::{Constant, FORMS, file};
 
-fn sample() -> Program {
-    file::decode(include_bytes!("../../../tests/formats/format-1.zlc")).unwrap()
-}
+const FORMAT_1: &[u8] = include_bytes!("../../../tests/formats/format-1.zlc");
+const FORMAT_2: &[u8] = include_bytes!("../../../tests/formats/format-2.zlc");
 
 #[test]
 fn a_bare_listing_assembles_however_it_is_saved() {
@@ -25,7 +24,7 @@ fn a_bare_listing_assembles_however_it_is_saved() {
 
 #[test]
 fn annotations_and_source_lines_are_only_comments() {
-    let program = sample();
+    let program = file::decode(FORMAT_1).unwrap();
     let sources = [vec!["x = '\r0 END;\u{1b}[31m';"; 50]];
     let text = Listing { annotated: true, sources: &sources, ..Listing::new(&program) }.to_string();
     assert!(
@@ -84,10 +83,11 @@ proptest! {
 
     #[test]
     fn an_edited_listing_is_refused_at_a_line_or_survives(
+        format in select(vec![FORMAT_1, FORMAT_2]),
         at: Index,
-        word in select(vec!["", "AX", "(1)", "loc(9)", "0", "-1", "4294967295", "1.5", "\"", "\"\\x\"", ";", "\n", ".line", "+9:9", "JMP", "名"]),
+        word in select(vec!["", "AX", "(1)", "loc(9)", "0", "-1", "4294967295", "1.5", "\"", "\"\\x\"", ";", "\n", ".line", ".class", "cap(0)", "null", "+9:9", "JMP", "名"]),
     ) {
-        let listing = Listing::new(&sample()).to_string();
+        let listing = Listing::new(&file::decode(format).unwrap()).to_string();
         let mut words: Vec<&str> = listing.split(' ').collect();
         *at.get_mut(&mut words) = word;
         let edited = words.join(" ");

@@ -8,7 +8,7 @@ use bincode::{BorrowDecode, Encode};
 
 use super::packed::{pack_code, pack_lines, unpack_code, unpack_lines};
 use crate::operand::SCALARS;
-use crate::{Constant, FunctionNames, Member, MemberKind, Program, Scalar};
+use crate::{Class, Constant, FunctionNames, Member, MemberKind, Program, Scalar};
 
 pub(super) fn encode(program: &Program, bytes: &mut Vec<u8>) {
     let mut out = Output(bytes);
@@ -34,9 +34,10 @@ pub(super) fn encode(program: &Program, bytes: &mut Vec<u8>) {
     });
     out.put(&program.files);
     out.put((program.lines.len() as u32, &pack_lines(&program.lines)[..]));
+    out.list(&program.classes, |out, class| out.put((&class.name, &class.fields, &class.methods)));
 }
 
-pub(super) fn decode(bytes: &[u8]) -> Option<Program> {
+pub(super) fn decode(bytes: &[u8], version: u32) -> Option<Program> {
     let mut input = Input(bytes);
     let program = Program {
         code: unpack_code(input.take()?, input.take()?)?,
@@ -66,6 +67,7 @@ pub(super) fn decode(bytes: &[u8]) -> Option<Program> {
         })?,
         files: input.list(Input::string)?,
         lines: unpack_lines(input.take()?, input.take()?)?,
+        classes: if version == 1 { Vec::new() } else { input.list(Input::class)? },
     };
     input.0.is_empty().then_some(program)
 }
@@ -94,6 +96,11 @@ impl<'a> Input<'a> {
 
     fn string(&mut self) -> Option<String> {
         self.take::<&str>().map(str::to_owned)
+    }
+
+    fn class(&mut self) -> Option<Class> {
+        let (name, fields) = (self.string()?, self.list(Self::string)?);
+        Some(Class { name, fields, methods: self.list(|input| Some((input.string()?, input.take()?)))? })
     }
 
     fn list<T>(&mut self, item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {

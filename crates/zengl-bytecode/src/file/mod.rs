@@ -38,9 +38,9 @@ pub fn decode(bytes: &[u8]) -> Result<Program, FileError> {
         return Err(if is_start { FileError::Truncated } else { FileError::NotCompiled });
     };
     let (version, rest) = rest.split_first_chunk().ok_or(FileError::Truncated)?;
-    match u32::from_le_bytes(*version) {
-        1..=VERSION => {}
-        other => return Err(FileError::Version(other)),
+    let version = u32::from_le_bytes(*version);
+    if !(1..=VERSION).contains(&version) {
+        return Err(FileError::Version(version));
     }
     let (length, rest) = rest.split_first_chunk().ok_or(FileError::Truncated)?;
     let (checksum, body) = rest.split_first_chunk().ok_or(FileError::Truncated)?;
@@ -49,7 +49,7 @@ pub fn decode(bytes: &[u8]) -> Result<Program, FileError> {
         return Err(FileError::Truncated);
     }
     let is_intact = body.len() as u64 == length && crc32fast::hash(body) == u32::from_le_bytes(*checksum);
-    is_intact.then(|| body::decode(body)).flatten().ok_or(FileError::Damaged)
+    is_intact.then(|| body::decode(body, version)).flatten().ok_or(FileError::Damaged)
 }
 
 /// Why a file could not be decoded.

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Write};
 
 use crate::{
-    Address, Constant, ConstantId, FunctionNames, Instruction, LineEntry, MemberId, Program, Variable,
+    Address, Class, Constant, ConstantId, FunctionNames, Instruction, LineEntry, MemberId, Program, Variable,
 };
 
 /// A program as text, by [`Display`].
@@ -58,6 +58,16 @@ impl<'a> Listing<'a> {
         self.line(f, DIM, directive)
     }
 
+    fn class(&self, f: &mut fmt::Formatter<'_>, index: usize, class: &Class) -> fmt::Result {
+        let names: Vec<_> =
+            [&class.name].into_iter().chain(&class.fields).map(|name| quoted(name.as_bytes())).collect();
+        self.line(f, DIM, format_args!(".class {index} {}", names.join(" ")))?;
+        for (name, entry) in &class.methods {
+            self.line(f, DIM, format_args!(".method {index} {} {entry}", quoted(name.as_bytes())))?;
+        }
+        Ok(())
+    }
+
     fn function(&self, f: &mut fmt::Formatter<'_>, function: &FunctionNames) -> fmt::Result {
         let (name, variables) = (quoted(function.name.as_bytes()), quoted(function.variables.as_bytes()));
         if self.annotated {
@@ -74,6 +84,9 @@ impl Display for Listing<'_> {
             for (index, name) in names.iter().enumerate() {
                 self.line(f, DIM, format_args!(".{directive} {index} {}", quoted(name.as_bytes())))?;
             }
+        }
+        for (index, class) in program.classes.iter().enumerate() {
+            self.class(f, index, class)?;
         }
         let mut runs = program.lines.chunk_by(|a, b| (a.file, a.line) == (b.file, b.line)).peekable();
         let mut functions = program.functions.iter().peekable();
@@ -108,24 +121,33 @@ impl Display for Listing<'_> {
 pub struct VariableNames<'a> {
     program: &'a Program,
     parameters: usize,
+    locals: usize,
     variables: Vec<&'a str>,
 }
 
 impl<'a> VariableNames<'a> {
     /// Starts before instruction 0.
     pub fn new(program: &'a Program) -> Self {
-        Self { program, parameters: 0, variables: Vec::new() }
+        Self { program, parameters: 0, locals: 0, variables: Vec::new() }
     }
 
-    /// The variable or function that the instruction at `address` mentions, if it has a name.
+    /// The variable, function or class that the instruction at `address` mentions, if it has a name.
     pub fn next(&mut self, address: Address) -> Option<&'a str> {
         let variable = match self.program.code[address as usize] {
             Instruction::FunctionEntry(parameters) => {
                 let names = self.program.function_at(address).map_or("", |function| &function.variables);
                 (self.parameters, self.variables) = (parameters as usize, names.split(' ').collect());
+                self.locals = 0;
                 return None;
             }
-            Instruction::Jump(target) => {
+            Instruction::PushLocal => {
+                self.locals += 1;
+                return None;
+            }
+            Instruction::NewInstance(class, _) | Instruction::CallMethodOf(_, class) => {
+                return self.program.classes.get(class.0 as usize).map(|class| &*class.name);
+            }
+            Instruction::Jump(target) | Instruction::Function(target) => {
                 return self.program.function_at(target).map(|function| &*function.name);
             }
             Instruction::DefaultArgument(index, _) => Variable::Argument(index),
@@ -135,6 +157,9 @@ impl<'a> VariableNames<'a> {
             Variable::Global(index) => self.program.globals.get(index as usize)?,
             Variable::Argument(index) => *self.variables.get(index as usize)?,
             Variable::Local(index) => *self.variables.get(self.parameters + index as usize)?,
+            Variable::Capture(index) => {
+                *self.variables.get(self.parameters + self.locals + index as usize)?
+            }
         };
         (!name.is_empty()).then_some(name)
     }

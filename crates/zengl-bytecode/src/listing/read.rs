@@ -5,7 +5,8 @@ use std::fmt;
 use super::words::{Word, Words, split};
 use crate::operand::{integer, text};
 use crate::{
-    Address, FORMS, FunctionNames, Instruction, LineEntry, PoolBuilder, Program, Variable, Verified, verify,
+    Address, Class, FORMS, FunctionNames, Instruction, LineEntry, PoolBuilder, Program, Variable, Verified,
+    verify,
 };
 
 /// What is wrong with a listing.
@@ -107,7 +108,9 @@ impl Reader {
             ".fun" => (self.name_function(&mut words), "`.fun \"name\" \"variables\"`"),
             ".file" => (self.file(&mut words), "`.file NUMBER \"name\"`, counting from 0, or `.file NUMBER`"),
             ".line" => (self.position(&mut words), "`.line LINE:COLUMN +DISTANCE:COLUMN ...`"),
-            _ => (None, "`.file`, `.global`, `.fun` or `.line`"),
+            ".class" => (self.class(&mut words), "`.class NUMBER \"name\" \"field\" ...`, counting from 0"),
+            ".method" => (self.method(&mut words), "`.method CLASS \"name\" ADDRESS`, after its `.class`"),
+            _ => (None, "`.file`, `.global`, `.class`, `.method`, `.fun` or `.line`"),
         };
         done.filter(|()| words.len() == 0).ok_or_else(|| format!("expected {usage}"))
     }
@@ -122,6 +125,20 @@ impl Reader {
         let name = text(words)?;
         let variables = if words.len() == 0 { String::new() } else { text(words)? };
         self.program.functions.push(FunctionNames { entry: self.here(), name, variables });
+        Some(())
+    }
+
+    fn class(&mut self, words: &mut Words) -> Option<()> {
+        integer::<usize>(words).filter(|&index| index == self.program.classes.len())?;
+        let name = text(words)?;
+        let fields = (0..words.len()).map(|_| text(words)).collect::<Option<_>>()?;
+        self.program.classes.push(Class { name, fields, methods: Vec::new() });
+        Some(())
+    }
+
+    fn method(&mut self, words: &mut Words) -> Option<()> {
+        let class = self.program.classes.get_mut(integer::<usize>(words)?)?;
+        class.methods.push((text(words)?, integer(words)?));
         Some(())
     }
 

@@ -2,33 +2,35 @@
 
 use std::ops::Range;
 
+use super::classes::Classes;
+use super::closures::{captures, check_variable};
 use super::shape::{Entry, ShapeId, Shapes};
 use super::{Function, VerifyError, refuse};
 use crate::Register::{Arg, ArgTmp, ArrayItem, Ax, Bx, Loc};
-use crate::{
-    Address, Constant, ConstantId, Instruction as I, MemberId, MemberKind, Program, Source, Variable,
-};
+use crate::{Address, Instruction as I, MemberId, MemberKind, Program, Source};
 
 const OPEN_CALL: [I; 3] = [I::Push(Arg), I::Push(Loc), I::Reset(ArgTmp)];
 const OPEN_ELEMENT: [I; 2] = [I::Push(ArrayItem), I::Reset(ArrayItem)];
 const ENTER_CALL: [I; 2] = [I::Load(Arg, Source::Register(ArgTmp)), I::Reset(Loc)];
 
 pub(super) struct Flow<'a> {
-    program: &'a Program,
+    pub program: &'a Program,
+    pub classes: Classes<'a>,
     pub shapes: Shapes,
     pub shape_at: Vec<ShapeId>,
     pub runs: Vec<Range<Address>>,
     pub takes_addresses: bool,
     /// Instructions that an earlier function or a switch has taken for its own.
-    claimed: Vec<bool>,
+    pub claimed: Vec<bool>,
     /// Jumps still to follow: from where, to where, with what stack.
-    pending: Vec<(Address, Address, ShapeId)>,
+    pub pending: Vec<(Address, Address, ShapeId)>,
 }
 
 impl<'a> Flow<'a> {
-    pub fn new(program: &'a Program) -> Self {
+    pub fn new(program: &'a Program, classes: Classes<'a>) -> Self {
         Self {
             program,
+            classes,
             shapes: Shapes::new(),
             shape_at: vec![ShapeId::UNKNOWN; program.code.len()],
             runs: Vec::new(),
@@ -98,15 +100,7 @@ impl<'a> Flow<'a> {
         shape: ShapeId,
     ) -> Result<Option<ShapeId>, VerifyError> {
         let instruction = self.program.code[at as usize];
-        match instruction.variable() {
-            Some(Variable::Argument(n)) if n >= function.parameters => {
-                return refuse(at, format!("there is no arg({n}) here"));
-            }
-            Some(Variable::Local(n)) if n >= function.locals => {
-                return refuse(at, format!("there is no loc({n}) here"));
-            }
-            _ => {}
-        }
+        check_variable(&self.program.code, function, at, instruction)?;
         Ok(Some(match instruction {
             I::Push(Arg) if width > 1 => self.shapes.push(shape, Entry::Call),
             I::Push(ArrayItem) if width > 1 => self.shapes.push(shape, Entry::Element),
@@ -121,15 +115,51 @@ impl<'a> Flow<'a> {
             {
                 shape
             }
-            I::Push(_) | I::Pop(_) | I::Reset(_) | I::Load(..) | I::Print(_) | I::Call(_) => {
+            I::Push(_)
+            | I::Pop(_)
+            | I::Reset(_)
+            | I::Load(..)
+            | I::Print(_)
+            | I::Call(_)
+            | I::CallValue(_)
+            | I::CallMethod(_)
+            | I::CallMethodOf(..) => {
                 return refuse(at, "this may stand only in a whole call or element sequence");
             }
-            I::Address(_) => {
+            I::Address(_) | I::Renew(_) => {
                 function.takes_addresses = true;
                 shape
             }
             I::Store(_) | I::Read | I::Binary(_) | I::Not | I::BitNot | I::StepVariable(..) => shape,
             I::AddOne | I::SubtractOne | I::Use(_) | I::IsNull | I::Show | I::NewMap => shape,
+            I::Format(_) | I::Function(_) | I::ModuleFunction(_) => shape,
+            I::NewArray(count) => self.pop_values(at, shape, count)?,
+            I::NewMapOf(count) => self.pop_values(at, shape, count.saturating_mul(2))?,
+            I::NewInstance(class, fields) => {
+                let count = self.classes.instance(at, class, fields)?;
+                self.pop_values(at, shape, count)?
+            }
+            I::Unpack(_) => self.shapes.push(shape, Entry::Value),
+            I::Closure(_) => {
+                for address in at + 1..at + width {
+                    let capture = self.program.code[address as usize];
+                    check_variable(&self.program.code, function, address, capture)?;
+                    function.takes_addresses |= matches!(capture, I::CaptureShared(_));
+                }
+                shape
+            }
+            I::CaptureValue(_) | I::CaptureShared(_) => {
+                return refuse(at, "this may stand only after a CLOSURE, where no jump leads");
+            }
+            I::Try(_) if self.shapes[shape].is_in_sequence => {
+                return refuse(at, "TRY cannot stand in a call or element sequence");
+            }
+            I::Try(handler) => {
+                self.pending.push((at, handler, shape));
+                self.shapes.push(shape, Entry::Handler(handler))
+            }
+            I::EndTry if matches!(self.shapes[shape].top, Entry::Handler(_)) => self.shapes[shape].below,
+            I::EndTry => return refuse(at, "there is no handler on top of the stack"),
             I::Jump(target) => {
                 self.pending.push((at, target, shape));
                 return Ok(None);
@@ -157,9 +187,10 @@ impl<'a> Flow<'a> {
             I::IterEnd => self.shapes[shape].below,
             I::PushNext => self.push_index(at, shape, Entry::Next)?,
             I::PushField(slot, name) => self.push_index(at, shape, Entry::Field(slot, Some(name)))?,
+            I::PushName(name) => self.push_index(at, shape, Entry::Name(name))?,
             I::PushStride { .. } => self.push_index(at, shape, Entry::Stride)?,
             I::PushMember(member) => self.push_index(at, shape, Entry::Member(member))?,
-            I::GetElement(_) => self.pop_path(at, shape, false)?,
+            I::GetElement(_) | I::PopPath => self.pop_path(at, shape, false)?,
             I::GetItem => self.pop_value(at, self.pop_path(at, shape, false)?)?,
             I::SetElement(_) => self.pop_value(at, self.pop_path(at, shape, true)?)?,
             I::PeekElement(_) => self.pop_path(at, shape, false).map(|_| shape)?,
@@ -171,7 +202,7 @@ impl<'a> Flow<'a> {
             I::Return | I::ReturnNull if function.body == 0 => {
                 return refuse(at, "the top level cannot return; it ends with END");
             }
-            I::Return | I::ReturnNull | I::End => return Ok(None),
+            I::Return | I::ReturnNull | I::Throw | I::End => return Ok(None),
             I::Long(..) => return refuse(at, "LONG is data, but control reaches it"),
             I::FunctionEntry(_) => return refuse(at, "only a call may enter a function"),
             I::DefaultArgument(..) | I::PushLocal => {
@@ -187,6 +218,11 @@ impl<'a> Flow<'a> {
         }
     }
 
+    fn pop_values(&self, at: Address, shape: ShapeId, count: u32) -> Result<ShapeId, VerifyError> {
+        let below = self.shapes.pop_values(shape, count);
+        below.map_or_else(|| refuse(at, format!("there are not {count} values on top of the stack")), Ok)
+    }
+
     fn call(&self, at: Address, return_address: i32, shape: ShapeId) -> Result<ShapeId, VerifyError> {
         let opening = &self.shapes[self.shapes[shape].opening];
         let code = &self.program.code;
@@ -197,11 +233,15 @@ impl<'a> Flow<'a> {
             return refuse(at, format!("the return address must be {}", at + 4));
         }
         match code[at as usize + 3] {
-            I::Call(_) => Ok(opening.below),
+            I::CallMethod(_) | I::CallMethodOf(..) if self.shapes[shape].top != Entry::Value => {
+                refuse(at + 3, "a method call needs its object as the first argument")
+            }
+            I::Call(_) | I::CallMethod(_) | I::CallMethodOf(..) => Ok(opening.below),
+            I::CallValue(_) => self.pop_value(at + 3, opening.below),
             I::Jump(entry) if matches!(code.get(entry as usize), Some(I::FunctionEntry(_))) => {
                 Ok(opening.below)
             }
-            _ => refuse(at + 3, "a call ends with CALL, or with a JMP to a FUNARG"),
+            _ => refuse(at + 3, "a call ends with CALL, CALL_VALUE, CALL_METHOD or a JMP to a FUNARG"),
         }
     }
 
@@ -236,43 +276,6 @@ impl<'a> Flow<'a> {
             _ => Ok(self.shapes[opening].below),
         }
     }
-
-    fn switch(&mut self, at: Address, shape: ShapeId) -> Result<(), VerifyError> {
-        let program = self.program;
-        let Some(entries) = table(program, at) else {
-            return refuse(at, "a switch is followed by `LONG count count`, and its table has that many");
-        };
-        let by_text = matches!(program.code[at as usize], I::SwitchText { .. });
-        let mut previous = None;
-        for entry in entries.clone() {
-            let Some((value, target)) = case(program, entry) else {
-                return refuse(entry, "a table entry is `LONG address value`");
-            };
-            let in_order = match (previous, value) {
-                (None, Constant::Integer(_)) => !by_text,
-                (None, Constant::String(_)) => by_text,
-                (Some(&Constant::Integer(before)), &Constant::Integer(now)) => before < now,
-                (Some(Constant::String(before)), Constant::String(now)) => before < now,
-                _ => false,
-            };
-            if !in_order {
-                return refuse(entry, "the cases must be of the switch's kind, and in rising order");
-            }
-            if std::mem::replace(&mut self.claimed[entry as usize], true) {
-                return refuse(entry, "two switches share this entry");
-            }
-            previous = Some(value);
-            self.pending.push((entry, target, shape));
-        }
-        if !by_text && !entries.is_empty() {
-            let range = long(program, at + 2);
-            let first = case(program, entries.start).map(|(value, _)| value);
-            if range != first.zip(previous) {
-                return refuse(at, "the second LONG after SWITCH must hold the lowest and highest case");
-            }
-        }
-        Ok(())
-    }
 }
 
 #[inline]
@@ -282,28 +285,7 @@ pub(super) fn width(code: &[I], at: Address) -> u32 {
         I::Push(Arg) if rest.starts_with(&OPEN_CALL) => 3,
         I::Push(ArrayItem) if rest.starts_with(&OPEN_ELEMENT) => 2,
         I::PushInteger(_) if rest.len() > 3 && rest[1..].starts_with(&ENTER_CALL) => 4,
+        I::Closure(_) => 1 + captures(code, at).count() as u32,
         _ => 1,
     }
-}
-
-/// The addresses of the table of the switch at `at`.
-pub(super) fn table(program: &Program, at: Address) -> Option<Range<Address>> {
-    let (I::Switch { table, .. } | I::SwitchText { table, .. }) = program.code[at as usize] else {
-        return None;
-    };
-    let (&Constant::Integer(count), again) = long(program, at + 1)? else { return None };
-    let end = table.checked_add(count.try_into().ok()?)?;
-    (*again == Constant::Integer(count) && (count == 0 || end as usize <= program.code.len()))
-        .then_some(table..end)
-}
-
-pub(super) fn case(program: &Program, at: Address) -> Option<(&Constant, Address)> {
-    let (&Constant::Integer(target), value) = long(program, at)? else { return None };
-    Some((value, target.try_into().ok()?))
-}
-
-fn long(program: &Program, at: Address) -> Option<(&Constant, &Constant)> {
-    let &I::Long(first, second) = program.code.get(at as usize)? else { return None };
-    let constant = |id: ConstantId| &program.constants[id.0 as usize];
-    Some((constant(first), constant(second)))
 }

@@ -12,13 +12,21 @@ const MAX_STRUCT_SIZE: u64 = 1 << 32;
 pub(super) fn check(program: &Program) -> Result<Vec<Function>, VerifyError> {
     check_tables(program)?;
     let mut functions = vec![function(0, 0, 0, 0)];
+    let mut makes_functions = false;
     for (address, &instruction) in (0..).zip(&program.code) {
         if let Some(problem) = problem(program, instruction) {
             return refuse(address, problem);
         }
-        if let Instruction::FunctionEntry(parameters) = instruction {
-            functions.push(prologue(&program.code, address, parameters)?);
+        match instruction {
+            Instruction::FunctionEntry(parameters) => {
+                functions.push(prologue(&program.code, address, parameters)?)
+            }
+            Instruction::Closure(_) | Instruction::Function(_) => makes_functions = true,
+            _ => {}
         }
+    }
+    if makes_functions {
+        super::closures::link(&program.code, &mut functions)?;
     }
     Ok(functions)
 }
@@ -58,8 +66,21 @@ fn problem(program: &Program, instruction: Instruction) -> Option<&'static str> 
             missing(id)
         }
         I::Long(first, second) => missing(first).or(missing(second)),
-        I::Use(name) | I::Call(name) | I::PushField(_, name) => {
-            (!matches!(get(name), Some(Constant::String(_)))).then_some("the name must be a string")
+        I::CallValue(name) if get(name) == Some(&Constant::Null) => None,
+        I::CallMethodOf(_, class) | I::NewInstance(class, _) if class.0 as usize >= program.classes.len() => {
+            Some("there is no such class")
+        }
+        I::Use(text)
+        | I::Call(text)
+        | I::PushField(_, text)
+        | I::PushName(text)
+        | I::NewInstance(_, text)
+        | I::Format(text)
+        | I::ModuleFunction(text)
+        | I::CallValue(text)
+        | I::CallMethod(text)
+        | I::CallMethodOf(text, _) => {
+            (!matches!(get(text), Some(Constant::String(_)))).then_some("the constant must be a string")
         }
         I::PushStride { size, length } => (!at_least(size, 1) || !at_least(length, 0))
             .then_some("a stride needs a size from 1 up and a length from 0 up"),
@@ -88,26 +109,14 @@ fn prologue(code: &[Instruction], entry: Address, parameters: u32) -> Result<Fun
 }
 
 fn function(entry: Address, body: Address, parameters: u32, locals: u32) -> Function {
-    Function { entry, body, parameters, locals, takes_addresses: false, runs: 0..0 }
-}
-
-impl Instruction {
-    /// The variable that the instruction mentions.
-    #[inline]
-    pub fn variable(self) -> Option<Variable> {
-        match self {
-            Self::Load(_, Source::Variable(variable))
-            | Self::Print(Source::Variable(variable))
-            | Self::Store(variable)
-            | Self::Address(variable)
-            | Self::StepVariable(_, variable)
-            | Self::GetElement(variable)
-            | Self::SetElement(variable)
-            | Self::PeekElement(variable)
-            | Self::PutElement(variable)
-            | Self::ElementAddress(variable)
-            | Self::StepElement(_, variable) => Some(variable),
-            _ => None,
-        }
+    Function {
+        entry,
+        body,
+        parameters,
+        locals,
+        captures: 0,
+        made_at: None,
+        takes_addresses: false,
+        runs: 0..0,
     }
 }

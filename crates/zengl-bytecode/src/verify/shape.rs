@@ -7,7 +7,7 @@ use std::ops::Index;
 
 use foldhash::HashMap;
 
-use crate::{ConstantId, MemberId};
+use crate::{Address, ConstantId, MemberId};
 
 /// Names a [`Shape`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,6 +39,10 @@ pub enum Entry {
     Next,
     /// The index for a field of a declared class: its slot, and its name unless the code is of format 1.
     Field(u32, Option<ConstantId>),
+    /// The index for `.name` where no class is declared.
+    Name(ConstantId),
+    /// What `TRY` pushes: where an error goes.
+    Handler(Address),
     /// A distance in bytes.
     Stride,
     /// The end of a path into a struct.
@@ -49,8 +53,8 @@ impl Entry {
     /// The room that it takes in a frame of lowered code.
     pub fn slots(self) -> u32 {
         match self {
-            Self::Bottom | Self::Element | Self::Member(_) => 0,
-            Self::Value | Self::Call | Self::Next | Self::Field(..) | Self::Stride => 1,
+            Self::Bottom | Self::Element | Self::Member(_) | Self::Handler(_) => 0,
+            Self::Value | Self::Call | Self::Next | Self::Field(..) | Self::Name(_) | Self::Stride => 1,
             Self::Iteration => 3,
         }
     }
@@ -65,19 +69,28 @@ pub struct Shape {
     pub below: ShapeId,
     /// The slots that all entries take together.
     pub depth: u32,
-    /// The stack up to the innermost open call, element access or iteration.
+    /// The stack up to the innermost open call, element access, iteration or handler.
     pub opening: ShapeId,
+    /// The stack up to the innermost handler; the empty stack if there is none.
+    pub handler: ShapeId,
+    /// Whether any call or element access is open.
+    pub(super) is_in_sequence: bool,
     /// Whether an ordinary index or argument stands above the opening.
     pub(super) has_values: bool,
     /// Whether a stride or member stands above the opening.
     pub(super) has_strides: bool,
     with_value: ShapeId,
+    /// How many values in a row are on top, and which of [`Shapes::rows`] they are.
+    values: u32,
+    row: u32,
 }
 
 #[derive(Debug)]
 pub(super) struct Shapes {
     nodes: Vec<Shape>,
     children: HashMap<(ShapeId, Entry), ShapeId>,
+    /// Each holds a stack, then that stack with one value, and so on, so that popping many takes one step.
+    rows: Vec<Vec<ShapeId>>,
 }
 
 impl Shapes {
@@ -87,11 +100,15 @@ impl Shapes {
             below: ShapeId::EMPTY,
             depth: 0,
             opening: ShapeId::EMPTY,
+            handler: ShapeId::EMPTY,
+            is_in_sequence: false,
+            values: 0,
+            row: 0,
             has_values: false,
             has_strides: false,
             with_value: ShapeId::UNKNOWN,
         };
-        Self { nodes: vec![empty; 2], children: HashMap::default() }
+        Self { nodes: vec![empty; 2], children: HashMap::default(), rows: Vec::new() }
     }
 
     pub fn max_stack_height(&self) -> u32 {
@@ -107,17 +124,36 @@ impl Shapes {
         if known.is_known() { known } else { self.add(below, top) }
     }
 
+    /// The stack without the `count` values on top, if it has them.
+    pub fn pop_values(&self, id: ShapeId, count: u32) -> Option<ShapeId> {
+        let left = self[id].values.checked_sub(count)?;
+        Some(if count == 0 { id } else { self.rows[self[id].row as usize][left as usize] })
+    }
+
     #[cold]
     fn add(&mut self, below: ShapeId, top: Entry) -> ShapeId {
         let id = ShapeId(self.nodes.len() as u32);
         let under = self[below];
-        let opens = matches!(top, Entry::Call | Entry::Element | Entry::Iteration);
-        let is_value = matches!(top, Entry::Value | Entry::Next | Entry::Field(..));
+        let (is_sequence, is_handler) =
+            (matches!(top, Entry::Call | Entry::Element), matches!(top, Entry::Handler(_)));
+        let opens = is_sequence || is_handler || top == Entry::Iteration;
+        let row = if under.values > 0 { under.row } else { self.rows.len() as u32 };
+        if top == Entry::Value {
+            match self.rows.get_mut(row as usize) {
+                Some(row) => row.push(id),
+                None => self.rows.push(vec![below, id]),
+            }
+        }
+        let is_value = matches!(top, Entry::Value | Entry::Next | Entry::Field(..) | Entry::Name(_));
         self.nodes.push(Shape {
             top,
             below,
             depth: under.depth + top.slots(),
             opening: if opens { id } else { under.opening },
+            handler: if is_handler { id } else { under.handler },
+            is_in_sequence: is_sequence || under.is_in_sequence,
+            values: if top == Entry::Value { under.values + 1 } else { 0 },
+            row,
             has_values: !opens && (under.has_values || is_value),
             has_strides: !opens && (under.has_strides || !is_value),
             with_value: ShapeId::UNKNOWN,
