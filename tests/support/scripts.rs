@@ -45,6 +45,14 @@ fn expression() -> impl Strategy<Value = String> {
         "null",
         "-true",
         "{ }",
+        "[]",
+        "r'\\d'",
+        "f''",
+        "a.default",
+        "[P.m]",
+        "P{}",
+        "(() => [a, v, i])",
+        "(x => a += x)",
     ];
     select(leaves.to_vec()).prop_map(String::from).prop_recursive(4, 24, 3, |inner| {
         let operators = "+ - * / % & | ^ << >> == != < <= > >= && ||".split(' ').collect::<Vec<_>>();
@@ -78,6 +86,22 @@ fn expression() -> impl Strategy<Value = String> {
             "(t->row[X] *= Y)",
             "t[X].n",
             "p[X].next.x",
+            "[X, Y ,]",
+            "{k : X, 'n' : Y, [Z]: 1, N: 2, - 1: 3}",
+            "P{ x: X }",
+            "([a, b[X], f().x] = Y)",
+            "f'a{ X }{{{ (Y):5d}'",
+            "(X).name",
+            "(X)(Y)",
+            "a(X)",
+            "(X).m(Y)",
+            "p.m(X)",
+            "((X)[Y].n += Z)",
+            "(f()[X] ??= Y)",
+            "& f().x",
+            "((a, b) => X)",
+            "fun(a, b = 1) return X; endfun",
+            "fun() outer a, b; for(i = X;;) a = Y; endfor endfun",
         ];
         (select(forms.to_vec()), select(operators), [inner.clone(), inner.clone(), inner]).prop_map(
             |(form, operator, parts)| {
@@ -102,6 +126,7 @@ fn statements() -> impl Strategy<Value = String> {
         "print X,X;",
         "return X;",
         "return;",
+        "throw X;",
         "break;",
         "continue;",
         ";",
@@ -128,6 +153,11 @@ fn statements() -> impl Strategy<Value = String> {
             "switch(X) case 1: A case -2: case null: default: B endswitch ",
             "switch(X) case 'a': A\n  // c\n case N: B endswt ",
             "switch(X) endswitch ",
+            "for(i = 0; X; i++) A endfor ",
+            "try A catch(e) B endtry ",
+            "try A catch; B finally X; endtry ",
+            "try A finally while(X) B endwhile return Y; endtry ",
+            "b[0] = fun(a, b) while(X) A endwhile endfun;",
         ];
         (select(forms.to_vec()), [expression(), expression()], [inner.clone(), inner])
             .prop_map(|(form, [x, y], [a, b])| fill(form, &[('X', &x), ('Y', &y), ('A', &a), ('B', &b)]))
@@ -147,7 +177,7 @@ pub fn valid() -> impl Strategy<Value = String> {
 /// A valid script with a piece cut out and a token put in.
 pub fn damaged() -> impl Strategy<Value = String> {
     let insertions = "( ) [ ] , ; : ? ?? { } null . -> = & ' /* def inc fun endfun class endclass struct endstruct case else endif \
-                      dowhile switch global self sizeof 9223372036854775808 ； “ \0";
+                      dowhile switch global outer try catch finally endtry throw => f' fun( self sizeof 9223372036854775808 ； “ \0";
     let insertions: Vec<_> = insertions.split(' ').chain([""]).collect();
     (valid(), any::<prop::sample::Index>(), 0..12usize, select(insertions)).prop_map(
         |(script, at, length, insertion)| {
@@ -167,6 +197,13 @@ pub fn nested(depth: usize) -> Vec<String> {
         ("a[", "0", "]"),
         ("-f(", "a", ")"),
         ("a ? 1 : ", "2", ""),
+        ("[", "a", "]"),
+        ("{k: ", "a", "}"),
+        ("x => ", "a", ""),
+        ("f'{", "a", "}'"),
+        ("fun(x) return ", "x", "; endfun"),
+        ("try\n", "a++;\n", "catch(e)\nfinally\nendtry\n"),
+        ("", "a", ".m()"),
     ];
     kinds
         .map(|(open, middle, close)| format!("{}{middle}{};", open.repeat(depth), close.repeat(depth)))

@@ -28,7 +28,7 @@ impl Syntax {
                 let kind = match token.kind {
                     TokenKind::End => break,
                     TokenKind::Name => "name",
-                    TokenKind::String => "string",
+                    TokenKind::String | TokenKind::FormatText | TokenKind::FormatDirective => "string",
                     TokenKind::Invalid => "invalid",
                     kind if kind.is_keyword() => "keyword",
                     kind if kind.is_literal() => "number",
@@ -42,7 +42,8 @@ impl Syntax {
 
     /// A literal's value, or any other token's text.
     pub fn shown(&self, token: Token) -> String {
-        match token.kind.is_literal().then(|| self.tokens.value(token)) {
+        let is_text = matches!(token.kind, TokenKind::FormatText | TokenKind::FormatDirective);
+        match (is_text || token.kind.is_literal()).then(|| self.tokens.value(token)) {
             Some(Constant::String(bytes)) => quoted(bytes),
             Some(Constant::Float(value)) => format!("{value:?}"),
             Some(Constant::Integer(value)) if token.kind == TokenKind::Number => value.to_string(),
@@ -65,7 +66,7 @@ impl Syntax {
         };
         match kind {
             Word | Declare | Branch | Case | Parameter | MemberName | Literal | Variable | Step(_)
-            | Binary(_) | Update(_) | Call | MethodCall | Field => {
+            | Binary(_) | Update(_) | Call | MethodCall | Field | Instance | Text => {
                 format!("{name} {}", self.shown(self.token(node)))
             }
             _ => name,
@@ -121,17 +122,19 @@ impl Analysis {
             token,
         };
         let variable_row = |variable: &crate::symbols::VariableSymbol| {
-            let kind = match variable.place {
-                Variable::Global(_) => "global",
-                Variable::Argument(_) => "parameter",
-                Variable::Local(_) => "local",
-            };
-            row(variable.function.is_some(), kind, variable.name, variable.place.to_string(), variable.token)
+            row(
+                variable.function.is_some(),
+                variable.kind(),
+                variable.name,
+                variable.place.to_string(),
+                variable.token,
+            )
         };
         let globals = symbols.variables.iter().filter(|variable| variable.function.is_none());
         let mut rows: Vec<_> = globals.map(variable_row).collect();
-        for ((function, code), id) in symbols.functions.values().zip(&program.functions).zip(0..) {
-            let (detail, token) = (format!("id {id}, entry {}", code.entry), tree[function.node].token + 1);
+        for (id, code) in symbols.functions_in_code_order().zip(&program.functions) {
+            let function = &symbols.functions[id as usize];
+            let (detail, token) = (format!("id {id}, entry {}", code.entry), function.name_token(tree));
             rows.push(SymbolRow {
                 is_inner: false,
                 kind: "function",
@@ -140,6 +143,15 @@ impl Analysis {
                 token,
             });
             rows.extend(symbols.variables_of(id).map(variable_row));
+            for (&captured, index) in function.captures.iter().zip(0..) {
+                let variable = &symbols.variables[captured as usize];
+                let detail = format!(
+                    "{}, {}",
+                    Variable::Capture(index),
+                    if variable.is_shared { "shared" } else { "by value" }
+                );
+                rows.push(row(true, "capture", variable.name, detail, variable.token));
+            }
         }
         for (&name, class) in &symbols.classes {
             rows.push(row(

@@ -9,7 +9,7 @@ use crate::TokenKind;
 pub struct Name(pub u32);
 
 /// Every keyword with its token.
-pub const KEYWORDS: [(&str, TokenKind); 31] = [
+pub const KEYWORDS: [(&str, TokenKind); 36] = [
     ("print", TokenKind::Print),
     ("if", TokenKind::If),
     ("elif", TokenKind::Elif),
@@ -28,6 +28,11 @@ pub const KEYWORDS: [(&str, TokenKind); 31] = [
     ("endswt", TokenKind::EndSwitch),
     ("break", TokenKind::Break),
     ("continue", TokenKind::Continue),
+    ("try", TokenKind::Try),
+    ("catch", TokenKind::Catch),
+    ("finally", TokenKind::Finally),
+    ("endtry", TokenKind::EndTry),
+    ("throw", TokenKind::Throw),
     ("fun", TokenKind::Fun),
     ("endfun", TokenKind::EndFun),
     ("return", TokenKind::Return),
@@ -58,6 +63,7 @@ macro_rules! contextual_words {
 contextual_words! {
     SELF "self",
     IN "in",
+    OUTER "outer",
     STRUCT "struct",
     END_STRUCT "endstruct",
     PACKED "packed",

@@ -21,6 +21,8 @@ pub struct Options {
     pub values: IndexMap<String, Constant>,
     /// Globals that are set from outside the script, as by earlier inputs at a prompt.
     pub globals: Vec<String>,
+    /// Modules that are in use although the script has no `use` for them, as at a prompt.
+    pub used_modules: Vec<String>,
     /// The encoding of files without a byte-order mark; UTF-8 if `None`.
     pub encoding: Option<&'static Encoding>,
 }
@@ -83,7 +85,7 @@ pub trait Files {
     /// The file at `path`, which is already joined to the folder of the including file.
     fn read(&self, path: &Path) -> io::Result<Content>;
 
-    /// One spelling for all paths to a file, so that a circular `inc` is noticed.
+    /// One spelling for all paths to a file, so that a repeated or circular `inc` is noticed.
     fn identity(&self, path: &Path) -> PathBuf {
         path.canonicalize().unwrap_or_else(|_| path.to_owned())
     }

@@ -45,6 +45,18 @@ pub enum TokenKind {
     String,
     /// `true`, `false` or `null`: both a keyword and a literal.
     NamedValue,
+    /// The `f` and the quote that open a formatted string.
+    FormatStart,
+    /// A run of its text.
+    FormatText,
+    /// The `{` before one of its expressions.
+    OpenHole,
+    /// From the `:` after that expression up to the `}`.
+    FormatDirective,
+    /// That `}`.
+    CloseHole,
+    /// Its closing quote.
+    FormatEnd,
     Comment,
     /// Text that the lexer has already reported.
     Invalid,
@@ -68,7 +80,10 @@ pub enum TokenKind {
     Comma,
     Semicolon,
     Dot,
+    /// `->`
     Arrow,
+    /// `=>`
+    FatArrow,
     OpenParen,
     CloseParen,
     OpenBracket,
@@ -93,6 +108,11 @@ pub enum TokenKind {
     EndSwitch,
     Break,
     Continue,
+    Try,
+    Catch,
+    Finally,
+    EndTry,
+    Throw,
     Fun,
     EndFun,
     Return,

@@ -35,6 +35,8 @@ pub enum NodeKind {
     Use,
     /// `global`; variables.
     Global,
+    /// `outer`; variables.
+    Outer,
     /// The class or struct; variables, or words in a class.
     Declare,
     /// `break`
@@ -43,6 +45,14 @@ pub enum NodeKind {
     Continue,
     /// `return`; perhaps an expression.
     Return,
+    /// `throw`; an expression.
+    Throw,
+    /// `try`; a block, perhaps a catch, perhaps a finally.
+    Try,
+    /// `catch`; a variable or empty, a block.
+    Catch,
+    /// `finally`; a block.
+    Finally,
     /// `if`; branches.
     If,
     /// `if`, `elif` or `else`; a condition unless it is `else`, a block.
@@ -74,7 +84,7 @@ pub enum NodeKind {
 
     /// A literal, or in unexpanded mode a name in a constant's place.
     Literal,
-    /// A name.
+    /// A name: of a variable, or of a function or class if its meaning says so.
     Variable,
     /// `(`; an expression.
     Group,
@@ -102,22 +112,54 @@ pub enum NodeKind {
     Update(BinaryOperator),
     /// `??=`; a place, a value.
     CoalesceAssign,
-    /// `{`
+    /// `=`; a list of places, a value.
+    Unpack,
+    /// `[`; expressions.
+    List,
+    /// `{`; entries.
     Map,
+    /// The class; entries.
+    Instance,
+    /// Its first token, which is `[` if the key is computed; a word or an expression, a value.
+    Entry,
+    /// The start of a formatted string; texts and holes.
+    Format,
+    /// A run of text in one, or a directive.
+    Text,
+    /// `{`; an expression, perhaps a text (the directive).
+    Hole,
+    /// `fun`; parameters, a block.
+    AnonymousFunction,
+    /// Its first token; parameters, an expression.
+    ArrowFunction,
     /// The function's name; arguments.
     Call,
-    /// The method's name; a word (the class), arguments.
+    /// The method's name; the object or class, arguments.
     MethodCall,
+    /// `(`; the function, arguments.
+    ValueCall,
     /// `sizeof`; words.
     SizeOf,
     /// `offsetof`; two words.
     OffsetOf,
-    /// Its first `[`, `.` or `->`; a variable or call, then indexes and fields.
+    /// Its first `[`, `.` or `->`; an operand, then indexes and fields.
     Path,
     /// The `[` or `,` before it; an expression, or none in `[]`.
     Index,
     /// The name after `.` or `->`.
     Field,
+}
+
+impl NodeKind {
+    /// Whether it makes an anonymous function, in either form.
+    pub fn is_anonymous_function(self) -> bool {
+        matches!(self, Self::AnonymousFunction | Self::ArrowFunction)
+    }
+
+    /// Whether it is one of the four loops.
+    pub fn is_loop(self) -> bool {
+        matches!(self, Self::For | Self::ForIn | Self::While | Self::Do)
+    }
 }
 
 /// A piece of syntax.
@@ -203,8 +245,23 @@ impl Tree {
     /// The variable or path that `++` on `operand` would change, if it is one.
     pub fn place(&self, operand: NodeId) -> Option<NodeId> {
         let node = self.ungrouped(operand);
-        let head = if self[node].kind == NodeKind::Path { self[node].child? } else { node };
-        (self[head].kind == NodeKind::Variable).then_some(node)
+        matches!(self[node].kind, NodeKind::Variable | NodeKind::Path).then_some(node)
+    }
+
+    /// What a path starts with, without parentheses. A variable is its own head.
+    #[inline]
+    pub fn head(&self, place: NodeId) -> NodeId {
+        self[place].child.map_or(place, |first| self.ungrouped(first))
+    }
+
+    /// What a call of any kind has between its parentheses.
+    pub fn arguments(&self, call: NodeId) -> impl Iterator<Item = NodeId> + '_ {
+        self.children(call).skip(usize::from(self[call].kind != NodeKind::Call))
+    }
+
+    /// The last child, which the kind of `node` must guarantee.
+    pub fn last_part(&self, node: NodeId) -> NodeId {
+        self.children(node).last().expect("the parser gives this kind of node a child")
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use zengl_bytecode::file;
 use zengl_bytecode::listing::{self, Listing};
-use zengl_compiler::{Disk, Files, Options, Severity, compile, host_value};
+use zengl_compiler::{Disk, Files, ModuleFunction, Options, Severity, compile, host_value};
 
 #[test]
 fn cases_compile_or_fail_where_expected() {
@@ -14,10 +14,15 @@ fn cases_compile_or_fail_where_expected() {
     for name in ["TRUE", "FALSE", "NULL", "WRITE_FILE_MODE_WRITE", "WRITE_FILE_MODE_APPEND"] {
         options.define(&format!("BUILTIN_{name}"), host_value("1"));
     }
+    for (module, name) in [("math", "pi"), ("math", "sqrt"), ("builtin", "bltInt"), ("builtin", "bltStr")] {
+        let function = ModuleFunction { module: module.into(), min_arguments: 0, max_arguments: None };
+        options.functions.insert(name.into(), function);
+    }
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/conformance");
     let mut checked = 0;
-    for entry in
-        ["language", "memory", "values"].iter().flat_map(|folder| fs::read_dir(root.join(folder)).unwrap())
+    for entry in ["language", "memory", "syntax", "values"]
+        .iter()
+        .flat_map(|folder| fs::read_dir(root.join(folder)).unwrap())
     {
         let path = entry.unwrap().path();
         let name = path.file_name().unwrap().to_str().unwrap();

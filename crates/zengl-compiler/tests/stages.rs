@@ -20,7 +20,9 @@ impl Files for Folder {
     fn read(&self, path: &Path) -> io::Result<Content> {
         Ok(Content::Text(match path.file_name().and_then(|name| name.to_str()) {
             Some("limits.zl") => "def MOST 9;\nprint MOST;".into(),
-            Some("main.zl") => "inc 'main.zl';".into(),
+            Some("circle.zl") => "inc 'circle.zl';".into(),
+            Some("ping.zl") => "inc 'pong.zl'; fun ping() endfun".into(),
+            Some("pong.zl") => "inc 'ping.zl'; fun pong() endfun".into(),
             Some("half.zl") => format!("//{}", "x".repeat(SOURCE_LIMIT / 2 - 100)),
             _ => return Err(io::ErrorKind::NotFound.into()),
         }))
@@ -83,6 +85,34 @@ fn listings() {
 }
 
 #[test]
+fn listings_of_literals_closures_and_handlers() {
+    let scripts = [
+        "class P x; y; endclass\nprint [a, {k: 1, [b]: P{y: 2}}], f'n: {a} {b:.2f}';",
+        "[a, b.c, f()[0]] = x; f()[g().i++] += 1;",
+        "fun adder(by) return n => n + by; endfun",
+        "for(i = 0; i < 2; i++) n = 0; steps[] = () => n += i; endfor",
+        "class P m; fun n(p) endfun endclass P p; fun f(g) g(f); g[0](P.n); g.m(); p.n(); endfun",
+        "try print 'body'; finally print 'finally'; endtry",
+        "fun f() for(v in a) try if(v) break; endif return v; catch(e) throw e; finally return; endtry endfor endfun",
+    ];
+    assert_snapshot!(each(&scripts, |script| Listing::new(&analyzed(script).assemble().unwrap()).to_string()));
+}
+
+#[test]
+fn mistakes_in_literals_closures_and_handlers() {
+    let scripts = [
+        "print f'{a';\nprint f'{}', f'a}';\nprint f'{a:>5}';\nprint f'{a, b}';\nprint r'open;",
+        "a = {x, y};\nb = [k: 1];\nc = {k: 1 j: 2};\nd = {1: 0, 1.0: 0};\n[e, 1] = d;",
+        "class P x; endclass\na = P{1};\nb = P{x: 1, x: 2};\nc = Q{x: 1};",
+        "a = x => { return x; };\nb = x => print x;\nc = (x, y = 1) => x;\nfun(x) endfun\nd = fun(x)",
+        "n = 0;\na = () => n = 1;\nfun f() m = 0; return fun() outer k; m = 1; endfun; endfun\nouter n;",
+        "fun ready() endfun\nwhile(!ready) endwhile\nclass P fun m(self) self.m(); endfun endclass",
+        "try catch(Error e) catch finally catch endtry\ntry endtry\nwhile(a) try finally break; endtry endwhile",
+    ];
+    assert_snapshot!(each(&scripts, messages));
+}
+
+#[test]
 fn syntax_errors() {
     let scripts = [
         "名字 = '李白'；\nprint “你好”;",
@@ -91,7 +121,7 @@ fn syntax_errors() {
         "print 0e18 + 9223372036854775808 + 1e999;\nprint 'open;\n/* open",
         "f() = 2;\ndefault = 1;\nbreak;\nnull = 0;\nif(a) {\nendif",
         "switch(a)\nprint 1;\ndefault:\ncase b:\nendswitch",
-        "def A 1 + 2;\ndef B ___B___;\ninc 'limits.zl';\ninc 'limits.zl';\ninc 'none.zl';\ninc 'main.zl';",
+        "def A 1 + 2;\ndef B ___B___;\ninc 'limits.zl';\ninc 'limits.zl';\ninc 'none.zl';\ninc 'circle.zl';",
     ];
     assert_snapshot!(each(&scripts, messages));
 }
@@ -174,6 +204,12 @@ fn a_program_names_its_files_from_the_main_scripts_folder() {
     let compiled =
         compile(&root.join("src").join("start.zl"), Content::Text(text), &Options::default(), &Folder);
     assert_eq!(compiled.program.unwrap().files, ["start.zl", "../lib/limits.zl"]);
+}
+
+#[test]
+fn files_that_define_something_may_include_each_other() {
+    let program = analyzed("inc 'ping.zl'; inc 'pong.zl';").assemble().unwrap();
+    assert!(program.functions.iter().map(|function| &function.name).eq(["pong", "ping"]));
 }
 
 #[test]

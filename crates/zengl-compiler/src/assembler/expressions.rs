@@ -1,12 +1,13 @@
-//! Operators, conditions and calls.
+//! Operators and conditions.
 
 use zengl_bytecode::{BinaryOperator, Instruction, Register, Source};
 
 use super::{Assembler, Label, Task};
-use crate::symbols::{Meaning, Type};
+use crate::symbols::Meaning;
 use crate::{NodeId, NodeKind, TokenKind};
 
 pub(super) const PUSH_AX: Instruction = Instruction::Push(Register::Ax);
+pub(super) const POP_AX: Instruction = Instruction::Pop(Register::Ax);
 
 impl Assembler<'_> {
     /// The operand that gives the node's value, if it needs no code of its own.
@@ -15,8 +16,11 @@ impl Assembler<'_> {
         let node = self.tree.ungrouped(node);
         let this = self.tree[node];
         Some(Source::Constant(match this.kind {
-            NodeKind::Variable => return Some(Source::Variable(self.variable(node))),
-            NodeKind::Literal => {
+            NodeKind::Variable => {
+                let Meaning::Variable(variable) = self.symbols.meaning(node) else { return None };
+                return Some(Source::Variable(self.symbols.place_in(self.function, variable)));
+            }
+            NodeKind::Literal | NodeKind::Text => {
                 let token = self.tokens[this.token];
                 *self.literals[token.literal().0 as usize]
                     .get_or_insert_with(|| self.pool.constant(self.tokens.value(token)))
@@ -58,14 +62,24 @@ impl Assembler<'_> {
     /// Starts on `node`, and gives the operand whose value must come next, if any.
     #[inline]
     fn first_operand(&mut self, node: NodeId) -> Option<NodeId> {
+        match self.tree[node].kind {
+            NodeKind::Call | NodeKind::MethodCall | NodeKind::ValueCall => return self.start_call(node),
+            NodeKind::List | NodeKind::Map | NodeKind::Instance => self.start_literal(node),
+            NodeKind::Format => return self.start_format(node),
+            NodeKind::Hole => {
+                self.walker.schedule([Task::Finish(node)]);
+                return self.tree[node].child;
+            }
+            NodeKind::AnonymousFunction | NodeKind::ArrowFunction => self.closure(node),
+            NodeKind::Variable => self.function_value(node),
+            _ => return self.start_operator(node),
+        }
+        None
+    }
+
+    #[inline]
+    fn start_operator(&mut self, node: NodeId) -> Option<NodeId> {
         let this = self.tree[node];
-        if matches!(this.kind, NodeKind::Call | NodeKind::MethodCall) {
-            self.start_call(node);
-            return None;
-        }
-        if this.kind == NodeKind::Map {
-            self.emit_marked(Instruction::NewMap);
-        }
         let first = this.child?;
         if let Some(tested) = self.syntax.null_tested(node) {
             if this.kind == NodeKind::Binary(BinaryOperator::NotEqual) {
@@ -84,6 +98,10 @@ impl Assembler<'_> {
             }
             (NodeKind::Binary(_), Some(right)) => {
                 self.walker.schedule([Task::RightOperand(right), Task::Finish(node)])
+            }
+            (NodeKind::Unpack, value) => {
+                self.walker.schedule([Task::Unpack(node)]);
+                return value;
             }
             (NodeKind::Comma, Some(right)) => self.walker.schedule([Task::Value(right)]),
             (NodeKind::Not | NodeKind::BitNot, _) => self.walker.schedule([Task::Finish(node)]),
@@ -123,7 +141,7 @@ impl Assembler<'_> {
     /// Schedules a `READ` for `user`, if the value of `operand` may be a reference.
     pub fn read_after(&mut self, operand: NodeId, user: NodeId) {
         use NodeKind::*;
-        if let Call | MethodCall | Address | Conditional | Assign | CoalesceAssign | Comma =
+        if let Call | MethodCall | ValueCall | Address | Conditional | Assign | CoalesceAssign | Comma =
             self.tree[self.tree.ungrouped(operand)].kind
         {
             self.walker.schedule([Task::Emit(Instruction::Read, user)]);
@@ -144,7 +162,7 @@ impl Assembler<'_> {
     pub fn set_left_operand_aside(&mut self, node: NodeId) {
         self.emit(PUSH_AX);
         let to_bx = Instruction::Load(Register::Bx, Source::Register(Register::Ax));
-        self.walker.schedule([Task::Emit(to_bx, node), Task::Emit(Instruction::Pop(Register::Ax), node)]);
+        self.walker.schedule([Task::Emit(to_bx, node), Task::Emit(POP_AX, node)]);
     }
 
     /// In a condition, `&&`, `||` and `!` only steer jumps.
@@ -189,47 +207,13 @@ impl Assembler<'_> {
             NodeKind::Negate => self.emit_marked(Instruction::Binary(BinaryOperator::Subtract)),
             NodeKind::Not => self.emit(Instruction::Not),
             NodeKind::BitNot => self.emit_marked(Instruction::BitNot),
-            NodeKind::Call | NodeKind::MethodCall => self.finish_call(node),
+            NodeKind::Call | NodeKind::MethodCall | NodeKind::ValueCall => self.finish_call(node),
+            NodeKind::List | NodeKind::Map | NodeKind::Instance => self.finish_literal(node),
+            NodeKind::Hole => self.finish_hole(node),
+            NodeKind::Throw => self.emit_marked(Instruction::Throw),
             NodeKind::Print => self.emit_marked(Instruction::Print(Source::Register(Register::Ax))),
             _ => self.finish_access(node),
         }
-    }
-
-    fn start_call(&mut self, call: NodeId) {
-        self.emit(Instruction::Push(Register::Arg));
-        self.emit(Instruction::Push(Register::Loc));
-        self.emit(Instruction::Reset(Register::ArgTmp));
-        self.walker.schedule([Task::Finish(call)]);
-        if let Some(first) = self.tree.children(call).find(|&child| self.tree[child].kind != NodeKind::Word) {
-            self.walker.schedule([Task::Arguments(first)]);
-        }
-    }
-
-    pub fn arguments(&mut self, argument: NodeId) {
-        if let Some(next) = self.tree[argument].next {
-            self.walker.schedule([Task::Arguments(next)]);
-        }
-        self.walker.schedule([Task::Emit(PUSH_AX, argument)]);
-        self.value(argument);
-    }
-
-    fn finish_call(&mut self, call: NodeId) {
-        const LENGTH_OF_ENDING: i32 = 4;
-        self.emit(Instruction::PushInteger(self.here() as i32 + LENGTH_OF_ENDING));
-        self.emit(Instruction::Load(Register::Arg, Source::Register(Register::ArgTmp)));
-        self.emit(Instruction::Reset(Register::Loc));
-        if let Meaning::Function(entry) = self.symbols.meaning(call) {
-            return self.emit_marked(Instruction::Jump(entry));
-        }
-        let name = self.name_of(call);
-        let name = match self.tree[call].child.map(|first| self.symbols.meaning(first)) {
-            Some(Meaning::Type(class @ Type::Class(_))) => {
-                let class = &self.tokens.names[self.symbols.type_name(class)];
-                self.pool.string(format!("{class}.{name}").as_bytes())
-            }
-            _ => self.pool.string(name.as_bytes()),
-        };
-        self.emit_marked(Instruction::Call(name));
     }
 }
 

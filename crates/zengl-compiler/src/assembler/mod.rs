@@ -3,10 +3,17 @@
 //! Code that must come after a node's children is scheduled on the walker as a [`Task`]. Jumps name
 //! labels until the end, when every label has an address.
 
+mod calls;
+mod exits;
 mod expressions;
+mod functions;
+mod literals;
+mod loops;
 mod paths;
 mod statements;
+mod switches;
 mod text;
+mod tries;
 
 use zengl_bytecode::{
     Address, ConstantId, FunctionNames, Instruction, LineEntry, PoolBuilder, Program, Variable,
@@ -36,14 +43,28 @@ enum Task {
     RightOperand(NodeId),
     /// Jumps to the label if the node's truth is as given.
     JumpIf(bool, NodeId, Label),
-    /// Pushes this argument and those after it.
+    /// Pushes this argument or element and those after it.
     Arguments(NodeId),
+    /// Pushes this entry of a map or instance and those after it; with `true`, their keys too.
+    Entries(NodeId, bool),
+    /// Begins the call sequence, once the function is on the stack.
+    OpenCall(NodeId),
+    /// Stores the values on the stack in this place and those after it.
+    Places(NodeId),
+    /// Pushes the elements that an unpacking stores.
+    Unpack(NodeId),
+    /// Joins this part of a formatted string and those after it to the text in AX.
+    FormatParts(NodeId),
     /// Joins this part of a `print` and those after it to the text in AX.
     PrintParts(NodeId),
     /// Pushes this step of a path and those after it.
     Steps(NodeId),
-    /// Begins the element sequence of a path.
+    /// Begins the element sequence of a path, after keeping its head if that needs a temporary.
     StartPath(NodeId),
+    /// The same, once the head is where it belongs.
+    OpenPath(NodeId),
+    /// Stores the value under the indexes of this path.
+    SetElement(NodeId),
     /// Ends the steps of a path into a struct.
     PushMember(NodeId),
     /// What a node does after its operands.
@@ -59,13 +80,30 @@ enum Task {
     Mark(TokenId),
     /// Starts a line entry where this expression starts.
     MarkStart(NodeId),
+    /// Ends a turn of a loop, with the label that `continue` goes to.
+    EndTurn(NodeId, Label),
     /// Closes a loop, with the label of its top.
     EndLoop(NodeId, Label),
+    /// Ends the block of a `try` and starts this `catch`, with the label of the handler.
+    Catch(NodeId, Label),
+    /// Ends what this `finally` guards and starts its block, with the label of the handler.
+    Finally(NodeId, Label),
+    /// Goes on by the way on which this `finally` was entered.
+    EndFinally(NodeId),
+    /// Leaves the function with the value in AX.
+    Return(NodeId),
+    /// The anonymous functions of a named one, or of the top level, from this position on.
+    AnonymousFunctions(Option<u32>, u32),
+    /// Goes back to the top level after the code of a function, with the label that leads past it.
+    EndFunctions(Label),
 }
 
 pub(crate) fn assemble(analysis: &Analysis, origins: Option<&mut Origins>) -> Program {
     let Analysis { syntax, symbols } = analysis;
+    let globals = symbols.variables.iter().filter(|variable| matches!(variable.place, Variable::Global(_)));
+    let mut globals: Vec<_> = globals.map(|variable| syntax.tokens.names[variable.name].to_owned()).collect();
     let mut assembler = Assembler {
+        global_count: globals.len() as u32,
         syntax,
         tokens: &syntax.tokens,
         tree: &syntax.tree,
@@ -79,23 +117,31 @@ pub(crate) fn assemble(analysis: &Analysis, origins: Option<&mut Origins>) -> Pr
         literals: vec![None; syntax.tokens.literals.constants().len()],
         labels: vec![0; symbols.functions.len()],
         jumps: Vec::new(),
-        break_labels: Vec::new(),
-        continue_labels: Vec::new(),
+        exits: exits::Exits::default(),
+        function: None,
         origin: Tree::ROOT,
         origins,
     };
-    assembler.block(Tree::ROOT);
+    assembler.top_level();
     while let Some(task) = assembler.walker.next() {
         assembler.run(task);
     }
     assembler.resolve_jumps();
+    let classes = assembler.classes();
     let Assembler { code, lines, functions, pool, .. } = assembler;
     let (constants, members) = pool.finish();
-    let globals = symbols.variables.iter().filter(|variable| matches!(variable.place, Variable::Global(_)));
-    let globals = globals.map(|variable| syntax.tokens.names[variable.name].to_owned()).collect();
-    Program { code, constants, members, globals, functions, files: syntax.sources.relative_names(), lines }
+    globals.extend((0..symbols.top_level.temporaries).map(functions::temporary_name));
+    Program {
+        code,
+        constants,
+        members,
+        classes,
+        globals,
+        functions,
+        files: syntax.sources.relative_names(),
+        lines,
+    }
 }
-
 struct Assembler<'a> {
     syntax: &'a Syntax,
     tokens: &'a Tokens,
@@ -112,14 +158,17 @@ struct Assembler<'a> {
     labels: Vec<Address>,
     /// The instructions that still name labels.
     jumps: Vec<Address>,
-    break_labels: Vec<Label>,
-    continue_labels: Vec<Label>,
+    exits: exits::Exits,
+    /// The function being written, unless that is the top level.
+    function: Option<u32>,
+    /// How many globals the script has of its own.
+    global_count: u32,
     /// The node being written.
     origin: NodeId,
     origins: Option<&'a mut Origins>,
 }
 
-impl Assembler<'_> {
+impl<'a> Assembler<'a> {
     #[inline]
     fn run(&mut self, task: Task) {
         match task {
@@ -130,9 +179,16 @@ impl Assembler<'_> {
             Task::RightOperand(node) => self.right_operand(node),
             Task::JumpIf(truth, node, label) => self.jump_if(truth, node, label),
             Task::Arguments(node) => self.arguments(node),
+            Task::Entries(node, with_keys) => self.entries(node, with_keys),
+            Task::OpenCall(node) => self.open_call(node),
+            Task::Places(node) => self.places(node),
+            Task::Unpack(node) => self.unpack(node),
+            Task::FormatParts(node) => self.format_parts(node),
             Task::PrintParts(node) => self.print_parts(node),
             Task::Steps(node) => self.steps(node),
             Task::StartPath(node) => self.start_path(node),
+            Task::OpenPath(node) => self.open_path(node),
+            Task::SetElement(node) => self.set_element(node),
             Task::PushMember(node) => self.push_member(node),
             Task::Finish(node) => self.finish(node),
             Task::Dispatch(node, label) => self.dispatch(node, label),
@@ -148,7 +204,20 @@ impl Assembler<'_> {
             Task::Bind(label) => self.bind(label),
             Task::Mark(token) => self.mark(token),
             Task::MarkStart(node) => self.mark(self.tree.first_token(node)),
+            Task::EndTurn(node, next) => self.end_turn(node, next),
             Task::EndLoop(node, top) => self.end_loop(node, top),
+            Task::Catch(node, handler) => self.catch(node, handler),
+            Task::Finally(node, handler) => self.finally(node, handler),
+            Task::EndFinally(node) => self.end_finally(node),
+            Task::Return(node) => {
+                self.origin = node;
+                self.leave_by(exits::Exit::Return);
+            }
+            Task::AnonymousFunctions(holder, position) => self.anonymous_functions(holder, position),
+            Task::EndFunctions(after) => {
+                self.function = None;
+                self.bind(after);
+            }
         }
     }
 
@@ -211,7 +280,16 @@ impl Assembler<'_> {
         let Meaning::Variable(variable) = self.symbols.meaning(node) else {
             unreachable!("the scan resolves variables")
         };
-        self.symbols.variables[variable as usize].place
+        self.symbols.place_in(self.function, variable)
+    }
+
+    fn name_of(&self, node: NodeId) -> &'a str {
+        &self.tokens.names[self.tokens[self.tree[node].token].name()]
+    }
+
+    /// The name at `node` as a string of the program.
+    fn name_constant(&mut self, node: NodeId) -> ConstantId {
+        self.pool.string(self.name_of(node).as_bytes())
     }
 }
 
@@ -223,6 +301,9 @@ fn label_operands(instruction: &mut Instruction) -> [Option<&mut Label>; 2] {
         | JumpIfFalse(target)
         | JumpIfTrue(target)
         | JumpIfNotNull(target)
+        | Function(target)
+        | Closure(target)
+        | Try(target)
         | IterNext(target) => [Some(target), None],
         Switch { table, otherwise } | SwitchText { table, otherwise } => [Some(table), Some(otherwise)],
         _ => [None, None],

@@ -1,6 +1,6 @@
 //! Reading, changing and referring to variables and elements.
 
-use zengl_bytecode::{BinaryOperator, Instruction, Register, Source};
+use zengl_bytecode::{BinaryOperator, Instruction, Register, Source, Variable};
 
 use super::expressions::PUSH_AX;
 use super::{Assembler, Task};
@@ -12,13 +12,17 @@ impl Assembler<'_> {
     pub fn start_access(&mut self, node: NodeId) -> Option<NodeId> {
         let [first] = self.tree.parts(node);
         let kind = self.tree[node].kind;
+        if kind == NodeKind::Path && self.symbols.class_at(self.tree, first).is_some() {
+            self.function_value(self.tree.last_part(node));
+            return None;
+        }
         self.walker.schedule([Task::Finish(node)]);
         if kind == NodeKind::Path {
-            if self.tree[first].kind == NodeKind::Variable {
-                self.start_path(node);
+            if self.head_variable(node).is_some() {
+                self.open_path(node);
                 return None;
             }
-            self.walker.schedule([Task::Emit(PUSH_AX, node), Task::StartPath(node)]);
+            self.walker.schedule([Task::Emit(PUSH_AX, node), Task::OpenPath(node)]);
             return Some(first);
         }
         let Some(place) = self.tree.place(first) else { return Some(first) };
@@ -31,7 +35,7 @@ impl Assembler<'_> {
                 return value;
             }
             (_, Some(value)) if is_element => {
-                let peek = Instruction::PeekElement(self.variable(self.tree.parts::<1>(place)[0]));
+                let peek = Instruction::PeekElement(self.written_variable(place));
                 let position = Task::Mark(self.tree[place].token);
                 self.walker.schedule([position, Task::Emit(peek, place), Task::RightOperand(value)]);
             }
@@ -50,11 +54,10 @@ impl Assembler<'_> {
 
     /// `place ??= value`
     pub fn coalesce_assign(&mut self, node: NodeId, place: NodeId, value: NodeId) {
-        let (head, kept) = (self.tree[place].child, self.new_labels(2));
-        let variable = self.variable(head.unwrap_or(place));
+        let (variable, kept) = (self.written_variable(place), self.new_labels(2));
         let (skip, position) =
             (Task::Emit(Instruction::JumpIfNotNull(kept), node), Task::Mark(self.tree[node].token));
-        if head.is_none() {
+        if self.tree[place].kind == NodeKind::Variable {
             let store = Task::Emit(Instruction::Store(variable), node);
             self.walker.schedule([
                 Task::Value(place),
@@ -76,12 +79,46 @@ impl Assembler<'_> {
             Task::Emit(Instruction::PutElement(variable), node),
             Task::Jump(kept + 1, node),
             Task::Bind(kept),
-            Task::Emit(Instruction::GetElement(variable), place),
+            Task::Emit(Instruction::PopPath, place),
             Task::Bind(kept + 1),
         ]);
     }
 
+    /// The variable that a place is or starts at, be it the script's or a temporary.
+    #[inline]
+    fn head_variable(&self, place: NodeId) -> Option<Variable> {
+        let head = self.tree.head(place);
+        match (self.tree[head].kind, self.symbols.meaning(head)) {
+            (NodeKind::Variable, Meaning::Variable(variable)) => {
+                Some(self.symbols.place_in(self.function, variable))
+            }
+            _ => match self.symbols.meaning(place) {
+                Meaning::HeldPath(index) => Some(self.temporary(index)),
+                _ => None,
+            },
+        }
+    }
+
+    fn written_variable(&self, place: NodeId) -> Variable {
+        self.head_variable(place).expect("the scan gives each written place a variable")
+    }
+
     pub fn start_path(&mut self, path: NodeId) {
+        let Meaning::HeldPath(index) = self.symbols.meaning(path) else { return self.open_path(path) };
+        self.walker.schedule([
+            Task::Value(self.tree.head(path)),
+            Task::Emit(Instruction::Read, path),
+            Task::Emit(Instruction::Store(self.temporary(index)), path),
+            Task::OpenPath(path),
+        ]);
+    }
+
+    pub fn set_element(&mut self, path: NodeId) {
+        self.origin = path;
+        self.emit_marked(Instruction::SetElement(self.written_variable(path)));
+    }
+
+    pub fn open_path(&mut self, path: NodeId) {
         self.origin = path;
         self.emit(Instruction::Push(Register::ArrayItem));
         self.emit(Instruction::Reset(Register::ArrayItem));
@@ -103,7 +140,7 @@ impl Assembler<'_> {
         }
         match (self.symbols.meaning(step), self.tree[step].child) {
             (Meaning::Field { slot, .. }, _) => {
-                let name = self.pool.string(self.name_of(step).as_bytes());
+                let name = self.name_constant(step);
                 self.emit(Instruction::PushField(slot, name));
             }
             (Meaning::Member { .. }, _) => {}
@@ -113,6 +150,10 @@ impl Assembler<'_> {
             (_, Some(index)) => {
                 self.walker.schedule([Task::Emit(PUSH_AX, step)]);
                 self.value(index);
+            }
+            (_, None) if self.tree[step].kind == NodeKind::Field => {
+                let name = self.name_constant(step);
+                self.emit(Instruction::PushName(name));
             }
             (_, None) => self.emit(Instruction::PushNext),
         }
@@ -127,25 +168,26 @@ impl Assembler<'_> {
             return self.emit_marked(Instruction::PushStride { size, length });
         }
         let operand = if kind == NodeKind::Path { node } else { self.tree.parts::<1>(node)[0] };
-        let Some(place) = self.tree.place(operand) else {
+        let Some((place, variable)) =
+            self.tree.place(operand).and_then(|place| Some((place, self.head_variable(place)?)))
+        else {
             return self.emit_marked(match kind {
                 NodeKind::Step(step) if step.amount() > 0 => Instruction::AddOne,
                 NodeKind::Step(_) => Instruction::SubtractOne,
                 _ => Instruction::GetItem,
             });
         };
-        let head = self.tree[place].child;
-        let variable = self.variable(head.unwrap_or(place));
+        let is_element = self.tree[place].kind == NodeKind::Path;
         if let NodeKind::Update(operator) = kind {
             let operator = if operator == BinaryOperator::Add { BinaryOperator::AddAssign } else { operator };
             self.emit_marked(Instruction::Binary(operator));
-            return self.emit(if head.is_some() {
+            return self.emit(if is_element {
                 Instruction::PutElement(variable)
             } else {
                 Instruction::Store(variable)
             });
         }
-        if head.is_none() {
+        if !is_element {
             return self.emit_marked(match kind {
                 NodeKind::Step(step) => Instruction::StepVariable(step, variable),
                 NodeKind::Address => Instruction::Address(variable),

@@ -36,8 +36,36 @@ impl Assembler<'_> {
         self.join(part);
     }
 
+    /// Starts on a formatted string, and gives its first part.
+    pub fn start_format(&mut self, string: NodeId) -> Option<NodeId> {
+        let Some(first) = self.tree[string].child else {
+            let empty = self.pool.string(b"");
+            self.emit(Instruction::Load(Register::Ax, Source::Constant(empty)));
+            return None;
+        };
+        if let Some(second) = self.tree[first].next {
+            self.walker.schedule([Task::FormatParts(second)]);
+        }
+        Some(first)
+    }
+
+    pub fn format_parts(&mut self, part: NodeId) {
+        if let Some(next) = self.tree[part].next {
+            self.walker.schedule([Task::FormatParts(next)]);
+        }
+        self.walker.schedule([Task::RightOperand(part), Task::Emit(JOIN, part)]);
+    }
+
+    pub fn finish_hole(&mut self, hole: NodeId) {
+        let directive =
+            self.tree.children(hole).nth(1).map(|text| self.tokens.value(self.syntax.token(text)));
+        let instruction =
+            directive.map_or(Instruction::Show, |text| Instruction::Format(self.pool.constant(text)));
+        self.emit_marked(instruction);
+    }
+
     fn is_text(&self, part: NodeId) -> bool {
-        self.syntax.token(part).kind == TokenKind::String
+        matches!(self.syntax.token(part).kind, TokenKind::String | TokenKind::FormatStart)
     }
 
     /// Leaves the text of `part` in AX.

@@ -93,7 +93,10 @@ impl Lexer<'_> {
     /// Carries out a directive that stands in `file`.
     pub(super) fn carry_out(&mut self, directive: Directive, file: usize, files: &dyn Files) {
         let outcome = match directive {
-            Directive::Def { name, negative, value } => self.define(name, negative, value),
+            Directive::Def { name, negative, value } => {
+                self.pasted[file].defines = true;
+                self.define(name, negative, value)
+            }
             Directive::Inc { path } => self.include(path, file, files),
         };
         self.diagnostics.extend(outcome);
@@ -105,11 +108,7 @@ impl Lexer<'_> {
                 name.span,
                 format!("`{}` is defined twice", &self.tokens.names[name.name()]),
             );
-            return Some(if earlier.span == name.span {
-                error.help("this file is included twice; include a file that defines something only once")
-            } else {
-                error.related(earlier.span, "first defined here").help("remove one, or rename it")
-            });
+            return Some(error.related(earlier.span, "first defined here").help("remove one, or rename it"));
         }
         let outcome = self.defined_value(negative, self.tokens.expand(value));
         // Even a faulty `def` defines its name, so that its uses are not reported as well.
@@ -150,28 +149,5 @@ impl Lexer<'_> {
             return Ok(constant.clone());
         }
         negated(constant).ok_or_else(|| Diagnostic::error(value.span, "expected a number after `-`").into())
-    }
-
-    fn include(&mut self, written: Token, from: usize, files: &dyn Files) -> Option<Diagnostic> {
-        let token = self.tokens.expand(written);
-        let Some(Constant::String(bytes)) = token.kind.is_literal().then(|| self.tokens.value(token)) else {
-            return Some(Diagnostic::error(token.span, "expected a path").help("write `inc 'PATH';`"));
-        };
-        let folder = files.folder_of(&self.sources.files()[from].path);
-        let path = folder.join(&*String::from_utf8_lossy(bytes));
-        let file = match self.by_path.get(&path) {
-            Some(&file) => file,
-            None => match files.read(&path) {
-                Ok(content) => self.load(&path, content),
-                Err(error) => {
-                    let message = format!("cannot include `{}`: {error}", path.display());
-                    let help = "a relative path starts at the folder of the file that holds the `inc`";
-                    return Some(Diagnostic::error(token.span, message).help(help));
-                }
-            },
-        };
-        self.tokens.includes.push((token.span, file));
-        self.paste(file, token.span);
-        None
     }
 }

@@ -4,23 +4,23 @@
 //! the parser never sees them and the formatter loses none.
 
 mod directives;
-mod literals;
+mod formatted;
+mod includes;
+mod numbers;
 mod scanner;
+mod strings;
 
 use std::path::{Path, PathBuf};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use indexmap::IndexMap;
 use zengl_bytecode::{Constant, PoolBuilder};
 
-pub(crate) use literals::{missing_minus, negated, whole_number};
+pub(crate) use numbers::{missing_minus, negated, whole_number};
 use scanner::Scanner;
 pub use scanner::is_name;
 
-use crate::{
-    Content, Diagnostic, Diagnostics, Files, Name, Names, Options, SOURCE_LIMIT, Sources, Span, Token,
-    TokenId, TokenKind, decode,
-};
+use crate::{Content, Diagnostics, Files, Name, Names, Options, Sources, Span, Token, TokenId, TokenKind};
 
 /// All that the lexer found.
 #[derive(Debug, Default)]
@@ -81,16 +81,17 @@ pub(crate) fn tokenize(
         options,
         files,
         reading: Vec::new(),
-        being_read: HashSet::default(),
-        by_path: HashMap::default(),
-        identities: Vec::new(),
+        by_identity: HashMap::default(),
+        pasted: Vec::new(),
+        circles: Vec::new(),
         bytes_pasted: 0,
     };
-    let main = lexer.load(path, content);
+    let main = lexer.load(path, files.map_or_else(PathBuf::new, |files| files.identity(path)), content);
     // A generous guess: untouched pages cost nothing, and growing would copy.
     lexer.tokens.list.reserve(lexer.sources.files()[main].text.len() / 2);
     lexer.paste(main, Span::default());
     lexer.run();
+    lexer.report_circles();
     let end = lexer.tokens.list.last().map_or(Span::default(), |last| last.span.after());
     lexer.tokens.list.push(Token { kind: TokenKind::End, span: end, value: 0 });
     lexer.tokens
@@ -104,22 +105,25 @@ struct Lexer<'a> {
     files: Option<&'a dyn Files>,
     /// The files being read, each with the index at which to go on. The innermost is last.
     reading: Vec<(usize, usize)>,
-    being_read: HashSet<PathBuf>,
-    by_path: HashMap<PathBuf, usize>,
-    /// By file. `None` for one that could not be decoded, and so gives no tokens.
-    identities: Vec<Option<PathBuf>>,
+    by_identity: HashMap<PathBuf, usize>,
+    /// By file.
+    pasted: Vec<includes::Pasted>,
+    /// Each `inc` of a file that was still being read, with that file.
+    circles: Vec<(Span, usize)>,
     bytes_pasted: usize,
 }
 
 impl Lexer<'_> {
     fn run(&mut self) {
         while let Some(&(file, at)) = self.reading.last() {
+            let first = self.tokens.list.len();
             let mut scanner =
                 Scanner::new(&self.sources.files()[file], at, &mut self.tokens, self.diagnostics);
             let stop = scanner.scan_plain_tokens();
+            self.pasted[file].note_definitions(&scanner.tokens.list[first..]);
             if stop.kind == TokenKind::End {
                 self.reading.pop();
-                self.being_read.remove(self.identities[file].as_ref().expect("only decoded files are read"));
+                self.pasted[file].is_being_read = false;
                 continue;
             }
             let directive = scanner.directive(stop);
@@ -129,58 +133,4 @@ impl Lexer<'_> {
             }
         }
     }
-
-    /// Decodes a file and adds it to the sources.
-    fn load(&mut self, path: &Path, content: Content) -> usize {
-        let too_large = content.as_bytes().len() > SOURCE_LIMIT;
-        let (text, malformed_as) = match content {
-            _ if too_large => (String::new(), None),
-            Content::Text(text) => (text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text), None),
-            Content::Bytes(bytes) => {
-                let decoded = decode(bytes, self.options.encoding);
-                (decoded.text, decoded.malformed.then_some(decoded.encoding))
-            }
-        };
-        let index = self.sources.add(path.to_owned(), text);
-        let file = &self.sources.files()[index];
-        if too_large {
-            self.diagnostics.push(over_the_limit(Span { start: file.start, end: file.start }));
-        }
-        if let Some(encoding) = malformed_as {
-            let start = file.start + file.text.find('\u{fffd}').unwrap_or(0) as u32;
-            let span = Span { start, end: start + '\u{fffd}'.len_utf8() as u32 };
-            self.diagnostics.push(
-                Diagnostic::error(span, format!("this file is not valid {}", encoding.name()))
-                    .help("name the file's encoding, as in `--encoding gbk`, or save it as UTF-8"),
-            );
-        }
-        let identity = self.files.map_or_else(PathBuf::new, |files| files.identity(path));
-        self.identities.push(malformed_as.is_none().then_some(identity));
-        self.by_path.insert(path.to_owned(), index);
-        index
-    }
-
-    /// Goes on with the tokens of `file`, which the `inc` at `span` asks for.
-    fn paste(&mut self, file: usize, span: Span) {
-        let Some(identity) = &self.identities[file] else { return };
-        self.bytes_pasted += self.sources.files()[file].text.len();
-        if self.bytes_pasted > SOURCE_LIMIT {
-            self.diagnostics.push(over_the_limit(span));
-            self.reading.clear();
-        } else if self.being_read.insert(identity.clone()) {
-            self.reading.push((file, 0));
-        } else {
-            let path = self.sources.files()[file].path.display();
-            self.diagnostics.push(
-                Diagnostic::error(span, format!("`{path}` includes itself"))
-                    .label("this file is still being read")
-                    .help("remove one `inc` from the circle"),
-            );
-        }
-    }
-}
-
-fn over_the_limit(span: Span) -> Diagnostic {
-    Diagnostic::error(span, format!("the script and its includes are larger than {} MiB", SOURCE_LIMIT >> 20))
-        .help("keep data in files that the script reads when it runs")
 }

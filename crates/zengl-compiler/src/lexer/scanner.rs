@@ -48,14 +48,32 @@ impl<'a> Scanner<'a> {
     pub fn scan_plain_tokens(&mut self) -> Token {
         loop {
             let token = self.next();
-            if matches!(token.kind, TokenKind::Def | TokenKind::Inc | TokenKind::End) {
-                return token;
+            match token.kind {
+                TokenKind::Def | TokenKind::Inc | TokenKind::End => return token,
+                TokenKind::FormatStart => self.formatted_string(),
+                _ => self.add_expanded(token),
             }
-            let token = self.tokens.expand(token);
-            self.tokens.list.push(token);
         }
     }
 
+    /// Adds the token that has just been read, or the literal that it stands for.
+    #[inline]
+    pub fn add_expanded(&mut self, token: Token) {
+        let expanded = self.tokens.expand(token);
+        let is_kept = expanded.kind != token.kind && (self.follows_dot() || self.is_key());
+        self.tokens.list.push(if is_kept { token } else { expanded });
+    }
+
+    fn follows_dot(&self) -> bool {
+        self.tokens.list.last().is_some_and(|last| last.kind == TokenKind::Dot)
+    }
+
+    /// Whether the word that has just been read is a key in a literal. No other stands between these tokens.
+    fn is_key(&self) -> bool {
+        let previous = self.tokens.list.last().map(|last| last.kind);
+        matches!(previous, Some(TokenKind::OpenBrace | TokenKind::Comma))
+            && without_leading_comments(&self.text[self.at..]).starts_with(':')
+    }
     #[inline]
     pub fn next(&mut self) -> Token {
         loop {
@@ -119,8 +137,18 @@ impl<'a> Scanner<'a> {
             let rest = &self.text[self.at..];
             self.at += rest.find(|character| !is_xid_continue(character)).unwrap_or(rest.len());
         }
+        if matches!(self.byte(0), b'\'' | b'"') {
+            match &self.text[start..self.at] {
+                "f" => return (TokenKind::FormatStart, 0),
+                "r" => return self.raw_string(),
+                _ => {}
+            }
+        }
         let name = self.tokens.names.intern(&self.text[start..self.at]);
         let kind = name.token_kind();
+        if kind == TokenKind::Name || self.follows_dot() || (kind != TokenKind::NamedValue && self.is_key()) {
+            return (TokenKind::Name, name.0);
+        }
         if kind == TokenKind::NamedValue
             && let Some(constant) = Constant::named(&self.text[start..self.at])
         {
@@ -195,6 +223,18 @@ impl<'a> Scanner<'a> {
     }
 }
 
+fn without_leading_comments(mut text: &str) -> &str {
+    loop {
+        text = text.trim_ascii_start();
+        let end = match text.as_bytes() {
+            [b'/', b'/', ..] => "\n",
+            [b'/', b'*', ..] => "*/",
+            _ => return text,
+        };
+        text = text[2..].split_once(end).map_or("", |(_, rest)| rest);
+    }
+}
+
 /// The longest operator that starts with these bytes, and its length.
 #[inline]
 fn punctuation(first: u8, second: u8, third: u8) -> Option<(TokenKind, usize)> {
@@ -222,6 +262,7 @@ fn punctuation(first: u8, second: u8, third: u8) -> Option<(TokenKind, usize)> {
         (b'-', b'>') => (TokenKind::Arrow, 2),
         (b'&', b'&') => (TokenKind::Operator(Operator::And), 2),
         (b'|', b'|') => (TokenKind::Operator(Operator::Or), 2),
+        (b'=', b'>') => (TokenKind::FatArrow, 2),
         (b'=', b'=') => (TokenKind::Operator(Operator::Equal), 2),
         (b'!', b'=') => (TokenKind::Operator(Operator::NotEqual), 2),
         (b'<', b'=') => (TokenKind::Operator(Operator::LessEqual), 2),

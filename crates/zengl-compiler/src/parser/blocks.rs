@@ -1,35 +1,56 @@
 //! Statements that hold blocks. A header opens one, and an end keyword closes the innermost of its kind.
 
-use super::{Parsed, Parser};
+use super::Parser;
 use crate::tree::Parent;
-use crate::{Diagnostic, Name, NodeId, NodeKind, TokenId, TokenKind};
+use crate::{Diagnostic, NodeId, NodeKind, TokenId, TokenKind};
 
 /// Each statement that holds blocks, with its first and last keyword.
-const OWNERS: [(NodeKind, &str, &str); 7] = [
+const OWNERS: [(NodeKind, &str, &str); 8] = [
     (NodeKind::If, "if", "endif"),
     (NodeKind::For, "for", "endfor"),
     (NodeKind::While, "while", "endwhile"),
     (NodeKind::Do, "do", "dowhile(...)"),
     (NodeKind::Switch, "switch", "endswitch"),
+    (NodeKind::Try, "try", "endtry"),
     (NodeKind::Function, "fun", "endfun"),
     (NodeKind::Class, "class", "endclass"),
 ];
 
-/// An index into [`OWNERS`]. Both kinds of `for` are closed by one keyword, so they count as one.
+/// An index into [`OWNERS`]. Statements that one keyword closes count as one.
 fn rank(kind: NodeKind) -> usize {
-    let kind = if kind == NodeKind::ForIn { NodeKind::For } else { kind };
+    let kind = match kind {
+        NodeKind::ForIn => NodeKind::For,
+        NodeKind::AnonymousFunction => NodeKind::Function,
+        other => other,
+    };
     OWNERS.iter().position(|owner| owner.0 == kind).expect("only these statements hold blocks")
 }
 
 struct Open {
     kind: NodeKind,
     statement: Parent,
-    /// The branch or case that is being filled.
+    /// The branch, case, `catch` or `finally` that is being filled.
     part: Option<Parent>,
-    /// Whether that part is an `else` or `default`.
+    /// Whether that part is an `else`, `default` or `finally`.
     is_last_part: bool,
+    targets: Targets,
     /// The block that the statement stands in.
     outer: Parent,
+}
+
+/// What a `break` or `continue` would act on.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Target {
+    #[default]
+    None,
+    Reachable,
+    BeyondFinally,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Targets {
+    pub of_break: Target,
+    pub of_continue: Target,
 }
 
 /// The statements whose end has not come yet.
@@ -38,14 +59,20 @@ pub(super) struct OpenBlocks {
     stack: Vec<Open>,
     /// How many of each rank are open, so that no question needs a search.
     counts: [u32; OWNERS.len()],
+    /// Whether they all stand in an anonymous function.
+    pub is_anonymous: bool,
 }
 
 impl OpenBlocks {
-    pub fn innermost(&self) -> Option<NodeKind> {
-        self.stack.last().map(|open| open.kind)
+    pub fn in_anonymous_function() -> Self {
+        Self { is_anonymous: true, ..Self::default() }
     }
 
-    pub fn has_case(&self) -> bool {
+    pub fn innermost(&self) -> Option<NodeKind> {
+        self.stack.last().map(|open| open.kind).or(self.is_anonymous.then_some(NodeKind::AnonymousFunction))
+    }
+
+    pub fn has_part(&self) -> bool {
         self.stack.last().is_some_and(|open| open.part.is_some())
     }
 
@@ -54,15 +81,11 @@ impl OpenBlocks {
     }
 
     pub fn in_function(&self) -> bool {
-        self.has(NodeKind::Function)
+        self.is_anonymous || self.has(NodeKind::Function)
     }
 
-    pub fn can_continue(&self) -> bool {
-        self.has(NodeKind::For) || self.has(NodeKind::While) || self.has(NodeKind::Do)
-    }
-
-    pub fn can_break(&self) -> bool {
-        self.can_continue() || self.has(NodeKind::Switch)
+    pub fn targets(&self) -> Targets {
+        self.stack.last().map(|open| open.targets).unwrap_or_default()
     }
 }
 
@@ -87,11 +110,19 @@ impl Parser<'_> {
                     [subject],
                 );
             }
-            TokenKind::Do => {
+            TokenKind::Do | TokenKind::Try => {
+                let kind = if self.kind() == TokenKind::Do { NodeKind::Do } else { NodeKind::Try };
                 let keyword = self.advance();
-                self.open_statement(NodeKind::Do, keyword, []);
+                self.open_statement(kind, keyword, []);
             }
-            TokenKind::Fun => self.function_header(),
+            TokenKind::Catch => self.divide(NodeKind::Try, NodeKind::Catch),
+            TokenKind::Finally => self.divide(NodeKind::Try, NodeKind::Finally),
+            TokenKind::EndTry => self.close(NodeKind::Try),
+            TokenKind::Fun
+                if !self.at_anonymous_function() || self.open.innermost() == Some(NodeKind::Class) =>
+            {
+                self.function_header()
+            }
             TokenKind::Class => self.class_header(),
             TokenKind::EndIf => self.close(NodeKind::If),
             TokenKind::EndFor => self.close(NodeKind::For),
@@ -115,7 +146,7 @@ impl Parser<'_> {
             Some(NodeKind::Class) if !matches!(kind, NodeKind::Function | NodeKind::Class) => {
                 Some("a class holds only fields and functions")
             }
-            Some(NodeKind::Switch) if !self.open.has_case() => {
+            Some(NodeKind::Switch) if !self.open.has_part() => {
                 Some("expected `case`, `default` or `endswitch`")
             }
             _ => None,
@@ -127,15 +158,23 @@ impl Parser<'_> {
         let inner = self.tree.open(NodeKind::Block, self.at.saturating_sub(1));
         let outer = std::mem::replace(&mut self.block, inner);
         self.open.counts[rank(kind)] += 1;
-        self.open.stack.push(Open { kind, statement, part: None, is_last_part: false, outer });
+        let mut targets = self.open.targets();
+        if kind.is_loop() {
+            targets.of_continue = Target::Reachable;
+        }
+        if kind.is_loop() || kind == NodeKind::Switch {
+            targets.of_break = Target::Reachable;
+        }
+        self.open.stack.push(Open { kind, statement, part: None, is_last_part: false, targets, outer });
     }
 
-    /// Starts the branch or case at the current keyword.
+    /// Starts the part at the current keyword.
     fn open_part(&mut self, kind: NodeKind) {
         let (keyword, mut part) = (self.kind(), self.tree.open(kind, self.at));
         self.advance();
         let header = match keyword {
-            TokenKind::Else => None,
+            TokenKind::Else | TokenKind::Finally => None,
+            TokenKind::Catch => Some(self.caught_variable()),
             TokenKind::Default => {
                 let _ = self.expect(TokenKind::Colon, "`:`");
                 None
@@ -149,18 +188,13 @@ impl Parser<'_> {
         self.block = self.tree.open(NodeKind::Block, self.at - 1);
         let open = self.open.stack.last_mut().expect("the statement is open");
         (open.part, open.is_last_part) = (Some(part), header.is_none());
-    }
-
-    fn case_constant(&mut self) -> NodeId {
-        let constant =
-            self.constant().and_then(|constant| self.expect(TokenKind::Colon, "`:`").map(|()| constant));
-        constant.unwrap_or_else(|_| {
-            while !self.at_keyword_or_end() && !self.eat(TokenKind::Colon) && !self.eat(TokenKind::Semicolon)
-            {
-                self.advance();
+        if kind == NodeKind::Finally {
+            for target in [&mut open.targets.of_break, &mut open.targets.of_continue] {
+                if *target == Target::Reachable {
+                    *target = Target::BeyondFinally;
+                }
             }
-            self.empty()
-        })
+        }
     }
 
     fn divide(&mut self, kind: NodeKind, part: NodeKind) {
@@ -169,8 +203,17 @@ impl Parser<'_> {
         }
         let mut open = self.open.stack.pop().expect("the statement is open");
         if open.is_last_part {
-            let last = if kind == NodeKind::If { "else" } else { "default" };
+            let last = match kind {
+                NodeKind::If => "else",
+                NodeKind::Try => "finally",
+                _ => "default",
+            };
             self.error(format!("`{last}` must come last"), &format!("move this part before the `{last}`"));
+        } else if part == NodeKind::Catch && open.part.is_some() {
+            self.error(
+                "a `try` has only one `catch`",
+                "tell errors apart inside it, and `throw e;` for the others",
+            );
         }
         self.finish_block(&mut open);
         self.open.stack.push(open);
@@ -180,6 +223,10 @@ impl Parser<'_> {
     fn close(&mut self, kind: NodeKind) {
         if !self.return_to(kind) {
             return;
+        }
+        if kind == NodeKind::Try && !self.open.has_part() {
+            let warning = Diagnostic::warning(self.token().span, "this `try` has no effect");
+            self.diagnostics.push(warning.help("add `catch` or `finally` before the `endtry`"));
         }
         let mut open = self.take_innermost();
         self.advance();
@@ -266,71 +313,5 @@ impl Parser<'_> {
         let statement = self.finish(open.statement);
         self.block = open.outer;
         self.tree.append(&mut self.block, statement);
-    }
-
-    fn condition(&mut self, may_be_empty: bool) -> NodeId {
-        let parse = |parser: &mut Self| {
-            if may_be_empty { parser.optional_expression(TokenKind::CloseParen) } else { parser.expression() }
-        };
-        self.parenthesised(parse).unwrap_or_else(|_| self.empty())
-    }
-
-    fn optional_expression(&mut self, follower: TokenKind) -> Parsed {
-        if self.kind() == follower { Ok(self.empty()) } else { self.expression() }
-    }
-
-    /// Parses a header in parentheses. After an error it passes what is left of the header.
-    pub(super) fn parenthesised<T>(&mut self, inside: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let start = self.at;
-        let parsed = self.expect(TokenKind::OpenParen, "`(`").and_then(|()| inside(self));
-        let parsed = parsed.and_then(|value| self.expect(TokenKind::CloseParen, "`)`").map(|()| value));
-        if parsed.is_err() {
-            let nesting =
-                |kind| i64::from(kind == TokenKind::OpenParen) - i64::from(kind == TokenKind::CloseParen);
-            let passed = &self.tokens[start as usize..self.at as usize];
-            let mut depth: i64 = passed.iter().map(|token| nesting(token.kind)).sum();
-            while !self.at_keyword_or_end() && !self.starts_a_line() {
-                let kind = self.kind();
-                self.advance();
-                depth += nesting(kind);
-                if kind == TokenKind::CloseParen && depth <= 0 {
-                    break;
-                }
-            }
-        }
-        parsed
-    }
-
-    fn for_header(&mut self) {
-        let keyword = self.advance();
-        let has_key = self.ahead(2).kind == TokenKind::Comma && self.ahead(4).is(Name::IN);
-        let is_for_in = has_key || self.ahead(2).is(Name::IN);
-        let header = self
-            .parenthesised(|parser| if is_for_in { parser.iteration(has_key) } else { parser.counting() });
-        match header {
-            Ok(parts) => {
-                self.open_statement(if is_for_in { NodeKind::ForIn } else { NodeKind::For }, keyword, parts)
-            }
-            Err(_) => {
-                let parts = [self.empty(), self.empty(), self.empty()];
-                self.open_statement(NodeKind::For, keyword, parts);
-            }
-        }
-    }
-
-    fn iteration(&mut self, has_key: bool) -> Parsed<[NodeId; 3]> {
-        let key = if has_key { self.name(NodeKind::Variable)? } else { self.empty() };
-        self.at += TokenId::from(has_key);
-        let value = self.name(NodeKind::Variable)?;
-        self.advance();
-        Ok([key, value, self.expression()?])
-    }
-
-    fn counting(&mut self) -> Parsed<[NodeId; 3]> {
-        let start = self.optional_expression(TokenKind::Semicolon)?;
-        self.expect(TokenKind::Semicolon, "`;`")?;
-        let condition = self.optional_expression(TokenKind::Semicolon)?;
-        self.expect(TokenKind::Semicolon, "`;`")?;
-        Ok([start, condition, self.optional_expression(TokenKind::CloseParen)?])
     }
 }

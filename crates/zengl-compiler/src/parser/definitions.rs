@@ -7,23 +7,29 @@ use crate::{Diagnostic, Name, NodeId, NodeKind, TokenKind};
 impl Parser<'_> {
     pub(super) fn function_header(&mut self) {
         let allowed = matches!(self.open.innermost(), None | Some(NodeKind::Class));
-        let help = "close the block before it, or move the function to the top level";
+        let help = "close the block before it, move the function to the top level, or write `name = fun(...) ... endfun;`";
         self.require(allowed, "a function cannot be defined inside a function or block", help);
         let keyword = self.advance();
-        let mut header = vec![self.definition_name()];
-        // Parameters before an error are kept, so that the body is still understood.
+        let name = self.definition_name();
+        let parameters = self.parameters();
+        self.open_statement(NodeKind::Function, keyword, std::iter::once(name).chain(parameters));
+    }
+
+    /// Those before an error are kept, so that the body is still understood.
+    pub(super) fn parameters(&mut self) -> Vec<NodeId> {
+        let mut parameters = Vec::new();
         let _ = self.parenthesised(|parser| {
             while parser.kind() != TokenKind::CloseParen
                 || parser.tokens[parser.at as usize - 1].kind == TokenKind::Comma
             {
-                header.push(parser.parameter()?);
+                parameters.push(parser.parameter()?);
                 if !parser.eat(TokenKind::Comma) {
                     break;
                 }
             }
             Ok(())
         });
-        self.open_statement(NodeKind::Function, keyword, header);
+        parameters
     }
 
     /// The name of a function or class, or an empty node after an error.
@@ -50,8 +56,18 @@ impl Parser<'_> {
         let help = "close the block before it, or move the class to the top level";
         self.require(self.open.innermost().is_none(), "a class cannot be defined inside a block", help);
         let keyword = self.advance();
+        self.check_type_name();
         let name = self.definition_name();
         self.open_statement(NodeKind::Class, keyword, [name]);
+    }
+
+    fn check_type_name(&mut self) {
+        let message = "a class or struct cannot be named `outer`";
+        self.require(
+            !self.token().is(Name::OUTER),
+            message,
+            "`outer x;` has a meaning of its own: choose another name",
+        );
     }
 
     /// `name;` or `Class name, name;` in a class.
@@ -77,6 +93,7 @@ impl Parser<'_> {
         let keyword = self.token();
         let mut definition = self.tree.open(NodeKind::Struct, self.at);
         self.advance();
+        self.check_type_name();
         let mut words = 0;
         while words == 0
             || (words < 3 && (self.token().is(Name::PACKED) || self.token().is(Name::BIG_ENDIAN)))

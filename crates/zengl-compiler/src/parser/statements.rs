@@ -1,11 +1,22 @@
 //! Tells statements apart, and parses those that end in `;`.
 
+use super::blocks::Target;
+use super::recovery::NO_BRACES;
 use super::{Parsed, Parser};
-use crate::{Diagnostic, KEYWORDS, Name, NodeKind, TokenKind, did_you_mean};
+use crate::{Diagnostic, KEYWORDS, Name, NodeId, NodeKind, TokenKind, did_you_mean};
 
 impl Parser<'_> {
+    /// Fills the current block with all statements up to the last token.
+    pub(super) fn statements(&mut self) -> NodeId {
+        while !self.at_end() {
+            self.statement();
+        }
+        self.close_all_blocks();
+        self.finish(self.block)
+    }
+
     /// Parses one statement, or one header or end of a block. It passes at least one token.
-    pub(super) fn statement(&mut self) {
+    fn statement(&mut self) {
         let start = self.at;
         if self.kind() != TokenKind::Name
             && self.ahead(1).kind == TokenKind::Assign
@@ -37,19 +48,27 @@ impl Parser<'_> {
         } else if owner == Some(NodeKind::Class) {
             return self.field();
         }
-        if owner == Some(NodeKind::Switch) && !self.open.has_case() {
+        if owner == Some(NodeKind::Switch) && !self.open.has_part() {
             return Err(self.unexpected("`case`, `default` or `endswitch`"));
         }
         let statement = match self.kind() {
             TokenKind::Print => self.print_statement()?,
             TokenKind::Return => self.return_statement()?,
             TokenKind::Break => {
-                self.require(self.open.can_break(), "`break` is outside any loop or `switch`", "remove it");
+                self.check_jump(self.open.targets().of_break, "loop or `switch`");
                 self.leaf(NodeKind::Break)
             }
             TokenKind::Continue => {
-                self.require(self.open.can_continue(), "`continue` is outside any loop", "remove it");
+                self.check_jump(self.open.targets().of_continue, "loop");
                 self.leaf(NodeKind::Continue)
+            }
+            TokenKind::Throw => {
+                let keyword = self.advance();
+                let value = self.expression()?;
+                self.node(NodeKind::Throw, keyword, [value])
+            }
+            TokenKind::OpenBrace if !self.at_map() => {
+                return Err(self.unexpected_with("a statement", Some(NO_BRACES)));
             }
             TokenKind::Use => {
                 let help = "move it to the top of the script";
@@ -63,11 +82,20 @@ impl Parser<'_> {
                     "remove it: at the top level every variable is global"
                 };
                 self.require(
-                    owner == Some(NodeKind::Function),
+                    matches!(owner, Some(NodeKind::Function | NodeKind::AnonymousFunction)),
                     "`global` must stand directly in a function",
                     help,
                 );
                 self.name_list(NodeKind::Global, NodeKind::Variable)?
+            }
+            _ if is_declaration && self.token().is(Name::OUTER) => {
+                let help = if self.open.in_function() {
+                    "a named function reaches a global with `global`"
+                } else {
+                    "remove it"
+                };
+                self.require(self.open.is_anonymous, "`outer` is outside any anonymous function", help);
+                self.name_list(NodeKind::Outer, NodeKind::Variable)?
             }
             _ if is_declaration && self.misspelt_keyword().is_none() => {
                 self.name_list(NodeKind::Declare, NodeKind::Variable)?
@@ -79,6 +107,30 @@ impl Parser<'_> {
         };
         self.semicolon(first)?;
         Ok(statement)
+    }
+
+    /// Whether the `{` at the start of a statement begins a map, and not a block as C would have it.
+    fn at_map(&self) -> bool {
+        match self.ahead(1).kind {
+            TokenKind::OpenBracket | TokenKind::Operator(_) | TokenKind::End => true,
+            TokenKind::CloseBrace => {
+                !self.ahead(2).kind.is_keyword() && self.ahead(2).kind != TokenKind::Name
+            }
+            _ => self.ahead(2).kind == TokenKind::Colon,
+        }
+    }
+
+    fn check_jump(&mut self, target: Target, wanted: &str) {
+        let keyword = self.sources.text(self.token().span);
+        let (problem, help) = match target {
+            Target::Reachable => return,
+            Target::BeyondFinally => ("cannot leave `finally`".to_owned(), "move it after the `endtry`"),
+            Target::None if self.open.is_anonymous => {
+                (format!("is outside any {wanted}"), "leave a function with `return`")
+            }
+            Target::None => (format!("is outside any {wanted}"), "remove it"),
+        };
+        self.error(format!("`{keyword}` {problem}"), help);
     }
 
     /// A would-be declaration that goes on as no declaration can, such as `pritn a + 1`.
@@ -94,6 +146,8 @@ impl Parser<'_> {
             (TokenKind::Name, "var" | "let") => {
                 Some("a variable needs no declaration: just assign to it".into())
             }
+            (TokenKind::Name, "raise") => Some("did you mean `throw`?".into()),
+            (TokenKind::Name, "except") => Some("did you mean `catch`?".into()),
             (TokenKind::Name, "echo") => Some("did you mean `print`?".into()),
             (TokenKind::Name, "elseif" | "elsif") => Some("did you mean `elif`?".into()),
             (TokenKind::Name, text) => did_you_mean(text, KEYWORDS.map(|keyword| keyword.0)),
@@ -157,6 +211,9 @@ impl Parser<'_> {
             error = error.related(self.tokens[self.at as usize - 1].span.after(), "add `;` here");
         }
         error.help.get_or_insert_with(|| "a statement ends in `;`".to_owned());
+        if self.tokens[first as usize].kind == TokenKind::Fun {
+            error = error.help("a function that stands alone needs a name: `fun name(a, b)`");
+        }
         let is_short = self.at == first + 1 || self.tokens[first as usize + 1].kind == TokenKind::Name;
         let is_header = self.tokens[self.at as usize - 1].kind == TokenKind::CloseParen;
         let misspelt = (is_short || is_header).then(|| self.keyword_like(first)).flatten();

@@ -1,30 +1,91 @@
 //! Finds the function that a call means.
 
+use zengl_bytecode::Variable;
+
 use super::scanner::Scanner;
 use super::{Meaning, Type};
-use crate::{Diagnostic, NodeId, NodeKind, Severity, did_you_mean};
+use crate::{Diagnostic, Name, NodeId, NodeKind, Severity, did_you_mean};
 
 impl Scanner<'_> {
     pub fn call(&mut self, call: NodeId) {
-        let mut class = None;
-        if self.tree[call].kind == NodeKind::MethodCall {
-            let [word] = self.tree.parts(call);
-            let Some(id) = self.class_named(word) else { return };
-            self.set(word, Meaning::Type(Type::Class(id)));
-            class = self.symbols.classes.get_index(id as usize).map(|(&name, _)| name);
+        let function = self.symbols.function_named(None, self.name(call));
+        let is_known = function.is_some() || self.options.functions.contains_key(self.text(call));
+        if let Some(variable) = self.visible_variable(call).filter(|&id| self.may_hold_function(id, is_known))
+        {
+            return self.read_late(call, variable);
         }
-        if let Some(function) = self.symbols.functions.get_index_of(&(class, self.name(call))) {
-            return self.set(call, Meaning::Function(function as u32));
+        match function {
+            Some(function) => self.set(call, Meaning::Function(function)),
+            None if is_known => {}
+            None => self.unknown_function(call, None),
         }
-        let (text, span, names) = (self.text(call), self.span(call), &self.tokens.names);
-        if class.is_none() && self.options.functions.contains_key(text) {
-            return;
+    }
+
+    /// `is_shadowing` tells that a function has the variable's name, so that a call has another meaning too.
+    fn may_hold_function(&self, variable: u32, is_shadowing: bool) -> bool {
+        let variable = &self.symbols.variables[variable as usize];
+        match variable.place {
+            Variable::Argument(_) => true,
+            // So `fib = fib(30)` leaves the calls direct in a script that makes no function a value.
+            _ if is_shadowing && !self.has_function_values => false,
+            // The host may set it.
+            Variable::Global(_) if variable.usage.first_write.is_none() => true,
+            _ => variable.usage.may_get_function,
         }
-        let (defined, hosted) = (self.symbols.functions.keys(), self.options.functions.keys());
+    }
+
+    /// The method of `class` with the name at `node`.
+    pub fn method(&self, class: u32, node: NodeId) -> Option<u32> {
+        self.symbols.function_named(Some(self.symbols.type_name(Type::Class(class))), self.name(node))
+    }
+
+    pub fn method_call(&mut self, call: NodeId) {
+        let [receiver] = self.tree.parts(call);
+        if let Some(class) = self.symbols.class_at(self.tree, receiver) {
+            self.check_self_receiver(receiver);
+            match self.method(class, call) {
+                Some(method) => self.set(call, Meaning::Function(method)),
+                None => self.unknown_function(call, Some(self.symbols.type_name(Type::Class(class)))),
+            }
+        } else if let Some(class) = self.declared_class(receiver) {
+            let field = || self.symbols.field_meaning(Type::Class(class), self.name(call));
+            self.set(
+                call,
+                self.method(class, call).map(Meaning::Function).or_else(field).unwrap_or_default(),
+            );
+        } else if self.tree[receiver].kind == NodeKind::Variable
+            && self.name(receiver) == Name::SELF
+            && self.set_variable(receiver).is_none()
+        {
+            self.class_named(receiver);
+        }
+    }
+
+    /// In other languages `self.f()` passes the parameter `self`, and here it does not.
+    fn check_self_receiver(&mut self, receiver: NodeId) {
+        if self.name(receiver) == Name::SELF
+            && let Some(variable) = self.visible_variable(receiver)
+            && self.symbols.variables[variable as usize].place == Variable::Argument(0)
+            && self.tree[receiver]
+                .next
+                .is_none_or(|first| self.symbols.meaning(first) != Meaning::Variable(variable))
+        {
+            let warning =
+                Diagnostic::warning(self.span(receiver), "this `self` is the class, so no object is passed");
+            self.diagnostics
+                .push(warning.help("give the parameter another name, or pass it: `self.method(self)`"));
+        }
+    }
+
+    fn unknown_function(&mut self, call: NodeId, class: Option<Name>) {
+        let (text, span, names, symbols) =
+            (self.text(call), self.span(call), &self.tokens.names, &self.symbols);
         self.diagnostics.push_with(Severity::Warning, || {
-            let siblings = defined.clone().filter(|key| key.0 == class).map(|key| &names[key.1]);
-            let known = siblings.chain(hosted.map(String::as_str).filter(|_| class.is_none()));
-            let method = defined.filter(|key| &names[key.1] == text).find_map(|key| key.0);
+            let siblings = symbols.functions_in(class).map(|(name, _)| &names[name]);
+            let known =
+                siblings.chain(self.options.functions.keys().map(String::as_str).filter(|_| class.is_none()));
+            let namesakes = symbols.named_functions.keys().filter(|key| &names[key.1] == text);
+            let method = namesakes.filter_map(|key| key.0).next();
             let message = match class {
                 Some(class) => format!("class `{}` has no method named `{text}`", &names[class]),
                 None => format!("no function named `{text}`"),

@@ -1,7 +1,7 @@
 //! Collects functions and classes before the scan, since they may be used before they are defined.
 
 use super::scanner::Scanner;
-use super::{Class, Field, Function, Meaning, Table, Type};
+use super::{Class, Extras, Field, Function, Meaning, Table, Type};
 use crate::{Name, NodeId, NodeKind, Tree};
 
 impl Scanner<'_> {
@@ -11,6 +11,12 @@ impl Scanner<'_> {
             match tree[statement].kind {
                 NodeKind::Function => self.define_function(statement, None),
                 NodeKind::Class => self.define_class(statement),
+                NodeKind::Use => {
+                    let names = &self.tokens.names;
+                    self.used_modules.extend(
+                        tree.children(statement).map(|word| &names[self.tokens[tree[word].token].name()]),
+                    );
+                }
                 _ => {}
             }
         }
@@ -30,19 +36,35 @@ impl Scanner<'_> {
     }
 
     fn define_function(&mut self, node: NodeId, class: Option<Name>) {
-        let Some(name) = self.defined_name(node) else { return };
+        let Some(word) = self.defined_name(node) else { return };
+        let (name, id) = (self.name(word), self.symbols.functions.len() as u32);
+        match *self.symbols.named_functions.entry((class, name)).or_insert(id) {
+            first if first != id => {
+                self.defined_twice("function", word, self.symbols.functions[first as usize].node)
+            }
+            _ => {
+                self.symbols.functions.push(Function { name: Some(name), class, ..self.new_function(node) });
+                self.set(word, Meaning::Function(id));
+            }
+        }
+    }
+
+    /// A function without a name, whose variables are still to be found.
+    pub fn new_function(&self, node: NodeId) -> Function {
         let parameters = self.tree.children(node).filter(|&part| self.tree[part].kind == NodeKind::Parameter);
         let without_default =
             parameters.zip(1..).filter(|&(parameter, _)| self.tree[parameter].child.is_none());
-        let required = without_default.last().map_or(0, |(_, count)| count);
-        let entry = self.symbols.functions.entry((class, self.tokens[self.tree[name].token].name()));
-        let id = entry.index() as u32;
-        match entry
-            .or_insert(Function { node, parameters: 0, required, locals: 0, variables: Vec::new() })
-            .node
-        {
-            first if first == node => self.set(name, Meaning::Function(id)),
-            first => self.defined_twice("function", name, first),
+        Function {
+            node,
+            name: None,
+            class: None,
+            parent: None,
+            captures: Default::default(),
+            extras: Extras::default(),
+            parameters: 0,
+            required: without_default.last().map_or(0, |(_, count)| count),
+            locals: 0,
+            variables: Vec::new(),
         }
     }
 

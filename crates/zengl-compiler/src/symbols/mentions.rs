@@ -2,191 +2,91 @@
 //!
 //! Until they are resolved, the meaning of a variable's node is the number of its [`Mention`].
 
-use std::ops::Range;
-
-use zengl_bytecode::Constant;
+use zengl_bytecode::{BinaryOperator, Constant};
 
 use super::scanner::Scanner;
-use super::{Meaning, Usage};
-use crate::{Diagnostic, Event, Name, NodeId, NodeKind, TokenId, TokenKind, Tree};
+use super::scopes::{Mention, Role, TOP_LEVEL};
+use super::usage::Access;
+use super::{Function, Meaning, Type};
+use crate::{Diagnostic, Event, NodeId, NodeKind, TokenId, TokenKind, Tree};
 
-/// All that one scope does with one name.
-#[derive(Clone, Copy)]
-pub(super) struct Mention {
-    pub name: Name,
-    /// Where the name first stands.
-    pub token: TokenId,
-    pub scope: u32,
-    pub role: Role,
-    pub usage: Usage,
-    /// What it stands for, once that is known.
-    pub meaning: Meaning,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Role {
-    Plain,
-    Parameter,
-    /// Named by `global`.
-    Imported,
-}
-
-/// The top level, or a function.
-pub(super) struct Scope {
-    /// `None` for the top level, and for a definition that was reported.
-    pub function: Option<u32>,
-    /// A range of [`Scopes::members`].
-    members: Range<usize>,
-}
-
-pub(super) const TOP_LEVEL: u32 = 0;
-
-/// The mentions of all scopes, and which of them are in force.
-pub(super) struct Scopes {
-    /// In source order.
-    pub list: Vec<Scope>,
-    pub mentions: Vec<Mention>,
-    /// The mentions of each function, side by side.
-    members: Vec<u32>,
-    /// By name: its mention at the top level, which `global` makes too.
-    pub globals: Vec<Option<u32>>,
-    /// By name: its mention in the innermost open function that has one.
-    bindings: Vec<Option<u32>>,
-    /// The mentions of the open functions, each with the one that it hides.
-    bound: Vec<(u32, Option<u32>)>,
-    /// The open functions, each with where its mentions start in `bound`.
-    open: Vec<(u32, usize)>,
-}
-
-impl Scopes {
-    pub fn new(name_count: usize) -> Self {
-        Self {
-            list: vec![Scope { function: None, members: 0..0 }],
-            mentions: Vec::new(),
-            members: Vec::new(),
-            globals: vec![None; name_count],
-            bindings: vec![None; name_count],
-            bound: Vec::new(),
-            open: Vec::new(),
-        }
-    }
-
-    #[inline]
-    pub fn current(&self) -> u32 {
-        self.open.last().map_or(TOP_LEVEL, |open| open.0)
-    }
-
-    /// The current scope's mention of `name`.
-    #[inline]
-    pub fn find(&self, name: Name) -> Option<u32> {
-        match self.current() {
-            TOP_LEVEL => self.globals[name.0 as usize],
-            scope => self.bindings[name.0 as usize].filter(|&id| self.mentions[id as usize].scope == scope),
-        }
-    }
-
-    pub fn add(&mut self, name: Name, token: TokenId, scope: u32, role: Role) -> u32 {
-        let id = self.mentions.len() as u32;
-        self.mentions.push(Mention {
-            name,
-            token,
-            scope,
-            role,
-            usage: Usage::default(),
-            meaning: Meaning::None,
-        });
-        if scope == TOP_LEVEL {
-            self.globals[name.0 as usize] = Some(id)
-        } else {
-            self.bind(id)
-        }
-        id
-    }
-
-    fn bind(&mut self, id: u32) {
-        let name = self.mentions[id as usize].name;
-        self.bound.push((id, self.bindings[name.0 as usize].replace(id)));
-    }
-
-    /// Opens a function, and puts in force the mentions that it is known to have.
-    pub fn enter(&mut self, scope: u32) {
-        self.open.push((scope, self.bound.len()));
-        for member in self.list[scope as usize].members.clone() {
-            self.bind(self.members[member]);
-        }
-    }
-
-    pub fn leave(&mut self) {
-        let (scope, start) = self.open.pop().expect("a function is open");
-        let members = &mut self.list[scope as usize].members;
-        if Range::is_empty(members) {
-            *members = self.members.len()..self.members.len() + self.bound.len() - start;
-            self.members.extend(self.bound[start..].iter().map(|bound| bound.0));
-        }
-        for (id, hidden) in self.bound.drain(start..) {
-            self.bindings[self.mentions[id as usize].name.0 as usize] = hidden;
-        }
-    }
+/// Where the walk is in one scope.
+#[derive(Default)]
+pub(super) struct Position {
+    /// The last token of the first part of the latest `for`.
+    for_start_ends: TokenId,
+    /// The open operators whose place needs a temporary.
+    holders: Vec<NodeId>,
 }
 
 impl Scanner<'_> {
     /// Gives, in order, the steps of the walk that must wait until names are resolved.
     pub fn gather_mentions(&mut self) -> Vec<Event> {
-        let (tree, mut deferred) = (self.tree, Vec::new());
+        use NodeKind::*;
+        let (tree, mut deferred, mut outer_positions) = (self.tree, Vec::new(), Vec::new());
         // The expression that is a whole statement, and so gives a value that nothing uses.
         let mut discarded = Tree::ROOT;
         for event in tree.walk() {
             match event {
                 Event::Enter(node) => match tree[node].kind {
-                    // A parent has dealt with the variables that are not read.
-                    NodeKind::Variable if self.symbols.meaning(node) == Meaning::None => {
-                        self.mention(node).first_read.get_or_insert(tree[node].token);
+                    // A parent has dealt with the names that are not read.
+                    Variable if self.symbols.meaning(node) == Meaning::None => {
+                        self.mention(node, Access::Read).usage.first_read.get_or_insert(tree[node].token);
                     }
-                    NodeKind::Evaluate => [discarded] = tree.parts(node),
-                    NodeKind::Assign
-                    | NodeKind::Update(_)
-                    | NodeKind::CoalesceAssign
-                    | NodeKind::Step(_)
-                    | NodeKind::Address => {
-                        self.write(node, node != discarded);
+                    Evaluate => [discarded] = tree.parts(node),
+                    Assign | Update(_) | CoalesceAssign | Step(_) | Address => {
+                        self.write(node, tree.parts::<1>(node)[0], node != discarded);
                     }
-                    NodeKind::Binary(_) => self.check_grouping(node),
-                    NodeKind::Coalesce => self.check_coalesce(node),
-                    NodeKind::ForIn => tree.children(node).take(2).for_each(|variable| self.bind(variable)),
-                    NodeKind::Parameter => self.parameter(node),
-                    NodeKind::Global => tree.children(node).for_each(|variable| self.import_global(variable)),
-                    NodeKind::Declare => {
-                        let variables =
-                            tree.children(node).filter(|&child| tree[child].kind == NodeKind::Variable);
-                        variables.for_each(|variable| _ = self.mention(variable));
+                    Unpack => tree
+                        .children(tree.parts::<1>(node)[0])
+                        .for_each(|place| self.write(node, place, true)),
+                    Binary(_) => self.check_grouping(node),
+                    Coalesce => self.check_coalesce(node),
+                    For => self.position.for_start_ends = tree[tree.parts::<1>(node)[0]].last_token,
+                    ForIn => tree.children(node).take(2).for_each(|variable| self.bind(variable)),
+                    Catch => self.bind(tree.parts::<1>(node)[0]),
+                    Parameter => self.parameter(node),
+                    Global => tree.children(node).for_each(|variable| self.import(variable, Role::Imported)),
+                    Outer => tree.children(node).for_each(|variable| self.import(variable, Role::Outer)),
+                    Declare => {
+                        let variables = tree.children(node).filter(|&child| tree[child].kind == Variable);
+                        variables.for_each(|variable| {
+                            self.mention(variable, Access::Declare).usage.is_declared = true
+                        });
                         deferred.push(event);
                     }
-                    NodeKind::Switch => self.switch(node),
-                    NodeKind::Function => {
+                    Switch => self.switch(node),
+                    Map => self.check_keys(node),
+                    Instance => self.instance(node),
+                    Path => self.note_method_value(node),
+                    MethodCall => self.note_class_receiver(node),
+                    Function | AnonymousFunction | ArrowFunction => {
                         self.open_function(node);
+                        outer_positions.push(std::mem::take(&mut self.position));
                         deferred.push(event);
                     }
-                    NodeKind::Class
-                    | NodeKind::Call
-                    | NodeKind::MethodCall
-                    | NodeKind::Struct
-                    | NodeKind::SizeOf
-                    | NodeKind::OffsetOf => deferred.push(event),
+                    Class => {
+                        self.enter_class(node);
+                        deferred.push(event);
+                    }
+                    Call | Struct | SizeOf | OffsetOf => deferred.push(event),
                     _ => {}
                 },
                 Event::Leave(node) => match tree[node].kind {
-                    NodeKind::Assign
-                    | NodeKind::Update(_)
-                    | NodeKind::CoalesceAssign
-                    | NodeKind::Step(_)
-                    | NodeKind::Address
-                        if tree[tree.parts::<1>(node)[0]].kind != NodeKind::Variable =>
+                    Assign | Update(_) | CoalesceAssign | Step(_) | Address | Unpack
+                        if tree[tree.parts::<1>(node)[0]].kind != Variable =>
                     {
+                        self.position.holders.pop_if(|holder| *holder == node);
                         deferred.push(event)
                     }
-                    NodeKind::Path | NodeKind::Class => deferred.push(event),
-                    NodeKind::Function => {
+                    Path | MethodCall => deferred.push(event),
+                    Class => {
+                        self.classes.pop();
+                        deferred.push(event);
+                    }
+                    Function | AnonymousFunction | ArrowFunction => {
                         self.scopes.leave();
+                        self.position = outer_positions.pop().unwrap_or_default();
                         deferred.push(event);
                     }
                     _ => {}
@@ -197,85 +97,180 @@ impl Scanner<'_> {
     }
 
     fn open_function(&mut self, node: NodeId) {
-        let function = match self.symbols.meaning(self.tree.parts::<1>(node)[0]) {
-            Meaning::Function(function) => Some(function),
-            _ => None,
-        };
-        self.scopes.list.push(Scope { function, members: 0..0 });
-        self.scopes.enter(self.scopes.list.len() as u32 - 1);
+        if self.tree[node].kind == NodeKind::Function {
+            let function = match self.symbols.meaning(self.tree.parts::<1>(node)[0]) {
+                Meaning::Function(function) => Some(function),
+                _ => None,
+            };
+            return self.scopes.enter_new(function, false);
+        }
+        let (id, around) = (self.symbols.functions.len() as u32, self.scopes.innermost());
+        self.symbols.functions.push(Function { parent: around.function, ..self.new_function(node) });
+        self.symbols.extras_of(self.scopes.list[around.root as usize].function).anonymous.push(id);
+        self.set(node, Meaning::Function(id));
+        self.scopes.enter_new(Some(id), true);
+        self.has_function_values = true;
+    }
+
+    /// The name of a class before `.method(` is that class, whatever variables there are.
+    fn note_class_receiver(&mut self, call: NodeId) {
+        let [receiver] = self.tree.parts(call);
+        if self.tree[receiver].kind == NodeKind::Variable
+            && let Some(class) = self.class_called(self.name(receiver))
+        {
+            self.set(receiver, Meaning::Type(Type::Class(class)));
+        }
+    }
+
+    /// Takes `Class.method` for that method, until a variable with the class's name turns up.
+    #[inline]
+    fn note_method_value(&mut self, path: NodeId) {
+        let [head, step] = self.tree.parts(path);
+        if self.tree[step].kind == NodeKind::Field
+            && self.tree[step].next.is_none()
+            && self.tree[head].kind == NodeKind::Variable
+            && self.symbols.meaning(head) == Meaning::None
+            && let Some(class) = self.class_called(self.name(head))
+            && self.method(class, step).is_some()
+        {
+            self.set(head, Meaning::Type(Type::Class(class)));
+            self.has_function_values = true;
+        }
     }
 
     #[inline]
-    fn mention_as(&mut self, node: NodeId, role: Role) -> &mut Mention {
+    fn mention_as(&mut self, node: NodeId, access: Access, role: Role) -> &mut Mention {
         let (name, scopes) = (self.name(node), &mut self.scopes);
         let id = scopes
             .find(name)
             .unwrap_or_else(|| scopes.add(name, self.tree[node].token, scopes.current(), role));
         self.set(node, Meaning::Variable(id));
-        &mut self.scopes.mentions[id as usize]
+        self.accesses[node.index()] = access;
+        let mention = &mut self.scopes.mentions[id as usize];
+        if mention.scope == TOP_LEVEL {
+            mention.role = Role::Plain;
+        }
+        mention
     }
 
     #[inline]
-    fn mention(&mut self, node: NodeId) -> &mut Usage {
-        &mut self.mention_as(node, Role::Plain).usage
+    fn mention(&mut self, node: NodeId, access: Access) -> &mut Mention {
+        self.mention_as(node, access, Role::Plain)
     }
 
-    /// Notes an operator that changes a place or refers to it.
+    /// Notes that `operator` changes its `operand`, or refers to it.
     #[inline]
-    fn write(&mut self, operator: NodeId, is_value_used: bool) {
+    fn write(&mut self, operator: NodeId, operand: NodeId, is_value_used: bool) {
         let tree = self.tree;
-        let [operand] = tree.parts(operator);
         let Some(place) = tree.place(operand) else { return };
-        let head = tree[place].child.unwrap_or(place);
-        let value = tree[operand].next.filter(|_| tree[operator].kind == NodeKind::Assign && head == place);
+        let (head, kind) = (tree.head(place), tree[operator].kind);
+        if tree[head].kind != NodeKind::Variable {
+            return self.hold_head(operator, place);
+        }
+        let access = match kind {
+            _ if head != place => Access::StoreElement,
+            NodeKind::Assign | NodeKind::Unpack => Access::Assign,
+            NodeKind::Address => Access::Address,
+            _ => Access::Update,
+        };
+        let value = tree[operand].next.filter(|_| kind == NodeKind::Assign && head == place);
         let is_zero = value.map(|value| self.token(value)).is_some_and(|token| {
             token.kind == TokenKind::Number && *self.tokens.value(token) == Constant::Integer(0)
         });
-        let usage = self.mention(head);
-        usage.first_write.get_or_insert(tree[head].token);
+        let (token, is_in_for_start) = (tree[head].token, tree[head].token <= self.position.for_start_ends);
+        let is_header = is_in_for_start && self.scopes.innermost().parent.is_some();
+        let Mention { usage, role, first_assignment, .. } = self.mention(head, access);
+        usage.first_write.get_or_insert(token);
         if is_zero {
-            usage.first_zero.get_or_insert(tree[head].token);
+            usage.first_zero.get_or_insert(token);
         }
         usage.escapes |= usage.may_be_shared || is_value_used;
         usage.may_be_shared |=
             value.is_some_and(|value| !matches!(tree[value].kind, NodeKind::Literal | NodeKind::Binary(_)));
+        usage.may_get_function |=
+            head == place && may_be_function(value.map_or(kind, |value| tree[value].kind));
+        if access == Access::Assign {
+            first_assignment.get_or_insert(token);
+            if is_header && *role == Role::Plain {
+                *role = Role::Own;
+            }
+        }
+    }
+
+    /// Gives a path that starts at no variable a temporary, which is its own until `operator` is done.
+    fn hold_head(&mut self, operator: NodeId, path: NodeId) {
+        let holders = &mut self.position.holders;
+        if holders.last() != Some(&operator) {
+            holders.push(operator);
+        }
+        let count = holders.len() as u32;
+        let extras = self.symbols.extras_of(self.scopes.innermost().function);
+        extras.temporaries = extras.temporaries.max(count);
+        self.set(path, Meaning::HeldPath(count - 1));
     }
 
     /// Notes a variable that a header sets, whether or not the code has a use for it.
     fn bind(&mut self, node: NodeId) {
-        let this = self.tree[node];
-        if this.kind != NodeKind::Empty {
-            let usage = self.mention(node);
-            usage.first_write.get_or_insert(this.token);
-            usage.escapes = true;
+        let (this, is_anonymous) = (self.tree[node], self.scopes.innermost().parent.is_some());
+        let access = match this.kind {
+            NodeKind::Empty => return,
+            NodeKind::Parameter => Access::Declare,
+            _ => Access::Assign,
+        };
+        let Mention { usage, role, .. } = self.mention(node, access);
+        usage.first_write.get_or_insert(this.token);
+        (usage.escapes, usage.may_get_function) = (true, true);
+        if is_anonymous && *role == Role::Plain {
+            *role = Role::Own;
         }
     }
 
     fn parameter(&mut self, node: NodeId) {
-        let first = self.mention_as(node, Role::Parameter).token;
+        let first = self.mention_as(node, Access::Declare, Role::Parameter).token;
         if first != self.tree[node].token {
             self.repeated("parameter", node, self.tokens[first].span);
         }
         self.bind(node);
     }
 
-    fn import_global(&mut self, node: NodeId) {
-        let earlier = *self.mention_as(node, Role::Imported);
+    /// A name after `global` or `outer`.
+    fn import(&mut self, node: NodeId, role: Role) {
+        let is_anonymous = self.scopes.innermost().parent.is_some();
+        let mention = self.mention_as(node, Access::Declare, role);
+        // An anonymous function needs the declaration only for `=`, so reads may come before it.
+        if is_anonymous && mention.role == Role::Plain && mention.first_assignment.is_none() {
+            mention.role = role;
+        }
+        mention.usage.is_declared = true;
+        let earlier = *mention;
+        if earlier.role == Role::Imported && self.scopes.globals[earlier.name.0 as usize].is_none() {
+            self.scopes.add(earlier.name, earlier.token, TOP_LEVEL, Role::Imported);
+        }
+        if earlier.role == role || earlier.scope == TOP_LEVEL {
+            return;
+        }
+        let keyword = if role == Role::Outer { "outer" } else { "global" };
         let (what, help) = match earlier.role {
-            Role::Imported => {
-                if self.scopes.globals[earlier.name.0 as usize].is_none() {
-                    self.scopes.add(earlier.name, earlier.token, TOP_LEVEL, Role::Plain);
-                }
-                return;
+            Role::Parameter => ("a parameter", "rename the parameter".to_owned()),
+            Role::Imported | Role::Outer => ("declared here", "keep one of the two".to_owned()),
+            Role::Plain | Role::Own => {
+                ("mentioned here first", format!("move `{keyword}` to the start of the function"))
             }
-            Role::Plain if earlier.scope == TOP_LEVEL => return,
-            Role::Plain => ("mentioned here first", "move `global` to the start of the function"),
-            Role::Parameter => ("a parameter", "rename the parameter"),
         };
         self.diagnostics.push(
-            Diagnostic::warning(self.span(node), format!("`global {}` has no effect", self.text(node)))
+            Diagnostic::warning(self.span(node), format!("`{keyword} {}` has no effect", self.text(node)))
                 .related(self.tokens[earlier.token].span, format!("it is {what}"))
                 .help(help),
         );
+    }
+}
+
+/// Whether a value that comes from this kind of node could be a function.
+fn may_be_function(kind: NodeKind) -> bool {
+    use NodeKind::*;
+    match kind {
+        Binary(operator) => matches!(operator, BinaryOperator::And | BinaryOperator::Or),
+        Literal | List | Map | Instance | Format | Negate | Not | BitNot | Step(_) | Update(_) => false,
+        _ => true,
     }
 }

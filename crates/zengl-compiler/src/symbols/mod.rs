@@ -1,27 +1,34 @@
 //! What each name means: variables, functions, classes and structs.
 //!
 //! One walk gathers the names that each scope mentions (`mentions`). Only then can they be resolved
-//! (`resolve`), and what depends on them be worked out, in source order (`scanner`).
+//! (`resolve`), and what depends on them be worked out, in source order (`scanner`). A script with
+//! anonymous functions gets a second walk, which finds what they capture (`captures`).
 //!
 //! The scan finds every error that the parser cannot, so a script without errors always assembles.
 
 mod calls;
+mod captures;
 mod cases;
 mod definitions;
+mod function_names;
 mod grouping;
+mod literals;
 mod mentions;
 mod paths;
 mod resolve;
 mod scanner;
+mod scopes;
 mod structs;
+mod turns;
 mod usage;
 
-use zengl_bytecode::{Constant, Member, Scalar, Variable};
+use indexmap::IndexSet;
+use zengl_bytecode::{Constant, FunctionNames, Member, Scalar, Variable};
 
 pub(crate) use scanner::scan;
 pub use usage::Usage;
 
-use crate::{Name, Names, NodeId, TokenId, Tree};
+use crate::{Name, Names, NodeId, NodeKind, TokenId, Tree};
 
 /// A table that keeps the order of the source, so that the same source gives the same program.
 pub type Table<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
@@ -31,8 +38,14 @@ pub type Table<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
 pub struct Symbols {
     /// Globals, parameters and locals, in order of first mention.
     pub variables: Vec<VariableSymbol>,
-    /// By class, if any, and name.
-    pub functions: Table<(Option<Name>, Name), Function>,
+    /// The named functions and then the anonymous ones, each in source order.
+    pub functions: Vec<Function>,
+    /// The named ones, by class, if any, and name.
+    named_functions: Table<(Option<Name>, Name), u32>,
+    /// What the top level needs beyond its globals.
+    pub(crate) top_level: Extras,
+    /// By loop: the variables that it replaces when a turn ends.
+    pub(crate) renewed: Table<NodeId, Vec<u32>>,
     /// By name.
     pub classes: Table<Name, Class>,
     /// By name.
@@ -57,7 +70,7 @@ impl Symbols {
     pub fn definition(&self, tree: &Tree, meaning: Meaning) -> Option<TokenId> {
         Some(match meaning {
             Meaning::Variable(id) => self.variables[id as usize].token,
-            Meaning::Function(id) => tree[self.functions[id as usize].node].token + 1,
+            Meaning::Function(id) => self.functions[id as usize].name_token(tree),
             Meaning::Type(Type::Class(id)) => tree[self.classes[id as usize].node].token + 1,
             Meaning::Type(Type::Struct(id)) => tree[self.structs[id as usize].node].token + 1,
             Meaning::Field { class, slot } => self.classes[class as usize].fields[slot as usize].token,
@@ -66,17 +79,67 @@ impl Symbols {
         })
     }
 
-    /// `function`, or `Class.function` for a method.
+    /// `function`, `Class.function` for a method, or `<fun>`.
     pub fn function_name(&self, function: u32, names: &Names) -> String {
-        match *self.functions.get_index(function as usize).expect("the id comes from this table").0 {
-            (Some(class), name) => [&names[class], ".", &names[name]].concat(),
-            (None, name) => names[name].to_owned(),
+        let function = &self.functions[function as usize];
+        match (function.class, function.name) {
+            (Some(class), Some(name)) => [&names[class], ".", &names[name]].concat(),
+            (_, name) => name.map_or(FunctionNames::ANONYMOUS, |name| &names[name]).to_owned(),
         }
+    }
+
+    /// The function with this name, in a class or outside all.
+    pub fn function_named(&self, class: Option<Name>, name: Name) -> Option<u32> {
+        self.named_functions.get(&(class, name)).copied()
+    }
+
+    /// The function that `node` defines, in a script without errors.
+    pub(crate) fn function_defined_by(&self, tree: &Tree, node: NodeId) -> u32 {
+        let name = if tree[node].kind == NodeKind::Function { tree.parts::<1>(node)[0] } else { node };
+        let Meaning::Function(id) = self.meaning(name) else { unreachable!("the scan numbers functions") };
+        id
+    }
+
+    /// The methods of a class, or the named functions outside all classes.
+    pub fn functions_in(&self, class: Option<Name>) -> impl Iterator<Item = (Name, u32)> + Clone {
+        self.named_functions.iter().filter(move |(key, _)| key.0 == class).map(|(key, &id)| (key.1, id))
+    }
+
+    /// `function`, and the functions that it stands in, from the inside out.
+    pub fn functions_around(&self, function: Option<u32>) -> impl Iterator<Item = u32> {
+        std::iter::successors(function, |&id| self.functions[id as usize].parent)
+    }
+
+    /// All functions in the order of their code: an anonymous one follows the named one that holds it.
+    pub fn functions_in_code_order(&self) -> impl Iterator<Item = u32> {
+        let with_anonymous = |&id: &u32| {
+            std::iter::once(id).chain(self.functions[id as usize].extras.anonymous.iter().copied())
+        };
+        self.named_functions.values().flat_map(with_anonymous).chain(self.top_level.anonymous.iter().copied())
+    }
+
+    fn extras_of(&mut self, function: Option<u32>) -> &mut Extras {
+        function.map_or(&mut self.top_level, |id| &mut self.functions[id as usize].extras)
+    }
+
+    /// The address of a variable in the code of `function`, or in that of the top level.
+    #[inline]
+    pub fn place_in(&self, function: Option<u32>, variable: u32) -> Variable {
+        let capture = function.and_then(|id| self.functions[id as usize].captures.get_index_of(&variable));
+        capture.map_or(self.variables[variable as usize].place, |index| Variable::Capture(index as u32))
     }
 
     /// A function's parameters and then its locals.
     pub fn variables_of(&self, function: u32) -> impl Iterator<Item = &VariableSymbol> {
         self.functions[function as usize].variables.iter().map(|&id| &self.variables[id as usize])
+    }
+
+    /// The class whose name `node` is, as before the `.` of `Class.method`.
+    pub fn class_at(&self, tree: &Tree, node: NodeId) -> Option<u32> {
+        match (tree[node].kind, self.meaning(node)) {
+            (NodeKind::Variable, Meaning::Type(Type::Class(class))) => Some(class),
+            _ => None,
+        }
     }
 
     /// The name of a class or struct.
@@ -116,10 +179,12 @@ pub enum Meaning {
     /// Nothing, or something that was reported. For a call: not one of the script's functions.
     #[default]
     None,
-    /// A variable or parameter.
+    /// A variable or parameter; at a call, one that may hold the function.
     Variable(u32),
-    /// A function, at its name or at a call.
+    /// A function: where it is defined, called or used as a value.
     Function(u32),
+    /// A module function whose name is used as a value.
+    ModuleFunction,
     /// A class or struct, at its name or in a declaration.
     Type(Type),
     /// A field of a class.
@@ -140,6 +205,8 @@ pub enum Meaning {
     MemberPath(u32),
     /// An index in such a path.
     Stride(u32),
+    /// A path that is written and starts at no variable, with the temporary that holds its head.
+    HeldPath(u32),
     /// A `sizeof` or `offsetof`.
     Size(u32),
     /// A `switch`.
@@ -168,6 +235,19 @@ pub struct VariableSymbol {
     pub function: Option<u32>,
     /// What the script does with it.
     pub usage: Usage,
+    /// Whether closures capture the variable itself, and not just its value.
+    pub is_shared: bool,
+}
+
+impl VariableSymbol {
+    /// `global`, `parameter` or `local`.
+    pub fn kind(&self) -> &'static str {
+        match self.place {
+            Variable::Global(_) => "global",
+            Variable::Argument(_) => "parameter",
+            Variable::Local(_) | Variable::Capture(_) => "local",
+        }
+    }
 }
 
 /// A function or method of the script.
@@ -175,6 +255,15 @@ pub struct VariableSymbol {
 pub struct Function {
     /// Its definition.
     pub node: NodeId,
+    /// `None` if it is anonymous.
+    pub name: Option<Name>,
+    /// The class of a method.
+    pub class: Option<Name>,
+    /// The function that an anonymous one stands in, unless that is the top level.
+    pub parent: Option<u32>,
+    /// The variables that an anonymous one takes from the code around it.
+    pub captures: IndexSet<u32, foldhash::fast::RandomState>,
+    pub(crate) extras: Extras,
     /// How many parameters it has.
     pub parameters: u32,
     /// How many of them come up to the last without a default.
@@ -183,6 +272,22 @@ pub struct Function {
     pub locals: u32,
     /// Its parameters and then its locals.
     variables: Vec<u32>,
+}
+
+impl Function {
+    /// Its name in its definition, or its first token if it has none.
+    pub fn name_token(&self, tree: &Tree) -> TokenId {
+        tree[self.node].token + TokenId::from(self.name.is_some())
+    }
+}
+
+/// What the code of a function, or of the top level, needs beyond its statements and variables.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Extras {
+    /// How many variables of the compiler's own.
+    pub temporaries: u32,
+    /// The anonymous functions inside it at any depth, unless it is one itself.
+    pub anonymous: Vec<u32>,
 }
 
 /// A class.

@@ -8,13 +8,21 @@ use crate::{Diagnostic, NodeId, NodeKind, Severity, TokenKind, did_you_mean};
 
 impl Scanner<'_> {
     pub fn path(&mut self, path: NodeId) {
-        let [head] = self.tree.parts(path);
-        let Meaning::Variable(variable) = self.symbols.meaning(head) else { return };
-        match self.types[variable as usize] {
-            Declared::Not => self.class_path(head, None),
-            Declared::As(Type::Class(class)) => self.class_path(head, Some(class)),
+        let (head, [_, first]) = (self.tree.head(path), self.tree.parts(path));
+        if let Some(class) = self.symbols.class_at(self.tree, head) {
+            match self.set_variable(head) {
+                Some(variable) => self.read_late(head, variable),
+                None => {
+                    return self
+                        .set(first, self.method(class, first).map(Meaning::Function).unwrap_or_default());
+                }
+            }
+        }
+        match self.declared(head) {
+            Declared::Not => self.class_path(head, first, None),
+            Declared::As(Type::Class(class)) => self.class_path(head, first, Some(class)),
             Declared::As(Type::Struct(owner)) => {
-                if let Some(member) = self.struct_path(head, owner) {
+                if let Some(member) = self.struct_path(first, owner) {
                     self.set(path, Meaning::MemberPath(self.symbols.members.len() as u32));
                     self.symbols.members.push(member);
                 }
@@ -23,31 +31,56 @@ impl Scanner<'_> {
         }
     }
 
-    fn class_path(&mut self, head: NodeId, mut class: Option<u32>) {
+    fn declared(&self, node: NodeId) -> Declared {
+        match (self.tree[node].kind, self.symbols.meaning(node)) {
+            (NodeKind::Variable, Meaning::Variable(variable)) => self.types[variable as usize],
+            _ => Declared::Not,
+        }
+    }
+
+    /// The class that declarations give to a variable, or to a path that has been resolved.
+    pub fn declared_class(&self, node: NodeId) -> Option<u32> {
+        let place = self.tree.place(node)?;
+        let steps = self.tree.children(place).skip(1);
+        match steps.filter(|&step| self.tree[step].kind == NodeKind::Field).last() {
+            Some(field) => match self.symbols.meaning(field) {
+                Meaning::Field { class, slot } => {
+                    self.symbols.classes[class as usize].fields[slot as usize].class
+                }
+                _ => None,
+            },
+            None => match self.declared(self.tree.head(place)) {
+                Declared::As(Type::Class(class)) => Some(class),
+                _ => None,
+            },
+        }
+    }
+
+    fn class_path(&mut self, head: NodeId, first: NodeId, mut class: Option<u32>) {
         let mut holder = head;
-        for field in self.tree.siblings(self.tree[head].next) {
-            if self.tree[field].kind != NodeKind::Field {
-                continue;
-            }
-            let (text, before) = (self.text(holder), self.tokens[self.tree[field].token - 1]);
+        for field in self.tree.siblings(Some(first)).filter(|&step| self.tree[step].kind == NodeKind::Field) {
+            let before = self.tokens[self.tree[field].token - 1];
             if before.kind == TokenKind::Arrow {
-                let help = match class {
-                    Some(_) => "use `.` for the fields of a class".to_owned(),
-                    None => format!("declare it first, as in `Struct {text};`"),
+                let is_named = matches!(self.tree[holder].kind, NodeKind::Variable | NodeKind::Field);
+                let (what, help) = match (is_named.then(|| self.text(holder)), class) {
+                    (Some(text), Some(_)) => {
+                        (format!("`{text}`"), "use `.` for the fields of a class".to_owned())
+                    }
+                    (Some(text), None) => {
+                        (format!("`{text}`"), format!("use `.`, or declare it first, as in `Struct {text};`"))
+                    }
+                    (None, _) => (
+                        "this".to_owned(),
+                        "use `.`, or store it in a variable that is declared with its struct".to_owned(),
+                    ),
                 };
-                let error = Diagnostic::error(before.span, format!("`{text}` is not a struct"));
+                let error = Diagnostic::error(before.span, format!("{what} is not a struct"));
                 return self.diagnostics.push(error.help(help));
             }
-            let Some(owner) = class else {
-                let place = match holder == head {
-                    true => "first (in a function, declare it there too)",
-                    false => "in its class",
-                };
-                let message = format!("`{text}` has no class, so it has no field `{}`", self.text(field));
-                return self.error(field, message, format!("declare it {place}, as in `Class {text};`"));
-            };
-            let Some(Meaning::Field { slot, .. }) = self.field(Type::Class(owner), field) else { return };
-            class = self.symbols.classes[owner as usize].fields[slot as usize].class;
+            if let Some(owner) = class {
+                let Some(Meaning::Field { slot, .. }) = self.field(Type::Class(owner), field) else { return };
+                class = self.symbols.classes[owner as usize].fields[slot as usize].class;
+            }
             holder = field;
         }
     }
@@ -77,10 +110,10 @@ impl Scanner<'_> {
         meaning
     }
 
-    fn struct_path(&mut self, head: NodeId, owner: u32) -> Option<Member> {
+    fn struct_path(&mut self, first: NodeId, owner: u32) -> Option<Member> {
         let mut name = self.tokens.names[self.symbols.type_name(Type::Struct(owner))].to_owned();
         let (mut offset, mut item, mut length) = (0, Item::Struct(owner), None);
-        for step in self.tree.siblings(self.tree[head].next) {
+        for step in self.tree.siblings(Some(first)) {
             let is_field = self.tree[step].kind == NodeKind::Field;
             let (message, help) = match (is_field, item, length) {
                 (true, Item::Struct(owner), None) => {
@@ -123,9 +156,16 @@ impl Scanner<'_> {
         Some(Member { offset, kind, name })
     }
 
-    /// Checks the first operand of an operator that changes a place or refers to it.
-    pub fn check_place(&mut self, operator: NodeId) {
-        let place = self.tree.ungrouped(self.tree.parts::<1>(operator)[0]);
+    /// Checks what an operator changes or refers to.
+    pub fn check_places(&mut self, operator: NodeId) {
+        let [first] = self.tree.parts(operator);
+        match self.tree[operator].kind {
+            NodeKind::Unpack => self.tree.children(first).for_each(|place| self.check_place(operator, place)),
+            _ => self.check_place(operator, self.tree.ungrouped(first)),
+        }
+    }
+
+    fn check_place(&mut self, operator: NodeId, place: NodeId) {
         if self.tree[place].kind == NodeKind::Path
             && let Meaning::MemberPath(index) = self.symbols.meaning(place)
             && let Member { kind: MemberKind::Struct | MemberKind::Array(_), name, .. } =
@@ -140,7 +180,7 @@ impl Scanner<'_> {
     }
 
     pub fn check_step(&mut self, step: NodeId) {
-        self.check_place(step);
+        self.check_places(step);
         let [operand] = self.tree.parts(step);
         let is_postfix = self.tree[operand].token < self.tree[step].token;
         if is_postfix

@@ -1,6 +1,10 @@
 //! Drives the scan, and follows declarations in source order, which is the order in which they count.
 
-use super::mentions::{Role, Scopes, TOP_LEVEL};
+use foldhash::HashSet;
+
+use super::mentions::Position;
+use super::scopes::{Role, Scopes, TOP_LEVEL};
+use super::usage::Access;
 use super::{Meaning, Symbols, Type};
 use crate::{
     Diagnostic, Diagnostics, Event, KEYWORDS, Name, NodeId, NodeKind, Options, Severity, Sources, Span,
@@ -20,6 +24,10 @@ pub(crate) fn scan(syntax: &mut Syntax, options: &Options) -> Symbols {
         types: Vec::new(),
         replaced_types: Vec::new(),
         classes: Vec::new(),
+        position: Position::default(),
+        accesses: vec![Access::Read; tree.node_count()],
+        used_modules: options.used_modules.iter().map(String::as_str).collect(),
+        has_function_values: false,
     };
     scanner.collect_definitions();
     let deferred = scanner.gather_mentions();
@@ -29,24 +37,31 @@ pub(crate) fn scan(syntax: &mut Syntax, options: &Options) -> Symbols {
     for event in deferred {
         match event {
             Event::Enter(node) => match tree[node].kind {
-                NodeKind::Function => {
+                NodeKind::Function | NodeKind::AnonymousFunction | NodeKind::ArrowFunction => {
                     last_scope += 1;
                     scanner.scopes.enter(last_scope);
                 }
-                NodeKind::Class => scanner.classes.push(scanner.symbols.meaning(tree.parts::<1>(node)[0])),
+                NodeKind::Class => scanner.enter_class(node),
                 NodeKind::Declare => scanner.declare(node),
                 NodeKind::Struct => scanner.define_struct(node),
                 NodeKind::SizeOf | NodeKind::OffsetOf => scanner.size_operator(node),
                 _ => scanner.call(node),
             },
             Event::Leave(node) => match tree[node].kind {
-                NodeKind::Function => scanner.leave_function(),
+                NodeKind::Function | NodeKind::AnonymousFunction | NodeKind::ArrowFunction => {
+                    scanner.leave_function()
+                }
+                NodeKind::MethodCall => scanner.method_call(node),
                 NodeKind::Class => drop(scanner.classes.pop()),
                 NodeKind::Path => scanner.path(node),
                 NodeKind::Step(_) => scanner.check_step(node),
-                _ => scanner.check_place(node),
+                _ => scanner.check_places(node),
             },
         }
+    }
+    if scanner.has_function_values {
+        scanner.check_forgotten_calls();
+        scanner.find_captures();
     }
     scanner.symbols
 }
@@ -64,7 +79,13 @@ pub(super) struct Scanner<'a> {
     /// The declarations that end with their function: its scope, the variable, and the earlier type.
     replaced_types: Vec<(u32, u32, Declared)>,
     /// The classes around this point; more than one only after an error.
-    classes: Vec<Meaning>,
+    pub classes: Vec<Meaning>,
+    pub position: Position,
+    /// By node: what a variable's node does with it.
+    pub accesses: Vec<Access>,
+    pub used_modules: HashSet<&'a str>,
+    /// Whether the script makes any function a value, or may be given one.
+    pub has_function_values: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -109,10 +130,25 @@ impl<'a> Scanner<'a> {
 
     /// The variable that the name at `node` would mean here.
     pub fn visible_variable(&self, node: NodeId) -> Option<u32> {
-        let name = self.name(node);
-        let mention = self.scopes.find(name).or(self.scopes.globals[name.0 as usize])?;
-        let Meaning::Variable(variable) = self.scopes.mentions[mention as usize].meaning else { return None };
+        let Meaning::Variable(variable) = self.scopes.visible(self.name(node))?.meaning else { return None };
         Some(variable)
+    }
+
+    /// The same, unless the script never sets or declares it.
+    pub fn set_variable(&self, node: NodeId) -> Option<u32> {
+        self.visible_variable(node).filter(|&id| self.symbols.variables[id as usize].usage.is_variable())
+    }
+
+    /// Makes `node` a read of `variable`, which could be decided only once the variables were known.
+    pub fn read_late(&mut self, node: NodeId, variable: u32) {
+        self.set(node, Meaning::Variable(variable));
+        let (scope, variable) = (self.scopes.innermost(), &mut self.symbols.variables[variable as usize]);
+        variable.usage.first_read.get_or_insert(self.tree[node].token);
+        variable.usage.is_in_closure |= scope.parent.is_some() && scope.function != variable.function;
+    }
+
+    pub fn enter_class(&mut self, class: NodeId) {
+        self.classes.push(self.symbols.meaning(self.tree.parts::<1>(class)[0]));
     }
 
     fn leave_function(&mut self) {
@@ -149,37 +185,36 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// The class that `name` means here.
+    pub fn class_called(&self, name: Name) -> Option<u32> {
+        if name != Name::SELF {
+            return self.symbols.classes.get_index_of(&name).map(|class| class as u32);
+        }
+        let Meaning::Type(Type::Class(class)) = self.classes.last()? else { return None };
+        Some(*class)
+    }
+
     /// The class that the name at `node` means, or `None` after reporting that there is none.
     pub fn class_named(&mut self, node: NodeId) -> Option<u32> {
         let (name, text, span) = (self.name(node), self.text(node), self.span(node));
-        if name == Name::SELF {
-            if self.classes.is_empty() {
-                self.error(
-                    node,
-                    "`self` stands for a class only inside that class",
-                    "write the class's name",
-                );
-            }
-            let Meaning::Type(Type::Class(class)) = self.classes.last()? else { return None };
-            return Some(*class);
-        }
-        let class = self.symbols.classes.get_index_of(&name);
-        if class.is_none() {
-            let is_call = self.tree[node].kind == NodeKind::Word;
-            let on_object = is_call && self.visible_variable(node).is_some();
+        let class = self.class_called(name);
+        if name == Name::SELF && self.classes.is_empty() {
+            self.error(node, "`self` stands for a class only inside that class", "write the class's name");
+        } else if class.is_none() && name != Name::SELF {
+            let (what, help) = match self.tree[node].kind {
+                NodeKind::Instance => ("class", "define the class, or leave its name out to make a map"),
+                _ => {
+                    ("class or struct", "a class may be defined anywhere, a struct only before its first use")
+                }
+            };
             let types = self.symbols.classes.keys().chain(self.symbols.structs.keys());
             let known = types.map(|&name| &self.tokens.names[name]).chain(KEYWORDS.map(|keyword| keyword.0));
             self.diagnostics.push_with(Severity::Error, || {
-                if on_object {
-                    return Diagnostic::error(span, "a method cannot be called on an object")
-                        .help(format!("call it on its class and pass the object: `Class.method({text})`"));
-                }
-                let what = if is_call { "class" } else { "class or struct" };
                 Diagnostic::error(span, format!("no {what} named `{text}`"))
-                    .help("a class may be defined anywhere, a struct only before its first use")
+                    .help(help)
                     .maybe_help(did_you_mean(text, known))
             });
         }
-        class.map(|class| class as u32)
+        class
     }
 }

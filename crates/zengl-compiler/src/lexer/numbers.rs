@@ -1,4 +1,4 @@
-//! Numbers and strings.
+//! Number literals.
 
 use zengl_bytecode::Constant;
 
@@ -33,49 +33,6 @@ impl Scanner<'_> {
         };
         (kind, id.0)
     }
-
-    pub fn string(&mut self, quote: u8) -> (TokenKind, u32) {
-        let (bytes, open) = (self.text.as_bytes(), self.at);
-        let mut unescaped = Vec::new();
-        let mut from = open + 1;
-        while let Some(found) = bytes.get(from..).and_then(|rest| memchr::memchr2(quote, b'\\', rest)) {
-            let (run, stop) = (&bytes[from..from + found], from + found);
-            if bytes[stop] == quote {
-                self.at = stop + 1;
-                if unescaped.is_empty() {
-                    return (TokenKind::String, self.tokens.literals.string(run).0);
-                }
-                unescaped.extend(run);
-                return (TokenKind::String, self.tokens.literals.string(&unescaped).0);
-            }
-            let Some(&escaped) = bytes.get(stop + 1) else { break };
-            unescaped.extend(run);
-            match escape(escaped) {
-                Some(byte) => unescaped.push(byte),
-                None => unescaped.extend([b'\\', escaped]),
-            }
-            from = stop + 2;
-        }
-        let error = Diagnostic::error(self.span(open, open + 1), "this string is never closed");
-        self.diagnostics.push(error.help(format!("end it with `{}`", quote as char)).awaiting_more(true));
-        // Most strings are meant to end on their line, so what follows is worth checking.
-        self.at = memchr::memchr(b'\n', &bytes[open..]).map_or(bytes.len(), |length| open + length);
-        (TokenKind::Invalid, 0)
-    }
-}
-
-fn escape(letter: u8) -> Option<u8> {
-    Some(match letter {
-        b'n' => b'\n',
-        b'r' => b'\r',
-        b't' => b'\t',
-        b'v' => 0x0b,
-        b'a' => 0x07,
-        b'b' => 0x08,
-        b'f' => 0x0c,
-        b'\\' | b'\'' | b'"' => letter,
-        _ => return None,
-    })
 }
 
 /// The length and value of the number at the start of `text`, which is a digit.
