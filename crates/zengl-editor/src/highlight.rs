@@ -52,7 +52,7 @@ impl Highlight {
             Symbol::Defined(Meaning::Function(_)) | Symbol::Hosted(_) => Self::Function,
             Symbol::Defined(Meaning::Type(Type::Class(_))) => Self::Class,
             Symbol::Defined(Meaning::Type(Type::Struct(_))) => Self::Struct,
-            Symbol::Defined(_) => Self::Property,
+            Symbol::Defined(_) | Symbol::Key(_) => Self::Property,
             Symbol::Constant(_) => Self::Macro,
             Symbol::Module(_) => Self::Namespace,
             Symbol::File(_) => Self::String,
@@ -64,8 +64,12 @@ impl Highlight {
 pub fn highlight(analysis: &Analysis) -> Vec<(Span, Highlight)> {
     let (tokens, tree) = (&analysis.syntax.tokens, &analysis.syntax.tree);
     // The sort is stable, so where several entries have one span, the one added first stays.
-    let named = occurrences(analysis).into_iter();
-    let mut pieces: Vec<_> = named.map(|found| (found.span, Highlight::of(found.symbol, analysis))).collect();
+    let methods = tree.nodes().filter(|(_, node)| node.kind == NodeKind::MethodCall);
+    let mut pieces: Vec<_> =
+        methods.map(|(_, call)| (tokens[call.token].span, Highlight::Function)).collect();
+    pieces.extend(
+        occurrences(analysis).into_iter().map(|found| (found.span, Highlight::of(found.symbol, analysis))),
+    );
     for event in tree.walk() {
         let Event::Enter(node) = event else { continue };
         let this = tree[node];
@@ -74,7 +78,7 @@ pub fn highlight(analysis: &Analysis) -> Vec<(Span, Highlight)> {
             NodeKind::Struct => {
                 [this.token, this.last_token].into_iter().for_each(|token| add(token, Highlight::Keyword))
             }
-            NodeKind::SizeOf | NodeKind::OffsetOf => add(this.token, Highlight::Keyword),
+            NodeKind::SizeOf | NodeKind::OffsetOf | NodeKind::Outer => add(this.token, Highlight::Keyword),
             NodeKind::ForIn => add(tree[tree.parts::<2>(node)[1]].token + 1, Highlight::Keyword),
             NodeKind::Word => add(this.token, Highlight::Type),
             _ => {}
@@ -83,7 +87,11 @@ pub fn highlight(analysis: &Analysis) -> Vec<(Span, Highlight)> {
     for token in tokens.list.iter().chain(&tokens.directives).chain(&tokens.comments) {
         let class = match token.kind {
             TokenKind::Comment => Highlight::Comment,
-            TokenKind::String => Highlight::String,
+            TokenKind::String
+            | TokenKind::FormatStart
+            | TokenKind::FormatText
+            | TokenKind::FormatDirective
+            | TokenKind::FormatEnd => Highlight::String,
             TokenKind::Name => Highlight::Variable,
             kind if kind.is_keyword() => Highlight::Keyword,
             kind if kind.is_literal() => Highlight::Number,

@@ -28,6 +28,8 @@ fn traps() {
         "next = 0;\nprint next != null;",
         "for(i = 0; i < 3; i++)\n    row['id'] = i;\n    rows[] = row;\nendfor",
         "fun sign(x)\n    if(x) return 1; else return 0; endif\n    print x;\nendfun",
+        "fun f()\n    try throw 1; finally endtry\n    print 2;\nendfun",
+        "class Point fun size(p) endfun endclass\nprint Point.sise;",
     ];
     let report: String = scripts.iter().map(|script| messages(script) + "\n").collect();
     insta::assert_snapshot!(report);
@@ -47,6 +49,10 @@ fn everyday_code_is_left_alone() {
         "for(i = 0; i < 3; i++) row = {}; row['id'] = i; rows[] = row; endfor",
         "rows[] = {}; for(row in rows) row['seen'] = true; kept[] = row; endfor",
         "fun included() return setting; endfun",
+        "half = x => sqrt(x); use math; fun each(sqrt) sqrt(1, 2); endfun each(half); each(sqrt);",
+        "class P fun m(p) return p; endfun endclass P p; p = P{}; p.m(); print P.m;",
+        "n = 0; fun f() n = 1; return () => n; endfun print n;",
+        "fun f() try throw 1; catch(e) endtry g = fun() return 1; endfun; return g; endfun",
         "fun f(x) if(x) return 1; endif return 0; endfun",
         "fun included(x) global setting; return sqrt(x + setting); endfun",
         "fun f(x) return sqrt(x); endfun use math; print f(2);",

@@ -46,6 +46,14 @@ fn style() {
 }
 
 #[test]
+fn style_of_literals_closures_and_handlers() {
+    let untidy = "[a,b]=[ 1,-[2] [0] ];m={ k :1,[a]:P { x:f'{ a+b /* c */ }' } , inc:r'\\' };\n\
+   big={\nname:'x',\nrun:fun (a,b=1)outer m;if(a)return(x,y)=>x (y) (1);endif\n// last\nendfun ,\n};\n\
+   try sort(list,fun(a)return a;endfun).each(x=>x . default);catch (e)throw{k:e};finally print[1];endtry";
+    insta::assert_snapshot!(formatted(untidy).unwrap());
+}
+
+#[test]
 fn line_ends_are_kept() {
     assert_eq!(formatted("a='x\ny'; //c\r\n").unwrap(), "a = 'x\ny'; //c\n");
     assert_eq!(

@@ -94,10 +94,24 @@ fn positions_count_utf_16_units() {
 fn members_are_completed_in_unfinished_statements() {
     let (_folder, editor) = editor();
     let types = "class P x; self next; fun m() endfun endclass struct In int n; endstruct struct T In list[2]; endstruct\n";
-    assert_eq!(editor.completions(&format!("{types}fun f(p) P p; p[a[1]].next.|\nendfun")), ["x", "next"]);
+    assert_eq!(
+        editor.completions(&format!("{types}fun f(p) P p; p[a[1]].next.|\nendfun")),
+        ["x", "next", "m"]
+    );
     assert_eq!(editor.completions(&format!("{types}T t; print t->list[0].n|")), ["n"]);
     assert_eq!(editor.completions(&format!("{types}P.|")), ["m"]);
-    assert!(editor.completions(&format!("{types}P p; fun f(p) p.|")).is_empty());
+    assert_eq!(
+        editor.completions(&format!("{types}a = {{key: 1}}; P p; fun f(p) p.|")),
+        ["x", "next", "m", "key"]
+    );
+    assert_eq!(editor.completions(&format!("{types}a = {{key: 1}}; p = P{{}}; p.|")), ["x", "next", "m"]);
+    assert_eq!(editor.completions(&format!("{types}p = P{{x: [1, 2], |")), ["x", "next"]);
+    assert!(editor.completions("a = 1; print f'{a} te|xt';").is_empty());
+    let names = editor.completions("fun f(a) g = fun(b) h((c, d) => e => | endfun; endfun fun i(j) endfun");
+    assert_eq!(
+        ["a", "b", "c", "d", "e", "h", "j"].map(|name| names.contains(&name.to_string())),
+        [true, true, true, true, true, false, false]
+    );
     let names = editor.completions("def MOST 1; outer = 1; fun f(inner) pri|");
     assert!(["inner", "outer", "f", "MOST", "print"].iter().all(|name| names.contains(&name.to_string())));
 }
@@ -114,6 +128,14 @@ fn functions_are_described() {
     assert_eq!(
         (&help["activeParameter"], &help["signatures"][0]["parameters"][1]["label"]),
         (&json!(1), &json!([11, 17]))
+    );
+    let help = editor.ask_in(
+        "signatureHelp",
+        &format!("{function}class P fun add(p, q) endfun endclass p.add({{a: 1, b: 2}}|"),
+    );
+    assert_eq!(
+        (&help["activeParameter"], &help["signatures"][0]["label"]),
+        (&json!(1), &json!("fun P.add(p, q)"))
     );
     assert_eq!(editor.ask("documentSymbol", (0, 0))[0]["name"], "add");
 }
@@ -133,6 +155,28 @@ fn rename_reaches_every_script_that_includes_the_definition() {
     assert_eq!(counts, [("lib.zl", 1), ("main.zl", 2), ("second.zl", 1)]);
     assert!(editor.ask("definition", (0, 14))["uri"].as_str().unwrap().ends_with("/lib.zl"));
     assert_eq!(editor.ask_in("rename", "fun f(|a, other) endfun"), "`other` is already in use");
+}
+
+#[test]
+fn rename_follows_closures_and_keys_or_says_why_not() {
+    let (_folder, editor) = editor();
+    let shapes = "class A r; fun m(a) return a.r; endfun endclass class B fun m(b) endfun endclass";
+    for (text, expected) in [
+        ("fun f(|n) return [() => n(), n => n, f'{n}']; endfun", "3 edits"),
+        ("fun |f() endfun g = [f, f()];", "3 edits"),
+        (&format!("{shapes} x = A{{|r: 1}};"), "3 edits"),
+        (&format!("{shapes} x.|m();"), "3 edits"),
+        ("fun f(|n) return other => other + n; endfun", "`other` is already in use"),
+        ("|n = 1; g = fun() other = 2; endfun;", "`other` is already in use"),
+        ("m = {|k: 1, other: 2};", "`other` is already in use"),
+        ("m = {|k: 1}; print m['k'];", "`k` is a key that the script has as a string too"),
+        ("print decoded.|k;", "`k` may be a key of data from outside the script"),
+        ("fun f() endfun fun g(|f) f(); endfun", "`f` is called where it may be a variable or a function"),
+    ] {
+        let answer = editor.ask_in("rename", text);
+        let edits = answer["changes"][&editor.uri].as_array().map(|edits| format!("{} edits", edits.len()));
+        assert_eq!(edits.as_deref().or(answer.as_str()), Some(expected), "{text}");
+    }
 }
 
 #[test]

@@ -17,7 +17,7 @@ pub(super) fn check_arguments(
 ) {
     let (syntax, tree) = (&analysis.syntax, &analysis.syntax.tree);
     let mut given = 0;
-    for argument in arguments(tree, call) {
+    for argument in tree.arguments(call) {
         given += 1;
         if tree[argument].kind == NodeKind::Assign
             && let [target] = tree.parts(argument)
@@ -46,21 +46,23 @@ pub(super) fn check(
     let syntax = &analysis.syntax;
     let tree = &syntax.tree;
     let used = modules_in_use(syntax, library, warnings);
-    let (mut in_function, mut reported) = (false, IndexSet::new());
+    let (mut open_functions, mut reported) = (0, IndexSet::new());
     for event in tree.walk() {
         let (Event::Enter(node) | Event::Leave(node)) = event;
         match (event, tree[node].kind) {
-            (_, NodeKind::Function) => in_function = event == Event::Enter(node),
+            (_, NodeKind::Function | NodeKind::AnonymousFunction | NodeKind::ArrowFunction) => {
+                open_functions += if event == Event::Enter(node) { 1 } else { -1 };
+            }
             (Event::Enter(_), NodeKind::Call | NodeKind::MethodCall) => {
                 let Some(arity) = Arity::of(analysis, library, node) else { continue };
-                if arguments(tree, node).count() < arity.least {
+                if tree.arguments(node).count() < arity.least {
                     warnings.push(arity.warning(syntax, library, node));
                 }
                 let Callee::Module(function) = arity.callee else { continue };
                 let name = syntax.text(node);
                 let (module, statement) = (&function.module, used.get(function.module.as_str()));
-                let is_ready =
-                    statement.map_or(is_fragment, |&at| in_function || tree[at].token < tree[node].token);
+                let is_ready = statement
+                    .map_or(is_fragment, |&at| open_functions > 0 || tree[at].token < tree[node].token);
                 if !is_ready && reported.insert(module) {
                     let verb = if statement.is_some() { "move" } else { "add" };
                     warnings.push(
@@ -100,10 +102,6 @@ fn modules_in_use<'a>(
     used
 }
 
-fn arguments(tree: &Tree, call: NodeId) -> impl Iterator<Item = NodeId> {
-    tree.children(call).filter(|&child| tree[child].kind != NodeKind::Word)
-}
-
 enum Callee<'a> {
     Script(NodeId),
     Module(&'a ModuleFunction),
@@ -118,14 +116,24 @@ struct Arity<'a> {
 
 impl<'a> Arity<'a> {
     fn of(Analysis { syntax, symbols }: &Analysis, library: &'a Library, call: NodeId) -> Option<Self> {
-        if let Meaning::Function(id) = symbols.meaning(call) {
+        let (tree, meaning) = (&syntax.tree, symbols.meaning(call));
+        // What is called on an object, or through a value, is known only when it runs.
+        let is_by_name = match tree[call].kind {
+            NodeKind::Call => !matches!(meaning, Meaning::Variable(_)),
+            kind => {
+                kind == NodeKind::MethodCall && symbols.class_at(tree, tree.parts::<1>(call)[0]).is_some()
+            }
+        };
+        if !is_by_name {
+            return None;
+        }
+        if let Meaning::Function(id) = meaning {
             let function = &symbols.functions[id as usize];
             let (least, most) = (function.required as usize, Some(function.parameters as usize));
             return Some(Self { callee: Callee::Script(function.node), least, most });
         }
         let name = &syntax.tokens.names[syntax.token(call).name()];
-        let function =
-            library.options.functions.get(name).filter(|_| syntax.tree[call].kind == NodeKind::Call)?;
+        let function = library.options.functions.get(name).filter(|_| tree[call].kind == NodeKind::Call)?;
         Some(Self {
             callee: Callee::Module(function),
             least: function.min_arguments,
@@ -134,7 +142,7 @@ impl<'a> Arity<'a> {
     }
 
     fn warning(&self, syntax: &Syntax, library: &Library, call: NodeId) -> Diagnostic {
-        let (name, given) = (syntax.text(call), arguments(&syntax.tree, call).count());
+        let (name, given) = (syntax.text(call), syntax.tree.arguments(call).count());
         let (bound, limit, help) = match self.most {
             Some(most) if given > most => {
                 ("at most ", most, "the extra ones are dropped; remove them, or add parameters")

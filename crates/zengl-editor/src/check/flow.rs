@@ -9,8 +9,16 @@ pub(super) fn check(syntax: &Syntax, warnings: &mut Vec<Diagnostic>) {
     for event in tree.walk() {
         let Event::Leave(node) = event else { continue };
         leaves[node.index()] = match tree[node].kind {
-            NodeKind::Return | NodeKind::Break | NodeKind::Continue => true,
-            NodeKind::Branch => tree.children(node).any(|child| leaves[child.index()]),
+            NodeKind::Return | NodeKind::Break | NodeKind::Continue | NodeKind::Throw => true,
+            NodeKind::Branch | NodeKind::Catch | NodeKind::Finally => {
+                tree.children(node).any(|child| leaves[child.index()])
+            }
+            NodeKind::Try => {
+                let (finally, guarded): (Vec<_>, Vec<_>) =
+                    tree.children(node).partition(|&part| tree[part].kind == NodeKind::Finally);
+                finally.iter().any(|part| leaves[part.index()])
+                    || guarded.iter().all(|part| leaves[part.index()])
+            }
             NodeKind::If => {
                 tree.children(node).all(|branch| leaves[branch.index()])
                     && tree.children(node).any(|branch| syntax.token(branch).kind == TokenKind::Else)
@@ -21,7 +29,7 @@ pub(super) fn check(syntax: &Syntax, warnings: &mut Vec<Diagnostic>) {
                 // `return x; break;` is a common way to write a case.
                 let matters = |kind| !super::is_definition(kind) && kind != NodeKind::Break;
                 if let Some(dead) = statements.find(|&statement| matters(tree[statement].kind)) {
-                    let why = if tree[exit].kind == NodeKind::If {
+                    let why = if matches!(tree[exit].kind, NodeKind::If | NodeKind::Try) {
                         "every branch of this leaves"
                     } else {
                         "this leaves"

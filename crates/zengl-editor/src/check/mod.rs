@@ -42,7 +42,9 @@ fn likely_mistakes(analysis: &Analysis, library: &Library, warnings: &mut Vec<Di
     let mut appends_variable = false;
     for (id, node) in analysis.syntax.tree.nodes() {
         match node.kind {
-            NodeKind::Call | NodeKind::MethodCall => calls::check_arguments(analysis, library, id, warnings),
+            NodeKind::Call | NodeKind::MethodCall | NodeKind::ValueCall => {
+                calls::check_arguments(analysis, library, id, warnings)
+            }
             NodeKind::Binary(_) => warnings.extend(variables::null_test_of_zero(analysis, id)),
             _ => {}
         }
@@ -64,6 +66,11 @@ fn only_defines(tree: &Tree) -> bool {
 fn is_definition(kind: NodeKind) -> bool {
     matches!(
         kind,
-        NodeKind::Function | NodeKind::Class | NodeKind::Struct | NodeKind::Declare | NodeKind::Global
+        NodeKind::Function
+            | NodeKind::Class
+            | NodeKind::Struct
+            | NodeKind::Declare
+            | NodeKind::Global
+            | NodeKind::Outer
     )
 }

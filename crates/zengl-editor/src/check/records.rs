@@ -72,6 +72,12 @@ pub(super) fn check(analysis: &Analysis, warnings: &mut Vec<Diagnostic>) {
                     }
                 }
             }
+            (Event::Enter(_), NodeKind::Unpack | NodeKind::Catch) => {
+                let [first] = tree.parts(node);
+                for id in tree.children(first).chain([first]).filter_map(variable) {
+                    latest[id].replaced = this.token;
+                }
+            }
             (Event::Enter(_), NodeKind::Assign | NodeKind::Address) => {
                 let [place] = tree.parts(node);
                 if let Some(id) = variable(place) {

@@ -1,5 +1,7 @@
 //! Variables that are read but never set, locals that were probably meant to be globals, and 0 taken for null.
 
+use std::collections::HashSet;
+
 use zengl_bytecode::{Constant, Variable};
 use zengl_compiler::symbols::{Meaning, Usage, VariableSymbol};
 use zengl_compiler::{Analysis, Diagnostic, NodeId, NodeKind, TokenId, did_you_mean};
@@ -50,12 +52,24 @@ fn similar_name(Analysis { syntax, symbols }: &Analysis, variable: &VariableSymb
     if Constant::named(&lower).is_some() {
         return Some(format!("did you mean `{lower}`?"));
     }
+    if let Some(class) = symbols.classes.keys().find(|&&class| class == variable.name) {
+        let methods: Vec<_> =
+            symbols.functions_in(Some(*class)).map(|(method, _)| &syntax.tokens.names[method]).collect();
+        let methods = if methods.is_empty() {
+            String::new()
+        } else {
+            format!("; its methods are `{}`", methods.join("`, `"))
+        };
+        return Some(format!("for an instance of the class, write `{name}{{...}}`{methods}"));
+    }
+    let around: HashSet<u32> = symbols.functions_around(variable.function).collect();
     let is_visible =
-        |other: &&VariableSymbol| other.function.is_none() || other.function == variable.function;
+        |other: &&VariableSymbol| other.function.is_none_or(|function| around.contains(&function));
     let set = symbols.variables.iter().filter(is_visible).filter(|other| other.usage.first_write.is_some());
-    did_you_mean(name, set.map(|other| &syntax.tokens.names[other.name]))
+    let functions = symbols.functions_in(None).map(|(name, _)| name);
+    let known = set.map(|other| other.name).chain(functions).chain(symbols.classes.keys().copied());
+    did_you_mean(name, known.map(|other| &syntax.tokens.names[other]))
 }
-
 #[inline]
 pub(super) fn null_test_of_zero(Analysis { syntax, symbols }: &Analysis, test: NodeId) -> Option<Diagnostic> {
     let tested = syntax.tree.ungrouped(syntax.null_tested(test)?);

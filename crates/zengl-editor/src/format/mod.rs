@@ -1,11 +1,11 @@
 //! The formatter. It changes only the white space between tokens, so it cannot change what a script means.
 //!
 //! Each statement gets a line. Inside a statement the author's line breaks stay, and a run of blank
-//! lines becomes one.
+//! lines becomes one. A formatted string stays as it is.
 
 mod roles;
 
-use roles::{Role, Spacing};
+use roles::{Line, Role, Spacing};
 use zengl_compiler::{SourceFile, Syntax, Token, TokenKind};
 
 const INDENT: &str = "    ";
@@ -27,16 +27,22 @@ pub fn format(syntax: &Syntax) -> Option<String> {
         depth: 0,
         line_depth: 0,
         brackets: Vec::new(),
+        functions: Vec::new(),
     };
     let tokens = &syntax.tokens;
     let mut asides: Vec<Token> = tokens.comments.iter().chain(&tokens.directives).copied().collect();
     asides.sort_by_key(|token| token.span.start);
     let mut asides = asides.into_iter().peekable();
-    for (&token, role) in tokens.list.iter().zip(roles::of(syntax)) {
+    let mut code = tokens.list.iter().copied().zip(roles::of(syntax));
+    while let Some((mut token, role)) = code.next() {
         while let Some(aside) =
             asides.next_if(|aside| token.kind == TokenKind::End || aside.span < token.span)
         {
             printer.aside(aside, token, role);
+        }
+        if token.kind == TokenKind::FormatStart {
+            token.span.end = end_of_string(code.by_ref().map(|(token, _)| token));
+            while asides.next_if(|aside| aside.span.start < token.span.end).is_some() {}
         }
         if token.kind != TokenKind::End {
             printer.code(token, role);
@@ -46,6 +52,25 @@ pub fn format(syntax: &Syntax) -> Option<String> {
         printer.out.push_str(printer.line_end);
     }
     Some(printer.out)
+}
+
+/// Passes the rest of a formatted string, and gives where it ends.
+fn end_of_string(mut rest: impl Iterator<Item = Token>) -> u32 {
+    let mut open = 1;
+    let last = rest.find(|token| {
+        open +=
+            i32::from(token.kind == TokenKind::FormatStart) - i32::from(token.kind == TokenKind::FormatEnd);
+        open == 0
+    });
+    last.expect("the lexer gives only whole strings").span.end
+}
+
+/// The statement that an anonymous function interrupts.
+struct Interrupted {
+    /// That of the line with the `fun`.
+    line_depth: usize,
+    depth: usize,
+    brackets: Vec<usize>,
 }
 
 struct Printer<'a> {
@@ -59,6 +84,8 @@ struct Printer<'a> {
     line_depth: usize,
     /// For each open bracket, the depth of the line on which it opened.
     brackets: Vec<usize>,
+    /// For each open anonymous function.
+    functions: Vec<Interrupted>,
 }
 
 impl<'a> Printer<'a> {
@@ -86,18 +113,28 @@ impl<'a> Printer<'a> {
         self.brackets.last().unwrap_or(&self.depth) + 1
     }
 
+    fn depth_of(&self, line: Line) -> usize {
+        self.functions.last().map_or(0, |function| function.line_depth) + line.depth
+    }
+
     fn code(&mut self, token: Token, role: Role) {
-        let closes = matches!(token.kind, TokenKind::CloseParen | TokenKind::CloseBracket);
+        let closes =
+            matches!(token.kind, TokenKind::CloseParen | TokenKind::CloseBracket | TokenKind::CloseBrace);
         let after_comment = self.previous.is_some_and(|(previous, _)| previous.kind == TokenKind::Comment);
         let keeps_break =
             self.breaks_before(token) > 0 && (token.kind != TokenKind::Semicolon || after_comment);
-        self.depth = role.line.map_or(self.depth, |line| line.depth);
+        self.depth = role.line.map_or(self.depth, |line| self.depth_of(line));
         let continued = keeps_break.then(|| self.continuation_depth() - usize::from(closes));
-        self.put(token, role.spacing, role.line.map(|line| line.depth).or(continued));
+        self.put(token, role.spacing, role.line.map(|_| self.depth).or(continued));
         if closes {
             self.brackets.pop();
-        } else if matches!(token.kind, TokenKind::OpenParen | TokenKind::OpenBracket) {
+        } else if matches!(token.kind, TokenKind::OpenParen | TokenKind::OpenBracket | TokenKind::OpenBrace) {
             self.brackets.push(self.line_depth);
+        } else if role.bounds_function && token.kind == TokenKind::Fun {
+            let brackets = std::mem::take(&mut self.brackets);
+            self.functions.push(Interrupted { line_depth: self.line_depth, depth: self.depth, brackets });
+        } else if let Some(function) = self.functions.pop_if(|_| role.bounds_function) {
+            (self.depth, self.brackets) = (function.depth, function.brackets);
         }
     }
 
@@ -106,8 +143,10 @@ impl<'a> Printer<'a> {
         let depth = match role.line {
             None => self.continuation_depth(),
             // Before `else` or `case`, the author's indentation tells which side a comment belongs to.
-            Some(line) if line.divides && self.source_indent(token) <= self.source_indent(next) => line.depth,
-            Some(line) => line.depth + usize::from(line.follows_block),
+            Some(line) if line.divides && self.source_indent(token) <= self.source_indent(next) => {
+                self.depth_of(line)
+            }
+            Some(line) => self.depth_of(line) + usize::from(line.follows_block),
         };
         let is_directive = matches!(token.kind, TokenKind::Def | TokenKind::Inc);
         let starts_line =
@@ -141,11 +180,11 @@ impl<'a> Printer<'a> {
         use TokenKind::*;
         match (left.kind, right.kind) {
             (_, Comment) => true,
-            (_, CloseParen | CloseBracket | CloseBrace | Comma | Semicolon | Dot | Arrow | OpenBracket) => {
-                false
+            (_, CloseParen | CloseBracket | CloseBrace | Comma | Semicolon | Dot | Arrow) => false,
+            (OpenParen | OpenBracket | OpenBrace | Dot | Arrow, _) => false,
+            (Name | If | Elif | For | While | DoWhile | Switch | Fun | Catch, OpenParen) => {
+                left_spacing == Spacing::Spaced
             }
-            (OpenParen | OpenBracket | Dot | Arrow, _) => false,
-            (Name | If | Elif | For | While | DoWhile | Switch, OpenParen) => left_spacing == Spacing::Spaced,
             // `- -a` must not become `--a`.
             _ if left_spacing == Spacing::Prefix => {
                 self.text(left).ends_with('-') && self.text(right).starts_with('-')

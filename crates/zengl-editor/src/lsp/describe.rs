@@ -1,9 +1,9 @@
 //! Puts symbols into words, for hover, signature help and completion.
 
 use serde_json::{Value, json};
-use zengl_bytecode::Variable;
+
 use zengl_compiler::symbols::{Meaning, Type};
-use zengl_compiler::{Analysis, Name, NodeKind, Span, TokenKind};
+use zengl_compiler::{Analysis, NodeKind, Span, TokenKind};
 
 use super::positions::Converter;
 use super::workspace::View;
@@ -37,7 +37,7 @@ pub(super) fn describe(analysis: &Analysis, symbol: Symbol, library: &Library) -
     let definition = symbol.definition(analysis);
     let own = definition.map_or("", |span| syntax.sources.text(span));
     let owner = |of| &names[symbols.type_name(of)];
-    let heading = match symbol {
+    let heading = match symbol.presumed(analysis) {
         Symbol::Hosted(name) => return hosted(&names[name], library),
         Symbol::Module(name) => {
             let text = library.modules.get(&names[name])?.to_string();
@@ -48,16 +48,15 @@ pub(super) fn describe(analysis: &Analysis, symbol: Symbol, library: &Library) -
             format!("def {own} {};", syntax.shown(syntax.tokens.definitions[&name].value))
         }
         Symbol::Defined(Meaning::Variable(id)) => {
-            let place = symbols.variables[id as usize].place;
-            let kind = match place {
-                Variable::Global(_) => "global",
-                Variable::Argument(_) => "parameter",
-                Variable::Local(_) => "local",
+            let variable = &symbols.variables[id as usize];
+            let heading = format!("{own} // {}, {} in listings", variable.kind(), variable.place);
+            let is_captured = symbols.functions.iter().any(|function| function.captures.contains(&id));
+            let text = match (is_captured, variable.is_shared) {
+                (false, _) => "",
+                (true, true) => "Anonymous functions share it.",
+                (true, false) => "Anonymous functions capture its value.",
             };
-            return Some(Description {
-                heading: format!("{own} // {kind}, {place} in listings"),
-                text: String::new(),
-            });
+            return Some(Description { heading, text: text.to_owned() });
         }
         Symbol::Defined(Meaning::Function(id)) => {
             format!("fun {}({})", symbols.function_name(id, names), parameters(analysis, id).join(", "))
@@ -77,7 +76,7 @@ pub(super) fn describe(analysis: &Analysis, symbol: Symbol, library: &Library) -
             let detail = analysis.member_detail(&symbols.structs[id as usize].members[index as usize]);
             format!("{}->{own} // {detail}", owner(Type::Struct(id)))
         }
-        Symbol::Defined(_) => return None,
+        Symbol::Defined(_) | Symbol::Key(_) => return None,
     };
     Some(Description {
         heading,
@@ -127,32 +126,42 @@ pub(super) fn signature_help(view: &View, offset: u32, library: &Library) -> Opt
         let before = at.checked_sub(1)?;
         match tokens[at].kind {
             TokenKind::Semicolon => return None,
-            TokenKind::CloseParen | TokenKind::CloseBracket => depth += 1,
+            TokenKind::CloseParen | TokenKind::CloseBracket | TokenKind::CloseBrace => depth += 1,
             TokenKind::OpenParen if depth == 0 && tokens[before].kind == TokenKind::Name => break before,
-            TokenKind::OpenParen | TokenKind::OpenBracket if depth == 0 => commas = 0,
-            TokenKind::OpenParen | TokenKind::OpenBracket => depth -= 1,
+            TokenKind::OpenParen | TokenKind::OpenBracket | TokenKind::OpenBrace if depth == 0 => commas = 0,
+            TokenKind::OpenParen | TokenKind::OpenBracket | TokenKind::OpenBrace => depth -= 1,
             TokenKind::Comma if depth == 0 => commas += 1,
             _ => {}
         }
         at = before;
     };
-    let class = name.checked_sub(2).filter(|&class| tokens[class + 1].kind == TokenKind::Dot);
-    let class: Option<Name> = class.map(|class| super::completion::class_meant(analysis, class));
-    let (description, parameters) =
-        match analysis.symbols.functions.get_index_of(&(class, tokens[name].name())) {
-            Some(id) => {
-                let symbol = Symbol::Defined(Meaning::Function(id as u32));
-                (describe(analysis, symbol, library)?, parameters(analysis, id as u32))
-            }
-            None => {
-                let text = &tokens.names[tokens[name].name()];
-                let parts = library.functions.get(text)?.parameters.split(',');
-                let parts = parts
-                    .map(|part| part.trim_matches([' ', '[', ']']).to_owned())
-                    .filter(|part| !part.is_empty());
-                (hosted(text, library)?, parts.collect())
-            }
-        };
+    let receiver = name.checked_sub(2).filter(|&receiver| tokens[receiver + 1].kind == TokenKind::Dot);
+    let class = receiver.and_then(|receiver| super::members::class_meant(analysis, receiver));
+    let function = match (receiver, class) {
+        (Some(_), None) => {
+            // The object is the first argument.
+            commas += 1;
+            let Symbol::Defined(Meaning::Function(id)) = Symbol::Key(tokens[name].name()).presumed(analysis)
+            else {
+                return None;
+            };
+            Some(id)
+        }
+        _ => analysis.symbols.function_named(class, tokens[name].name()),
+    };
+    let (description, parameters) = match function {
+        Some(id) => {
+            (describe(analysis, Symbol::Defined(Meaning::Function(id)), library)?, parameters(analysis, id))
+        }
+        None => {
+            let text = &tokens.names[tokens[name].name()];
+            let parts = library.functions.get(text)?.parameters.split(',');
+            let parts = parts
+                .map(|part| part.trim_matches([' ', '[', ']']).to_owned())
+                .filter(|part| !part.is_empty());
+            (hosted(text, library)?, parts.collect())
+        }
+    };
     let repeats = parameters.last().is_some_and(|last| last.contains("..."));
     let active = if repeats { commas.min(parameters.len() - 1) } else { commas };
     let mut from = description.heading.find('(')?;

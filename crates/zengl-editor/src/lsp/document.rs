@@ -74,9 +74,13 @@ pub(super) fn symbols(view: &View) -> Value {
         }))
     };
     let functions = |class, kind| {
-        let own = symbols.functions.iter().zip(0..).filter(move |((key, _), _)| key.0 == class);
-        own.filter_map(move |((_, function), id)| {
-            entry(kind, Symbol::Defined(Meaning::Function(id)), Some(function.node), vec![])
+        symbols.functions_in(class).filter_map(move |(_, id)| {
+            entry(
+                kind,
+                Symbol::Defined(Meaning::Function(id)),
+                Some(symbols.functions[id as usize].node),
+                vec![],
+            )
         })
     };
     let fields = |owner| {

@@ -3,8 +3,11 @@
 mod completion;
 mod describe;
 mod document;
+mod members;
 mod navigation;
 mod positions;
+mod rename;
+mod visible;
 mod workspace;
 
 use std::error::Error;
@@ -103,10 +106,10 @@ fn answer(workspace: &mut Workspace, Request { id, method, params }: Request) ->
             let with_definition = params["context"]["includeDeclaration"] != false;
             cursor.map(|(view, offset)| navigation::references(workspace, view, offset, with_definition))
         }
-        "prepareRename" => cursor.and_then(|(view, offset)| navigation::renamable_range(view, offset)),
+        "prepareRename" => cursor.and_then(|(view, offset)| rename::renamable_range(view, offset)),
         "rename" => {
             let name = params["newName"].as_str().unwrap_or_default();
-            match cursor.map(|(view, offset)| navigation::rename(workspace, view, offset, name)).transpose() {
+            match cursor.map(|(view, offset)| rename::rename(workspace, view, offset, name)).transpose() {
                 Ok(edit) => edit,
                 Err(reason) => return Response::new_err(id, ErrorCode::RequestFailed as i32, reason),
             }
