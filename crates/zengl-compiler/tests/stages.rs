@@ -120,6 +120,7 @@ fn syntax_errors() {
         "fun f()\n    while(1)\nendfun\nendif",
         "print 0e18 + 9223372036854775808 + 1e999;\nprint 'open;\n/* open",
         "f() = 2;\ndefault = 1;\nbreak;\nnull = 0;\nif(a) {\nendif",
+        "if(a)\nelse if(b)\nendif",
         "switch(a)\nprint 1;\ndefault:\ncase b:\nendswitch",
         "def A 1 + 2;\ndef B ___B___;\ninc 'limits.zl';\ninc 'limits.zl';\ninc 'none.zl';\ninc 'circle.zl';",
     ];

@@ -55,7 +55,8 @@ fn style_of_literals_closures_and_handlers() {
 
 #[test]
 fn line_ends_are_kept() {
-    assert_eq!(formatted("a='x\ny'; //c\r\n").unwrap(), "a = 'x\ny'; //c\n");
+    assert_eq!(formatted("a='x\ny'; //c\r\n").unwrap(), "a = 'x\ny'; //c\r\n");
+    assert_eq!(formatted("/*\n*/\r\na;b;").unwrap(), "/*\n*/\r\na;\r\nb;\r\n");
     assert_eq!(
         formatted("//c\r\nif(a)b='x\ny';endif").unwrap(),
         "//c\r\nif(a)\r\n    b = 'x\ny';\r\nendif\r\n"

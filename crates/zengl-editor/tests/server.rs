@@ -3,8 +3,6 @@
 #[path = "../../../tests/support/scripts.rs"]
 mod scripts;
 
-use std::path::Path;
-
 use lsp_server::{Message, Notification, Request, Response};
 use serde_json::{Value, json};
 use zengl_editor::Library;
@@ -13,14 +11,16 @@ use zengl_editor::lsp::{Connection, serve};
 struct Editor {
     connection: Connection,
     uri: String,
+    /// Tells whether the server ended well.
+    server: std::thread::JoinHandle<bool>,
 }
 
 impl Editor {
-    fn start(folder: &Path, file: &str) -> Self {
+    fn start(uri: String, capabilities: Value) -> Self {
         let (connection, server) = Connection::memory();
-        std::thread::spawn(move || serve(server, &Library::default()).is_ok());
-        let editor = Self { connection, uri: format!("file://{}/{file}", folder.display()) };
-        editor.request("initialize", json!({ "capabilities": {} }));
+        let server = std::thread::spawn(move || serve(server, &Library::default()).is_ok());
+        let editor = Self { connection, uri, server };
+        editor.request("initialize", json!({ "capabilities": capabilities }));
         editor.notify("initialized", json!({}));
         editor
     }
@@ -40,6 +40,10 @@ impl Editor {
     /// Gives the diagnostics.
     fn open(&self, text: &str) -> Value {
         self.notify("textDocument/didOpen", json!({ "textDocument": { "uri": self.uri, "text": text } }));
+        self.diagnostics()
+    }
+
+    fn diagnostics(&self) -> Value {
         let Ok(Message::Notification(published)) = self.connection.receiver.recv() else {
             panic!("no diagnostics")
         };
@@ -71,7 +75,12 @@ fn end_of(text: &str) -> (usize, usize) {
 
 fn editor() -> (tempfile::TempDir, Editor) {
     let folder = tempfile::tempdir().unwrap();
-    let editor = Editor::start(folder.path(), "main.zl");
+    let parameters = json!({ "parameterInformation": { "labelOffsetSupport": true } });
+    let capabilities = json!({ "hover": { "contentFormat": ["markdown"] }, "signatureHelp": { "signatureInformation": parameters } });
+    let editor = Editor::start(
+        format!("file://{}/main.zl", folder.path().display()),
+        json!({ "textDocument": capabilities }),
+    );
     (folder, editor)
 }
 
@@ -83,6 +92,8 @@ fn positions_count_utf_16_units() {
         diagnostics[0]["range"],
         json!({ "start": { "line": 1, "character": 14 }, "end": { "line": 1, "character": 21 } })
     );
+    assert_eq!(editor.open("a = 1;\rprint b;")[0]["range"]["start"], json!({ "line": 1, "character": 6 }));
+    assert_eq!(editor.ask("hover", (1, 6))["range"]["end"], json!({ "line": 1, "character": 7 }));
     editor.open("/* 😀\r\n */ 名 = 1;");
     assert_eq!(
         editor.ask("semanticTokens/full", (0, 0))["data"],
@@ -176,6 +187,70 @@ fn rename_follows_closures_and_keys_or_says_why_not() {
         let answer = editor.ask_in("rename", text);
         let edits = answer["changes"][&editor.uri].as_array().map(|edits| format!("{} edits", edits.len()));
         assert_eq!(edits.as_deref().or(answer.as_str()), Some(expected), "{text}");
+    }
+}
+
+#[test]
+fn rename_reads_closed_files_as_they_are_now() {
+    let (folder, editor) = editor();
+    let write = |name, text| std::fs::write(folder.path().join(name), text).unwrap();
+    write("lib.zl", "fun f() endfun");
+    editor.open("inc 'lib.zl'; f();");
+    write("lib.zl", "// moved\nfun f() endfun");
+    write("new.zl", "inc 'lib.zl'; f();");
+    let edit = editor.ask("rename", (0, 14));
+    let lines =
+        edit["changes"].as_object().unwrap().values().map(|edits| &edits[0]["range"]["start"]["line"]);
+    assert!(lines.eq(&[1, 0, 0].map(Value::from)));
+}
+
+#[test]
+fn a_watched_include_is_checked_again_under_any_form_of_uri() {
+    for scheme in ["file:", "file://localhost", "FILE://"] {
+        let folder = tempfile::tempdir().unwrap();
+        let capabilities =
+            json!({ "workspace": { "didChangeWatchedFiles": { "dynamicRegistration": true } } });
+        let editor = Editor::start(format!("{scheme}{}/main.zl", folder.path().display()), capabilities);
+        assert!(
+            matches!(editor.connection.receiver.recv(), Ok(Message::Request(asked)) if asked.method == "client/registerCapability")
+        );
+        assert_eq!(editor.open("inc 'lib.zl';")[0]["severity"], 1);
+        std::fs::write(folder.path().join("lib.zl"), "").unwrap();
+        editor.notify("workspace/didChangeWatchedFiles", json!({ "changes": [] }));
+        assert_eq!(editor.diagnostics(), json!([]));
+    }
+}
+
+#[test]
+fn answers_use_only_what_the_editor_can_take() {
+    let text = "struct T int n; endstruct fun f(a) endfun |f(1);";
+    let plain = Editor::start("untitled:1".into(), json!({}));
+    assert_eq!(plain.ask_in("hover", text)["contents"], json!({ "kind": "plaintext", "value": "fun f(a)" }));
+    assert_eq!(plain.ask("signatureHelp", (0, 44))["signatures"][0]["parameters"][0]["label"], "a");
+    let flat = plain.ask("documentSymbol", (0, 0));
+    assert_eq!((&flat[1]["kind"], &flat[2]["containerName"]), (&json!(5), &json!("T")));
+    let symbols = json!({ "hierarchicalDocumentSymbolSupport": true, "symbolKind": { "valueSet": [23] } });
+    let edits = json!({ "workspaceEdit": { "documentChanges": true } });
+    let rich = Editor::start(
+        "untitled:1".into(),
+        json!({ "textDocument": { "documentSymbol": symbols }, "workspace": edits }),
+    );
+    assert_eq!(rich.ask_in("rename", text)["documentChanges"][0]["textDocument"]["uri"], "untitled:1");
+    let nested = rich.ask("documentSymbol", (0, 0));
+    assert_eq!((&nested[1]["kind"], &nested[1]["children"][0]["name"]), (&json!(23), &json!("n")));
+}
+
+#[test]
+fn after_shutdown_requests_are_refused_until_exit() {
+    for asks_first in [true, false] {
+        let (_folder, editor) = editor();
+        if asks_first {
+            editor.request("shutdown", Value::Null);
+            editor.notify("$/cancelRequest", json!({ "id": 1 }));
+            assert_eq!(editor.ask("hover", (0, 0)), "the server is shut down");
+        }
+        editor.notify("exit", Value::Null);
+        assert_eq!(editor.server.join().unwrap(), asks_first);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::Parser;
 use crate::tree::Parent;
-use crate::{Diagnostic, NodeId, NodeKind, TokenId, TokenKind};
+use crate::{Diagnostic, NodeId, NodeKind, Span, TokenId, TokenKind};
 
 /// Each statement that holds blocks, with its first and last keyword.
 const OWNERS: [(NodeKind, &str, &str); 8] = [
@@ -33,6 +33,8 @@ struct Open {
     part: Option<Parent>,
     /// Whether that part is an `else`, `default` or `finally`.
     is_last_part: bool,
+    /// An `if` on the line of its `else`.
+    else_if: Option<Span>,
     targets: Targets,
     /// The block that the statement stands in.
     outer: Parent,
@@ -165,7 +167,15 @@ impl Parser<'_> {
         if kind.is_loop() || kind == NodeKind::Switch {
             targets.of_break = Target::Reachable;
         }
-        self.open.stack.push(Open { kind, statement, part: None, is_last_part: false, targets, outer });
+        self.open.stack.push(Open {
+            kind,
+            statement,
+            part: None,
+            is_last_part: false,
+            else_if: None,
+            targets,
+            outer,
+        });
     }
 
     /// Starts the part at the current keyword.
@@ -186,7 +196,10 @@ impl Parser<'_> {
             self.tree.append(&mut part, header);
         }
         self.block = self.tree.open(NodeKind::Block, self.at - 1);
+        let is_else_if = keyword == TokenKind::Else && self.kind() == TokenKind::If && !self.starts_a_line();
+        let else_if = is_else_if.then(|| self.token().span);
         let open = self.open.stack.last_mut().expect("the statement is open");
+        open.else_if = else_if;
         (open.part, open.is_last_part) = (Some(part), header.is_none());
         if kind == NodeKind::Finally {
             for target in [&mut open.targets.of_break, &mut open.targets.of_continue] {
@@ -280,7 +293,11 @@ impl Parser<'_> {
             Diagnostic::error(self.tokens[keyword].span, format!("this `{opener}` is never closed"))
                 .help(format!("end it with `{closer}`"))
                 .awaiting_more(self.kind() == TokenKind::End);
-        if self.kind() != TokenKind::End {
+        if let Some(span) = open.else_if {
+            error = error
+                .related(span, "this opens another `if`, which takes an `endif` of its own")
+                .help("write `elif` for `else if`");
+        } else if self.kind() != TokenKind::End {
             error = error.related(self.token().span, format!("expected `{closer}` before this"));
         }
         self.diagnostics.push(error);

@@ -18,11 +18,11 @@ pub fn format(syntax: &Syntax) -> Option<String> {
         return None;
     }
     let file = &syntax.sources.files()[0];
-    let uses_crlf = file.text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
+
     let mut printer = Printer {
         file,
         out: String::with_capacity(file.text.len()),
-        line_end: if uses_crlf { "\r\n" } else { "\n" },
+        line_end: if uses_crlf(syntax) { "\r\n" } else { "\n" },
         previous: None,
         depth: 0,
         line_depth: 0,
@@ -52,6 +52,24 @@ pub fn format(syntax: &Syntax) -> Option<String> {
         printer.out.push_str(printer.line_end);
     }
     Some(printer.out)
+}
+
+/// The first line end between tokens decides, since those inside strings and comments stay as they are.
+fn uses_crlf(Syntax { sources, tokens, .. }: &Syntax) -> bool {
+    let file = &sources.files()[0];
+    let all = tokens.list.iter().chain(&tokens.comments).chain(&tokens.directives);
+    let mut spans: Vec<_> = all
+        .map(|token| file.range(token.span))
+        .filter(|range| file.text[range.clone()].contains('\n'))
+        .collect();
+    spans.sort_by_key(|range| range.start);
+    let is_between = |index: &usize| {
+        spans[..spans.partition_point(|range| range.start <= *index)]
+            .last()
+            .is_none_or(|range| range.end <= *index)
+    };
+    let ends = file.line_starts[1..].iter().map(|&start| start as usize - 1);
+    ends.clone().find(is_between).or(ends.clone().next()).is_some_and(|end| file.text[..end].ends_with('\r'))
 }
 
 /// Passes the rest of a formatted string, and gives where it ends.

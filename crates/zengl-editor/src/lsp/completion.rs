@@ -4,13 +4,15 @@ use serde_json::{Value, json};
 use zengl_compiler::symbols::{Meaning, Type};
 use zengl_compiler::{KEYWORDS, TokenKind};
 
-use super::describe::{Description, describe, hosted, markdown};
+use super::client::Client;
+use super::describe::{Description, describe, hosted};
 use super::members::{fields_of_literal, members};
 use super::visible::{arrow_parameters, visible_variables};
 use super::workspace::View;
 use crate::index::Symbol;
 use crate::{Highlight, Library};
-pub(super) fn complete(view: &View, offset: u32, library: &Library) -> Vec<Value> {
+pub(super) fn complete(view: &View, offset: u32, library: &Library, client: &Client) -> Vec<Value> {
+    let item = |label: &str, class, description| item(client, label, class, description);
     let analysis = view.analysis();
     let (tokens, sources) = (&analysis.syntax.tokens, &analysis.syntax.sources);
     let mut before = view.token_before(offset);
@@ -98,7 +100,7 @@ pub(super) fn complete(view: &View, offset: u32, library: &Library) -> Vec<Value
         .collect()
 }
 
-fn item(label: &str, class: Highlight, description: Option<Description>) -> Value {
+fn item(client: &Client, label: &str, class: Highlight, description: Option<Description>) -> Value {
     let kind = match class {
         Highlight::Function => 3,
         Highlight::Property => 5,
@@ -109,9 +111,12 @@ fn item(label: &str, class: Highlight, description: Option<Description>) -> Valu
         Highlight::Struct => 22,
         _ => 6,
     };
+    let kind = client.kind("/textDocument/completion/completionItemKind/valueSet", kind, 12);
     let mut item = json!({ "label": label, "kind": kind });
     if let Some(Description { heading, text }) = description {
-        (item["detail"], item["documentation"]) = (heading.into(), markdown(text));
+        item["detail"] = heading.into();
+        item["documentation"] =
+            client.markup("/textDocument/completion/completionItem/documentationFormat", None, &text);
     }
     item
 }

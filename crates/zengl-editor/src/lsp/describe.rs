@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use zengl_compiler::symbols::{Meaning, Type};
 use zengl_compiler::{Analysis, NodeKind, Span, TokenKind};
 
-use super::positions::Converter;
+use super::client::Client;
 use super::workspace::View;
 use crate::Library;
 use crate::index::Symbol;
@@ -18,19 +18,12 @@ pub(super) struct Description {
     pub text: String,
 }
 
-pub(super) fn markdown(text: String) -> Value {
-    json!({ "kind": "markdown", "value": text })
-}
-
-pub(super) fn hover(view: &View, offset: u32, library: &Library) -> Option<Value> {
+pub(super) fn hover(view: &View, offset: u32, library: &Library, client: &Client) -> Option<Value> {
     let found = view.occurrence_at(offset)?;
     let Description { heading, text } = describe(view.analysis(), found.symbol, library)?;
-    // A fence longer than any run of backticks keeps a string in the heading from ending it.
-    let fence = "`".repeat(3 + heading.matches('`').count());
-    let contents = markdown(format!("{fence}zengl\n{heading}\n{fence}\n{text}"));
-    Some(json!({ "contents": contents, "range": Converter::new(view.file()).range(found.span) }))
+    let contents = client.markup("/textDocument/hover/contentFormat", Some(&heading), &text);
+    Some(json!({ "contents": contents, "range": view.script.range(found.span) }))
 }
-
 pub(super) fn describe(analysis: &Analysis, symbol: Symbol, library: &Library) -> Option<Description> {
     let Analysis { syntax, symbols } = analysis;
     let names = &syntax.tokens.names;
@@ -118,7 +111,8 @@ fn comment_above(analysis: &Analysis, name: Span) -> String {
 }
 
 /// Works from the tokens, since a call that is being typed is not in the tree.
-pub(super) fn signature_help(view: &View, offset: u32, library: &Library) -> Option<Value> {
+pub(super) fn signature_help(view: &View, offset: u32, library: &Library, client: &Client) -> Option<Value> {
+    const SIGNATURES: &str = "/textDocument/signatureHelp/signatureInformation";
     let analysis = view.analysis();
     let tokens = &analysis.syntax.tokens;
     let (mut at, mut depth, mut commas) = (view.token_before(offset)?, 0usize, 0);
@@ -166,12 +160,17 @@ pub(super) fn signature_help(view: &View, offset: u32, library: &Library) -> Opt
     let active = if repeats { commas.min(parameters.len() - 1) } else { commas };
     let mut from = description.heading.find('(')?;
     let units = |index: usize| description.heading[..index].encode_utf16().count();
+    let has_offsets = client.has(&format!("{SIGNATURES}/parameterInformation/labelOffsetSupport"));
     let mut label = |parameter: &String| {
         let start = from + description.heading[from..].find(parameter.as_str())?;
         from = start + parameter.len();
-        Some(json!({ "label": [units(start), units(from)] }))
+        Some(
+            json!({ "label": if has_offsets { json!([units(start), units(from)]) } else { json!(parameter) } }),
+        )
     };
     let parameters: Vec<Value> = parameters.iter().filter_map(&mut label).collect();
-    let signature = json!({ "label": description.heading, "documentation": markdown(description.text), "parameters": parameters });
+    let documentation = client.markup(&format!("{SIGNATURES}/documentationFormat"), None, &description.text);
+    let signature =
+        json!({ "label": description.heading, "documentation": documentation, "parameters": parameters });
     Some(json!({ "signatures": [signature], "activeSignature": 0, "activeParameter": active }))
 }

@@ -4,19 +4,18 @@ use serde_json::{Value, json};
 use zengl_compiler::symbols::{Meaning, Type};
 use zengl_compiler::{Content, Label, NodeId, Options, Severity, Span, parse_unexpanded};
 
-use super::positions::{Converter, uri_of};
-use super::workspace::View;
+use super::workspace::{View, Workspace};
 use crate::index::Symbol;
 use crate::{format, highlight};
 
-pub(super) fn diagnostics(view: &View) -> Vec<Value> {
+pub(super) fn diagnostics(view: &View, workspace: &Workspace) -> Vec<Value> {
     let syntax = &view.analysis().syntax;
     let related = |label: &Label| {
-        let uri = uri_of(&view.script.paths[syntax.sources.index_at(label.span.start)]);
-        let range = Converter::new(syntax.sources.file(label.span)).range(label.span);
+        let uri = workspace.uri(&view.script.paths[syntax.sources.index_at(label.span.start)]);
+        let range = view.script.range(label.span);
         json!({ "location": { "uri": uri, "range": range }, "message": label.text })
     };
-    let mut converter = Converter::new(view.file());
+    let mut converter = view.converter();
     let mut shown = Vec::new();
     for diagnostic in syntax.diagnostics.as_slice() {
         let (mut span, mut message) = (diagnostic.primary.span, diagnostic.message.clone());
@@ -30,13 +29,16 @@ pub(super) fn diagnostics(view: &View) -> Vec<Value> {
             (span, message) = (inc.0, format!("in the included file: {message}"));
         }
         message.extend(diagnostic.help.iter().map(|help| format!("\nhelp: {help}")));
-        shown.push(json!({
-            "range": converter.range(span),
-            "severity": if diagnostic.severity == Severity::Error { 1 } else { 2 },
-            "source": "zengl",
-            "message": message,
-            "relatedInformation": others,
-        }));
+        let mut entry = json!({
+        "range": converter.range(span),
+        "severity": if diagnostic.severity == Severity::Error { 1 } else { 2 },
+        "source": "zengl",
+        "message": message,
+        });
+        if workspace.client.has("/textDocument/publishDiagnostics/relatedInformation") {
+            entry["relatedInformation"] = others.into();
+        }
+        shown.push(entry);
     }
     shown
 }
@@ -53,7 +55,8 @@ enum Kind {
     Struct = 23,
 }
 
-pub(super) fn symbols(view: &View) -> Value {
+pub(super) fn symbols(view: &View, workspace: &Workspace) -> Value {
+    let client = workspace.client;
     let analysis = view.analysis();
     let (syntax, symbols) = (&analysis.syntax, &analysis.symbols);
     let entry = |kind: Kind, symbol: Symbol, node: Option<NodeId>, children: Vec<Value>| {
@@ -64,10 +67,10 @@ pub(super) fn symbols(view: &View) -> Value {
         let whole =
             ends.filter(|ends| ends.iter().all(|&end| view.holds(end)) && ends[0] <= name && name <= ends[1]);
         let whole = whole.map_or(name, |[first, last]| Span { start: first.start, end: last.end });
-        let mut converter = Converter::new(view.file());
+        let mut converter = view.converter();
         Some(json!({
             "name": syntax.sources.text(name),
-            "kind": kind as u8,
+            "kind": client.kind("/textDocument/documentSymbol/symbolKind/valueSet", kind as u64, Kind::Class as u64),
             "selectionRange": converter.range(name),
             "range": converter.range(whole),
             "children": children,
@@ -108,16 +111,33 @@ pub(super) fn symbols(view: &View) -> Value {
     let constants = syntax.tokens.definitions.keys();
     outline.extend(constants.filter_map(|&name| entry(Kind::Constant, Symbol::Constant(name), None, vec![])));
     outline.sort_by_key(|symbol| symbol["range"]["start"]["line"].as_u64());
-    outline.into()
+    if client.has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport") {
+        return outline.into();
+    }
+    flattened(&outline, &workspace.uri(&view.script.paths[view.index]))
+}
+
+/// The outline in the protocol's older form.
+fn flattened(outline: &[Value], uri: &Value) -> Value {
+    let flat = |symbol: &Value| json!({ "name": symbol["name"], "kind": symbol["kind"], "location": { "uri": uri, "range": symbol["range"] } });
+    let mut list = Vec::new();
+    for symbol in outline {
+        list.push(flat(symbol));
+        for mut member in symbol["children"].as_array().into_iter().flatten().map(flat) {
+            member["containerName"] = symbol["name"].clone();
+            list.push(member);
+        }
+    }
+    list.into()
 }
 
 pub(super) fn semantic_tokens(view: &View) -> Value {
     let file = view.file();
-    let (mut converter, mut last, mut data) = (Converter::new(file), (0, 0), Vec::new());
+    let (mut converter, mut last, mut data) = (view.converter(), (0, 0), Vec::new());
     for (span, class) in highlight(view.analysis()).into_iter().filter(|piece| view.holds(piece.0)) {
         let mut start = file.range(span).start;
         // Not every editor takes a token that spans lines.
-        for part in file.text[file.range(span)].split_inclusive('\n') {
+        for part in file.text[file.range(span)].split_inclusive(['\r', '\n']) {
             let (line, column) = converter.locate(start);
             let length = part.trim_end_matches(['\r', '\n']).encode_utf16().count();
             if length > 0 {
@@ -140,7 +160,6 @@ pub(super) fn formatting(view: &View) -> Option<Value> {
     let file = view.file();
     let formatted =
         format(&parse_unexpanded(&file.path, Content::Text(file.text.clone()), &Options::default()))?;
-    let range =
-        Converter::new(file).range(Span { start: file.start, end: file.start + file.text.len() as u32 });
+    let range = view.script.range(Span { start: file.start, end: file.start + file.text.len() as u32 });
     Some(if formatted == file.text { json!([]) } else { json!([{ "range": range, "newText": formatted }]) })
 }

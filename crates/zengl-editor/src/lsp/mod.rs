@@ -1,5 +1,6 @@
 //! The language server. Documents are synchronised whole, and analysed again when an answer is needed.
 
+mod client;
 mod completion;
 mod describe;
 mod document;
@@ -17,8 +18,9 @@ use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde_json::{Value, json};
 
 use crate::{Highlight, Library};
+use client::Client;
 use positions::{path_of, uri_of};
-use workspace::Workspace;
+use workspace::{Document, Workspace};
 
 /// Serves one editor on standard input and output, until it says to exit.
 pub fn serve_standard_streams(library: &Library) -> Result<(), Box<dyn Error>> {
@@ -30,33 +32,32 @@ pub fn serve_standard_streams(library: &Library) -> Result<(), Box<dyn Error>> {
 /// Serves the editor at the other end of `connection`.
 pub fn serve(connection: Connection, library: &Library) -> Result<(), Box<dyn Error>> {
     let (id, parameters) = connection.initialize_start()?;
+    let client = Client(parameters["capabilities"].clone());
     let about = json!({ "name": "zengl", "version": env!("CARGO_PKG_VERSION") });
-    connection.initialize_finish(id, json!({ "capabilities": capabilities(), "serverInfo": about }))?;
+    connection
+        .initialize_finish(id, json!({ "capabilities": capabilities(&client), "serverInfo": about }))?;
+    if client.has("/workspace/didChangeWatchedFiles/dynamicRegistration") {
+        connection.sender.send(watch_scripts())?;
+    }
     let listed = parameters["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
     let mut folders: Vec<_> = listed.chain([&parameters["rootUri"]]).filter_map(path_of).collect();
     folders.dedup();
-    let mut workspace = Workspace::new(library, folders);
+    let mut workspace = Workspace::new(library, &client, folders);
     let mut is_stale = false;
     for message in &connection.receiver {
         match message {
-            Message::Request(request) if connection.handle_shutdown(&request)? => return Ok(()),
+            Message::Request(request) if request.method == "shutdown" => {
+                return shut_down(&connection, request);
+            }
             Message::Request(request) => connection.sender.send(answer(&mut workspace, request).into())?,
-            Message::Notification(Notification { method, params }) => {
-                let document = &params["textDocument"];
-                let Some(path) = path_of(&document["uri"]) else { continue };
-                let last_change = params["contentChanges"].as_array().and_then(|changes| changes.last());
-                match (method.as_str(), last_change.unwrap_or(document)["text"].as_str()) {
-                    ("textDocument/didOpen" | "textDocument/didChange", Some(text)) => {
-                        workspace.update(path, document["uri"].clone(), text);
-                    }
-                    ("textDocument/didSave", _) => workspace.forget_includers(),
-                    ("textDocument/didClose", _) => {
-                        workspace.close(&path);
-                        connection.sender.send(publish(document["uri"].clone(), Vec::new()))?;
-                    }
-                    _ => continue,
+            Message::Notification(notification) if notification.method == "exit" => break,
+            Message::Notification(notification) => {
+                if notification.method == "textDocument/didClose" {
+                    connection
+                        .sender
+                        .send(publish(notification.params["textDocument"]["uri"].clone(), Vec::new()))?;
                 }
-                is_stale = true;
+                is_stale |= take_note(&mut workspace, notification).is_some();
             }
             Message::Response(_) => {}
         }
@@ -64,7 +65,7 @@ pub fn serve(connection: Connection, library: &Library) -> Result<(), Box<dyn Er
         if is_stale && connection.receiver.is_empty() {
             is_stale = false;
             for path in workspace.open_paths() {
-                let diagnostics = workspace.view(&path).map(|view| document::diagnostics(&view));
+                let diagnostics = workspace.view(&path).map(|view| document::diagnostics(&view, &workspace));
                 connection.sender.send(publish(workspace.uri(&path), diagnostics.unwrap_or_default()))?;
             }
         }
@@ -72,12 +73,55 @@ pub fn serve(connection: Connection, library: &Library) -> Result<(), Box<dyn Er
     Err("the editor went away without asking the server to shut down".into())
 }
 
+/// Refuses all requests from now on, until the editor says to exit.
+fn shut_down(connection: &Connection, request: Request) -> Result<(), Box<dyn Error>> {
+    connection.sender.send(Response::new_ok(request.id, ()).into())?;
+    for message in &connection.receiver {
+        match message {
+            Message::Request(Request { id, .. }) => {
+                let refusal =
+                    Response::new_err(id, ErrorCode::InvalidRequest as i32, "the server is shut down".into());
+                connection.sender.send(refusal.into())?;
+            }
+            Message::Notification(notification) if notification.method == "exit" => break,
+            Message::Notification(_) | Message::Response(_) => {}
+        }
+    }
+    Ok(())
+}
+
+/// `None` if the notification changes nothing.
+fn take_note(workspace: &mut Workspace, Notification { method, params }: Notification) -> Option<()> {
+    let document = &params["textDocument"];
+    match method.as_str() {
+        "textDocument/didOpen" | "textDocument/didChange" => {
+            let last_change = params["contentChanges"].as_array().and_then(|changes| changes.last());
+            let text = last_change.unwrap_or(document)["text"].as_str()?.to_owned();
+            let (uri, version) = (document["uri"].clone(), document["version"].clone());
+            workspace.update(path_of(&uri)?, Document { uri, version, text });
+        }
+        "textDocument/didSave" | WATCHED_FILES => workspace.forget_disk(),
+        "textDocument/didClose" => workspace.close(&path_of(&document["uri"])?),
+        _ => return None,
+    }
+    Some(())
+}
+
+const WATCHED_FILES: &str = "workspace/didChangeWatchedFiles";
+
+fn watch_scripts() -> Message {
+    let options = json!({ "watchers": [{ "globPattern": "**/*.zl" }] });
+    let parameters = json!({ "registrations": [{ "id": "scripts", "method": WATCHED_FILES, "registerOptions": options }] });
+    Request::new(1.into(), "client/registerCapability".to_owned(), parameters).into()
+}
+
 fn publish(uri: Value, diagnostics: Vec<Value>) -> Message {
     let parameters = json!({ "uri": uri, "diagnostics": diagnostics });
     Notification::new("textDocument/publishDiagnostics".to_owned(), parameters).into()
 }
 
-fn capabilities() -> Value {
+fn capabilities(client: &Client) -> Value {
+    let prepares = client.has("/textDocument/rename/prepareSupport");
     json!({
         "textDocumentSync": { "openClose": true, "change": 1, "save": true },
         "hoverProvider": true,
@@ -85,7 +129,7 @@ fn capabilities() -> Value {
         "signatureHelpProvider": { "triggerCharacters": ["(", ","] },
         "definitionProvider": true,
         "referencesProvider": true,
-        "renameProvider": { "prepareProvider": true },
+        "renameProvider": if prepares { json!({ "prepareProvider": true }) } else { json!(true) },
         "documentSymbolProvider": true,
         "documentFormattingProvider": true,
         "semanticTokensProvider": { "legend": { "tokenTypes": Highlight::NAMES, "tokenModifiers": [] }, "full": true },
@@ -93,14 +137,22 @@ fn capabilities() -> Value {
 }
 
 fn answer(workspace: &mut Workspace, Request { id, method, params }: Request) -> Response {
+    let kind = method.strip_prefix("textDocument/").unwrap_or_default();
+    // These point into other files, and not every editor tells when one changes.
+    if matches!(kind, "definition" | "references" | "rename") {
+        workspace.forget_disk();
+    }
     let view = path_of(&params["textDocument"]["uri"]).and_then(|path| workspace.view(&path));
-    let cursor =
-        view.as_ref().and_then(|view| Some((view, positions::offset(view.file(), &params["position"])?)));
-    let library = workspace.library;
-    let result = match method.strip_prefix("textDocument/").unwrap_or_default() {
-        "hover" => cursor.and_then(|(view, offset)| describe::hover(view, offset, library)),
-        "signatureHelp" => cursor.and_then(|(view, offset)| describe::signature_help(view, offset, library)),
-        "completion" => cursor.map(|(view, offset)| completion::complete(view, offset, library).into()),
+    let cursor = view.as_ref().and_then(|view| Some((view, view.converter().offset(&params["position"])?)));
+    let (library, client) = (workspace.library, workspace.client);
+    let result = match kind {
+        "hover" => cursor.and_then(|(view, offset)| describe::hover(view, offset, library, client)),
+        "signatureHelp" => {
+            cursor.and_then(|(view, offset)| describe::signature_help(view, offset, library, client))
+        }
+        "completion" => {
+            cursor.map(|(view, offset)| completion::complete(view, offset, library, client).into())
+        }
         "definition" => cursor.and_then(|(view, offset)| navigation::definition(workspace, view, offset)),
         "references" => {
             let with_definition = params["context"]["includeDeclaration"] != false;
@@ -114,7 +166,7 @@ fn answer(workspace: &mut Workspace, Request { id, method, params }: Request) ->
                 Err(reason) => return Response::new_err(id, ErrorCode::RequestFailed as i32, reason),
             }
         }
-        "documentSymbol" => view.as_ref().map(document::symbols),
+        "documentSymbol" => view.as_ref().map(|view| document::symbols(view, workspace)),
         "semanticTokens/full" => view.as_ref().map(document::semantic_tokens),
         "formatting" => view.as_ref().and_then(document::formatting),
         _ => {

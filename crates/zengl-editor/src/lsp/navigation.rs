@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use super::positions::Converter;
 use super::workspace::{View, Workspace};
 use crate::index::{Occurrence, Symbol};
 use indexmap::IndexMap;
@@ -20,7 +19,7 @@ fn site(view: &View, span: Span) -> Site {
 
 pub(super) fn definition(workspace: &Workspace, view: &View, offset: u32) -> Option<Value> {
     let span = view.occurrence_at(offset)?.symbol.definition(view.analysis())?;
-    let range = Converter::new(view.analysis().syntax.sources.file(span)).range(span);
+    let range = view.script.range(span);
     Some(json!({ "uri": workspace.uri(&site(view, span).0), "range": range }))
 }
 
@@ -53,7 +52,8 @@ pub(super) fn mentions(sightings: &[(View, Occurrence)]) -> IndexMap<Site, Value
     let mut mentions = IndexMap::new();
     for (view, seen) in sightings {
         let sources = &view.analysis().syntax.sources;
-        let mut converters: Vec<_> = sources.files().iter().map(Converter::new).collect();
+        let mut converters: Vec<_> =
+            (0..sources.files().len()).map(|file| view.script.converter(file)).collect();
         for found in relatives(view, *seen).filter(|found| !is_self(view, **found)) {
             mentions.insert(
                 site(view, found.span),

@@ -11,7 +11,7 @@ use zengl_compiler::symbols::Meaning;
 use zengl_compiler::{Analysis, Content, Files, KEYWORDS, NodeKind, Options, Severity, analyze, is_name};
 
 use super::navigation::{Site, is_self, mentions, relatives, sightings};
-use super::positions::{Converter, identity};
+use super::positions::identity;
 use super::workspace::{View, Workspace};
 use crate::index::{Occurrence, Symbol, occurrences};
 
@@ -26,7 +26,7 @@ fn renamable(view: &View, offset: u32) -> Option<Occurrence> {
 }
 
 pub(super) fn renamable_range(view: &View, offset: u32) -> Option<Value> {
-    renamable(view, offset).map(|found| Converter::new(view.file()).range(found.span))
+    renamable(view, offset).map(|found| view.script.range(found.span))
 }
 
 pub(super) fn rename(
@@ -50,14 +50,24 @@ pub(super) fn rename(
             return Err(format!("`{name}` is already in use"));
         }
     }
-    let mut changes = Map::new();
+    let mut edits: IndexMap<PathBuf, Vec<Value>> = IndexMap::new();
     for ((path, _), range) in mentions {
-        let edits = changes.entry(workspace.uri(&path).as_str().unwrap_or_default()).or_insert(json!([]));
-        edits.as_array_mut().expect("it was made as one").push(json!({ "range": range, "newText": name }));
+        edits.entry(path).or_default().push(json!({ "range": range, "newText": name }));
     }
-    Ok(json!({ "changes": changes }))
+    Ok(workspace_edit(workspace, edits))
 }
 
+/// With versions if the editor takes them, so that it can refuse edits to text that has changed since.
+fn workspace_edit(workspace: &Workspace, edits: IndexMap<PathBuf, Vec<Value>>) -> Value {
+    let edits =
+        edits.into_iter().map(|(path, edits)| (workspace.uri(&path), workspace.version(&path), edits));
+    if workspace.client.has("/workspace/workspaceEdit/documentChanges") {
+        let changes = edits.map(|(uri, version, edits)| json!({ "textDocument": { "uri": uri, "version": version }, "edits": edits }));
+        return json!({ "documentChanges": changes.collect::<Value>() });
+    }
+    let changes = edits.map(|(uri, _, edits)| (uri.as_str().unwrap_or_default().to_owned(), edits.into()));
+    json!({ "changes": changes.collect::<Map<_, _>>() })
+}
 /// Why the name may be used in a way that only the running script knows.
 fn hidden_use(view: &View, seen: Occurrence, options: &Options) -> Option<&'static str> {
     let Analysis { syntax, symbols } = view.analysis();

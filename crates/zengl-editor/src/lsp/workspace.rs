@@ -12,7 +12,8 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 use zengl_compiler::{Analysis, Content, Disk, Files, SourceFile, Span, TokenId, decode};
 
-use super::positions::identity;
+use super::client::Client;
+use super::positions::{Converter, identity, line_starts};
 use crate::index::{Occurrence, occurrences};
 use crate::{Library, check, first_scripts_in};
 
@@ -21,6 +22,7 @@ const MOST_SEARCHED: usize = 20_000;
 
 pub(super) struct Workspace<'a> {
     pub library: &'a Library,
+    pub client: &'a Client,
     folders: Vec<PathBuf>,
     open: OpenDocuments,
     /// By main script; emptied by every change.
@@ -29,14 +31,20 @@ pub(super) struct Workspace<'a> {
     includers: HashMap<PathBuf, Vec<PathBuf>>,
 }
 
-/// The URI and text of each.
-struct OpenDocuments(IndexMap<PathBuf, (Value, String)>);
+struct OpenDocuments(IndexMap<PathBuf, Document>);
+
+pub(super) struct Document {
+    /// As the editor spells it.
+    pub uri: Value,
+    pub version: Value,
+    pub text: String,
+}
 
 impl Files for OpenDocuments {
     fn read(&self, path: &Path) -> io::Result<Content> {
         self.0
             .get(&identity(path))
-            .map_or_else(|| Disk.read(path), |(_, text)| Ok(Content::Text(text.clone())))
+            .map_or_else(|| Disk.read(path), |document| Ok(Content::Text(document.text.clone())))
     }
 }
 
@@ -44,10 +52,20 @@ pub(super) struct Script {
     pub analysis: Analysis,
     /// The identity of each of its files.
     pub paths: Vec<PathBuf>,
+    /// By file.
+    line_starts: Vec<Vec<usize>>,
     occurrences: OnceCell<Vec<Occurrence>>,
 }
 
 impl Script {
+    pub fn converter(&self, file: usize) -> Converter<'_> {
+        Converter::new(&self.analysis.syntax.sources.files()[file], &self.line_starts[file])
+    }
+
+    /// The range of a span in any of its files.
+    pub fn range(&self, span: Span) -> Value {
+        self.converter(self.analysis.syntax.sources.index_at(span.start)).range(span)
+    }
     pub fn occurrences(&self) -> &[Occurrence] {
         self.occurrences.get_or_init(|| occurrences(&self.analysis))
     }
@@ -66,6 +84,10 @@ impl View {
 
     pub fn file(&self) -> &SourceFile {
         &self.analysis().syntax.sources.files()[self.index]
+    }
+
+    pub fn converter(&self) -> Converter<'_> {
+        self.script.converter(self.index)
     }
 
     pub fn holds(&self, span: Span) -> bool {
@@ -90,9 +112,10 @@ impl View {
 }
 
 impl<'a> Workspace<'a> {
-    pub fn new(library: &'a Library, folders: Vec<PathBuf>) -> Self {
+    pub fn new(library: &'a Library, client: &'a Client, folders: Vec<PathBuf>) -> Self {
         Self {
             library,
+            client,
             folders,
             open: OpenDocuments(IndexMap::new()),
             scripts: HashMap::new(),
@@ -100,19 +123,20 @@ impl<'a> Workspace<'a> {
         }
     }
 
-    pub fn update(&mut self, path: PathBuf, uri: Value, text: &str) {
+    pub fn update(&mut self, path: PathBuf, document: Document) {
         self.scripts.clear();
-        if self.open.0.insert(path, (uri, text.to_owned())).is_none() {
+        if self.open.0.insert(path, document).is_none() {
             self.includers.clear();
         }
     }
 
     pub fn close(&mut self, path: &Path) {
         self.open.0.shift_remove(path);
-        self.forget_includers();
+        self.forget_disk();
     }
 
-    pub fn forget_includers(&mut self) {
+    /// Drops all that was worked out from files that may have changed since.
+    pub fn forget_disk(&mut self) {
         self.scripts.clear();
         self.includers.clear();
     }
@@ -123,7 +147,12 @@ impl<'a> Workspace<'a> {
 
     /// The editor's own spelling, if the file is open.
     pub fn uri(&self, path: &Path) -> Value {
-        self.open.0.get(path).map_or_else(|| super::uri_of(path), |(uri, _)| uri.clone())
+        self.open.0.get(path).map_or_else(|| super::uri_of(path), |document| document.uri.clone())
+    }
+
+    /// Null unless the file is open.
+    pub fn version(&self, path: &Path) -> Value {
+        self.open.0.get(path).map(|document| document.version.clone()).unwrap_or_default()
     }
 
     /// The file as part of the outermost script that includes it, or else by itself.
@@ -140,8 +169,12 @@ impl<'a> Workspace<'a> {
         if !self.scripts.contains_key(main) {
             let analysis = check(main, self.open.read(main).ok()?, self.library, &self.open);
             let paths = analysis.syntax.sources.files().iter().map(|file| identity(&file.path)).collect();
-            self.scripts
-                .insert(main.to_owned(), Rc::new(Script { analysis, paths, occurrences: OnceCell::new() }));
+            let line_starts =
+                analysis.syntax.sources.files().iter().map(|file| line_starts(&file.text)).collect();
+            self.scripts.insert(
+                main.to_owned(),
+                Rc::new(Script { analysis, paths, line_starts, occurrences: OnceCell::new() }),
+            );
         }
         let script = self.scripts[main].clone();
         Some(View { index: script.paths.iter().position(|other| other == path)?, script })
