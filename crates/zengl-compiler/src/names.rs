@@ -1,6 +1,9 @@
 //! Interned names. Keywords and contextual words come first, so they are known by number.
 
-use indexmap::IndexSet;
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 
 use crate::TokenKind;
 
@@ -81,35 +84,63 @@ impl Name {
 
 /// The text of every name in a script.
 #[derive(Debug)]
-pub struct Names(IndexSet<Box<str>, foldhash::fast::RandomState>);
+pub struct Names {
+    /// All of them, one after another.
+    text: String,
+    /// Where each starts, and then where the last one ends.
+    bounds: Vec<u32>,
+    table: HashTable<Name>,
+    hasher: RandomState,
+}
 
 impl Default for Names {
     fn default() -> Self {
-        let words = KEYWORDS.iter().map(|keyword| keyword.0).chain(CONTEXTUAL.iter().copied());
-        Self(words.map(Box::from).collect())
+        let mut names = Self {
+            text: String::new(),
+            bounds: vec![0],
+            table: HashTable::new(),
+            hasher: RandomState::default(),
+        };
+        for word in KEYWORDS.iter().map(|keyword| keyword.0).chain(CONTEXTUAL.iter().copied()) {
+            names.intern(word);
+        }
+        names
     }
 }
 
 impl Names {
+    #[inline]
     pub(crate) fn intern(&mut self, text: &str) -> Name {
-        self.find(text).unwrap_or_else(|| Name(self.0.insert_full(text.into()).0 as u32))
+        self.find(text).unwrap_or_else(|| self.add(text))
+    }
+
+    fn add(&mut self, text: &str) -> Name {
+        let name = Name(self.count() as u32);
+        self.text.push_str(text);
+        self.bounds.push(self.text.len() as u32);
+        let mut table = std::mem::take(&mut self.table);
+        table.insert_unique(self.hasher.hash_one(text), name, |&known| self.hasher.hash_one(&self[known]));
+        self.table = table;
+        name
     }
 
     /// The name with this text, if the script has it.
+    #[inline]
     pub fn find(&self, text: &str) -> Option<Name> {
-        self.0.get_index_of(text).map(|index| Name(index as u32))
+        self.table.find(self.hasher.hash_one(text), |&known| &self[known] == text).copied()
     }
 
     /// The size of a table with an entry per name.
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.table.len()
     }
 }
 
 impl std::ops::Index<Name> for Names {
     type Output = str;
 
+    #[inline]
     fn index(&self, name: Name) -> &str {
-        &self.0[name.0 as usize]
+        &self.text[self.bounds[name.0 as usize] as usize..self.bounds[name.0 as usize + 1] as usize]
     }
 }

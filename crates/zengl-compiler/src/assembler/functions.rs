@@ -70,7 +70,9 @@ impl Assembler<'_> {
     fn name_function(&mut self, id: u32) {
         let (symbols, names) = (self.symbols, &self.tokens.names);
         let function = &symbols.functions[id as usize];
-        let mut variables = String::new();
+        let mut variables = String::with_capacity(
+            symbols.variables_of(id).map(|variable| names[variable.name].len() + 1).sum(),
+        );
         let mut add = |name: &str| variables.extend([if variables.is_empty() { "" } else { " " }, name]);
         symbols.variables_of(id).for_each(|variable| add(&names[variable.name]));
         (0..function.extras.temporaries).for_each(|index| add(&temporary_name(index)));

@@ -84,8 +84,7 @@ impl Scanner<'_> {
             let siblings = symbols.functions_in(class).map(|(name, _)| &names[name]);
             let known =
                 siblings.chain(self.options.functions.keys().map(String::as_str).filter(|_| class.is_none()));
-            let namesakes = symbols.named_functions.keys().filter(|key| &names[key.1] == text);
-            let method = namesakes.filter_map(|key| key.0).next();
+            let method = symbols.methods.keys().find(|key| &names[key.1] == text).map(|key| key.0);
             let message = match class {
                 Some(class) => format!("class `{}` has no method named `{text}`", &names[class]),
                 None => format!("no function named `{text}`"),

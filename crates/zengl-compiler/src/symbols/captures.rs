@@ -1,5 +1,6 @@
 //! Finds what each anonymous function captures, from a walk that traces the variables which they use.
 
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use zengl_bytecode::Variable;
@@ -71,10 +72,12 @@ impl Scanner<'_> {
     /// Hands `variable` down from its `owner` to `function`, and gives the number of new captures.
     fn capture(&mut self, variable: u32, function: u32, owner: Option<u32>) -> usize {
         let (mut next, mut count) = (Some(function), 0);
-        while let Some(function) =
-            next.filter(|_| next != owner).map(|id| &mut self.symbols.functions[id as usize])
-            && function.captures.insert(variable)
+        while let Some(id) = next.filter(|_| next != owner)
+            && let Entry::Vacant(entry) = self.symbols.capture_indexes.entry((id, variable))
         {
+            let function = &mut self.symbols.functions[id as usize];
+            entry.insert(function.captures.len() as u32);
+            function.captures.push(variable);
             (next, count) = (function.parent, count + 1);
         }
         count

@@ -38,7 +38,11 @@ impl Scanner<'_> {
     fn define_function(&mut self, node: NodeId, class: Option<Name>) {
         let Some(word) = self.defined_name(node) else { return };
         let (name, id) = (self.name(word), self.symbols.functions.len() as u32);
-        match *self.symbols.named_functions.entry((class, name)).or_insert(id) {
+        let first = match class {
+            Some(class) => self.symbols.methods.entry((class, name)).or_insert(id),
+            None => self.symbols.plain_functions[name.0 as usize].get_or_insert(id),
+        };
+        match *first {
             first if first != id => {
                 self.defined_twice("function", word, self.symbols.functions[first as usize].node)
             }
@@ -59,12 +63,12 @@ impl Scanner<'_> {
             name: None,
             class: None,
             parent: None,
-            captures: Default::default(),
+            captures: Vec::new(),
             extras: Extras::default(),
             parameters: 0,
             required: without_default.last().map_or(0, |(_, count)| count),
             locals: 0,
-            variables: Vec::new(),
+            frame: 0,
         }
     }
 

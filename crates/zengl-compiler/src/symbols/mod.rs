@@ -13,6 +13,7 @@ mod definitions;
 mod function_names;
 mod grouping;
 mod literals;
+mod meaning;
 mod mentions;
 mod paths;
 mod resolve;
@@ -22,9 +23,9 @@ mod structs;
 mod turns;
 mod usage;
 
-use indexmap::IndexSet;
 use zengl_bytecode::{Constant, FunctionNames, Member, Scalar, Variable};
 
+pub use meaning::{Meaning, Type};
 pub(crate) use scanner::scan;
 pub use usage::Usage;
 
@@ -40,10 +41,16 @@ pub struct Symbols {
     pub variables: Vec<VariableSymbol>,
     /// The named functions and then the anonymous ones, each in source order.
     pub functions: Vec<Function>,
-    /// The named ones, by class, if any, and name.
-    named_functions: Table<(Option<Name>, Name), u32>,
+    /// By name: the function outside all classes.
+    plain_functions: Vec<Option<u32>>,
+    /// By class and name.
+    methods: Table<(Name, Name), u32>,
+    /// The parameters and then the locals of each function, side by side.
+    frames: Vec<u32>,
     /// What the top level needs beyond its globals.
     pub(crate) top_level: Extras,
+    /// By anonymous function and variable: its position among the captures.
+    capture_indexes: foldhash::HashMap<(u32, u32), u32>,
     /// By loop: the variables that it replaces when a turn ends.
     pub(crate) renewed: Table<NodeId, Vec<u32>>,
     /// By name.
@@ -57,13 +64,14 @@ pub struct Symbols {
     /// The values of `sizeof` and `offsetof`.
     pub(crate) sizes: Vec<u64>,
     pub(crate) switches: Vec<Cases>,
-    meanings: Vec<Meaning>,
+    meanings: meaning::Meanings,
 }
 
 impl Symbols {
     /// What the scan found out about a node.
+    #[inline]
     pub fn meaning(&self, node: NodeId) -> Meaning {
-        self.meanings[node.index()]
+        self.meanings.get(node)
     }
 
     /// The token that defines, or first mentions, what `meaning` stands for.
@@ -90,7 +98,7 @@ impl Symbols {
 
     /// The function with this name, in a class or outside all.
     pub fn function_named(&self, class: Option<Name>, name: Name) -> Option<u32> {
-        self.named_functions.get(&(class, name)).copied()
+        class.map_or(self.plain_functions[name.0 as usize], |class| self.methods.get(&(class, name)).copied())
     }
 
     /// The function that `node` defines, in a script without errors.
@@ -102,7 +110,9 @@ impl Symbols {
 
     /// The methods of a class, or the named functions outside all classes.
     pub fn functions_in(&self, class: Option<Name>) -> impl Iterator<Item = (Name, u32)> + Clone {
-        self.named_functions.iter().filter(move |(key, _)| key.0 == class).map(|(key, &id)| (key.1, id))
+        self.functions.iter().zip(0..).filter_map(move |(function, id)| {
+            function.name.filter(|_| function.class == class).map(|name| (name, id))
+        })
     }
 
     /// `function`, and the functions that it stands in, from the inside out.
@@ -112,10 +122,10 @@ impl Symbols {
 
     /// All functions in the order of their code: an anonymous one follows the named one that holds it.
     pub fn functions_in_code_order(&self) -> impl Iterator<Item = u32> {
-        let with_anonymous = |&id: &u32| {
-            std::iter::once(id).chain(self.functions[id as usize].extras.anonymous.iter().copied())
-        };
-        self.named_functions.values().flat_map(with_anonymous).chain(self.top_level.anonymous.iter().copied())
+        let named = 0..self.functions.partition_point(|function| function.name.is_some()) as u32;
+        let with_anonymous =
+            |id: u32| std::iter::once(id).chain(self.functions[id as usize].extras.anonymous.iter().copied());
+        named.flat_map(with_anonymous).chain(self.top_level.anonymous.iter().copied())
     }
 
     fn extras_of(&mut self, function: Option<u32>) -> &mut Extras {
@@ -125,13 +135,18 @@ impl Symbols {
     /// The address of a variable in the code of `function`, or in that of the top level.
     #[inline]
     pub fn place_in(&self, function: Option<u32>, variable: u32) -> Variable {
-        let capture = function.and_then(|id| self.functions[id as usize].captures.get_index_of(&variable));
-        capture.map_or(self.variables[variable as usize].place, |index| Variable::Capture(index as u32))
+        let symbol = &self.variables[variable as usize];
+        let capture = function
+            .filter(|_| symbol.usage.is_in_closure)
+            .and_then(|id| self.capture_indexes.get(&(id, variable)));
+        capture.map_or(symbol.place, |&index| Variable::Capture(index))
     }
 
     /// A function's parameters and then its locals.
     pub fn variables_of(&self, function: u32) -> impl Iterator<Item = &VariableSymbol> {
-        self.functions[function as usize].variables.iter().map(|&id| &self.variables[id as usize])
+        let function = &self.functions[function as usize];
+        let ids = &self.frames[function.frame as usize..][..(function.parameters + function.locals) as usize];
+        ids.iter().map(|&id| &self.variables[id as usize])
     }
 
     /// The class whose name `node` is, as before the `.` of `Class.method`.
@@ -171,55 +186,6 @@ impl Symbols {
             }
         }
     }
-}
-
-/// What a node stands for. The numbers index the tables of [`Symbols`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Meaning {
-    /// Nothing, or something that was reported. For a call: not one of the script's functions.
-    #[default]
-    None,
-    /// A variable or parameter; at a call, one that may hold the function.
-    Variable(u32),
-    /// A function: where it is defined, called or used as a value.
-    Function(u32),
-    /// A module function whose name is used as a value.
-    ModuleFunction,
-    /// A class or struct, at its name or in a declaration.
-    Type(Type),
-    /// A field of a class.
-    Field {
-        /// The class.
-        class: u32,
-        /// The field's slot.
-        slot: u32,
-    },
-    /// A member of a struct.
-    Member {
-        /// The struct.
-        owner: u32,
-        /// The member's position in it.
-        index: u32,
-    },
-    /// A path into a struct.
-    MemberPath(u32),
-    /// An index in such a path.
-    Stride(u32),
-    /// A path that is written and starts at no variable, with the temporary that holds its head.
-    HeldPath(u32),
-    /// A `sizeof` or `offsetof`.
-    Size(u32),
-    /// A `switch`.
-    Switch(u32),
-}
-
-/// What a declaration says of a variable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Type {
-    /// An index into [`Symbols::classes`].
-    Class(u32),
-    /// An index into [`Symbols::structs`].
-    Struct(u32),
 }
 
 /// A variable.
@@ -262,7 +228,7 @@ pub struct Function {
     /// The function that an anonymous one stands in, unless that is the top level.
     pub parent: Option<u32>,
     /// The variables that an anonymous one takes from the code around it.
-    pub captures: IndexSet<u32, foldhash::fast::RandomState>,
+    pub captures: Vec<u32>,
     pub(crate) extras: Extras,
     /// How many parameters it has.
     pub parameters: u32,
@@ -270,8 +236,8 @@ pub struct Function {
     pub required: u32,
     /// How many locals it has.
     pub locals: u32,
-    /// Its parameters and then its locals.
-    variables: Vec<u32>,
+    /// Where its variables start in [`Symbols::frames`].
+    frame: u32,
 }
 
 impl Function {

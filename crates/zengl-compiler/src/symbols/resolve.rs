@@ -4,7 +4,7 @@ use zengl_bytecode::Variable;
 
 use super::scanner::Scanner;
 use super::scopes::{Mention, Role, TOP_LEVEL};
-use super::{Meaning, VariableSymbol};
+use super::{Meaning, Symbols, VariableSymbol};
 use crate::{Diagnostic, TokenKind};
 
 impl Scanner<'_> {
@@ -16,6 +16,7 @@ impl Scanner<'_> {
                 self.link(id as u32, global);
             }
         }
+        self.symbols.variables.reserve(self.scopes.mentions.len());
         let mut global_count = 0;
         for id in 0..self.scopes.mentions.len() {
             let mention = self.scopes.mentions[id];
@@ -37,13 +38,27 @@ impl Scanner<'_> {
                 (self.scopes.mentions[id].meaning, self.scopes.mentions[id].outer) = (meaning, outer);
             }
         }
-        for meaning in &mut self.symbols.meanings {
-            if let Meaning::Variable(mention) = *meaning {
-                *meaning = self.scopes.mentions[mention as usize].meaning;
+        self.symbols.meanings.replace_variables(|mention| self.scopes.mentions[mention as usize].meaning);
+        self.list_frames();
+    }
+
+    fn list_frames(&mut self) {
+        let Symbols { functions, variables, frames, .. } = &mut self.symbols;
+        for function in functions.iter_mut() {
+            function.frame = frames.len() as u32;
+            frames.resize(frames.len() + (function.parameters + function.locals) as usize, 0);
+        }
+        for (variable, id) in variables.iter().zip(0..) {
+            let Some(function) = variable.function.map(|id| &functions[id as usize]) else { continue };
+            match variable.place {
+                Variable::Argument(index) => frames[(function.frame + index) as usize] = id,
+                Variable::Local(index) => {
+                    frames[(function.frame + function.parameters + index) as usize] = id
+                }
+                Variable::Global(_) | Variable::Capture(_) => {}
             }
         }
     }
-
     /// Lets the script use the globals that are set from outside, though its top level does not mention them.
     fn add_outside_globals(&mut self) {
         if self.options.globals.is_empty() {
@@ -147,7 +162,7 @@ impl Scanner<'_> {
             return self.add_variable(mention, Variable::Local(0));
         };
         let function = &mut self.symbols.functions[id as usize];
-        function.variables.push(self.symbols.variables.len() as u32);
+
         let place = if mention.role == Role::Parameter {
             function.parameters += 1;
             Variable::Argument(function.parameters - 1)

@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use super::meaning::Meanings;
 use super::mentions::Position;
 use super::scopes::{Role, Scopes, TOP_LEVEL};
 use super::usage::Access;
@@ -19,7 +20,11 @@ pub(crate) fn scan(syntax: &mut Syntax, options: &Options) -> Symbols {
         tree,
         diagnostics,
         options,
-        symbols: Symbols { meanings: vec![Meaning::None; tree.node_count()], ..Symbols::default() },
+        symbols: Symbols {
+            meanings: Meanings::new(tree.node_count()),
+            plain_functions: vec![None; tokens.names.count()],
+            ..Symbols::default()
+        },
         scopes: Scopes::new(tokens.names.count()),
         types: Vec::new(),
         replaced_types: Vec::new(),
@@ -113,8 +118,9 @@ impl<'a> Scanner<'a> {
         &self.tokens.names[self.name(node)]
     }
 
+    #[inline]
     pub fn set(&mut self, node: NodeId, meaning: Meaning) {
-        self.symbols.meanings[node.index()] = meaning;
+        self.symbols.meanings.set(node, meaning);
     }
 
     pub fn error(&mut self, node: NodeId, message: impl Into<String>, help: impl Into<String>) {
