@@ -1,7 +1,7 @@
 //! What the compiler knows of the program beyond the code in hand.
 //!
-//! zengl has no function values, so the globals and memory that a call can touch are known from the code.
-//! That is what lets globals stay in registers, and checks stay out of loops, across calls.
+//! The globals and memory that a call by name can touch are known from the code, unless it leads to the call of a
+//! value. That is what lets globals stay in registers, and checks stay out of loops, across calls.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -15,6 +15,7 @@ use zengl_vm::{Effects, Tag};
 
 use crate::inline_cache::InlineCache;
 use crate::ir::Memory;
+use crate::runtime::CallCache;
 
 /// A call that can reach more ops than this is taken to touch everything.
 const MAX_REACHED_OPS: usize = 20_000;
@@ -29,6 +30,7 @@ pub(crate) struct AnalysisCache {
     strings: HashMap<&'static str, Value>,
 
     inline_caches: HashMap<u64, Box<InlineCache>>,
+    call_caches: HashMap<(FunctionId, OpIndex, Vec<TagSet>), Box<CallCache>>,
 }
 
 /// What a call may touch, with all that it calls.
@@ -47,6 +49,8 @@ impl EffectSummary {
         self.globals.as_ref().is_none_or(|[_, written]| written.contains(&global))
     }
 
+    pub const ANYTHING: Self = Self { globals: None, memory: Memory::ALL };
+
     fn of(vm: &mut Internals, function: FunctionId) -> Option<Self> {
         let (mut read, mut written, mut memory) = (HashSet::default(), HashSet::default(), Memory::NONE);
         let mut reached: HashSet<FunctionId> = [function].into_iter().collect();
@@ -61,6 +65,8 @@ impl EffectSummary {
                 memory = memory | Memory::changed_by(op);
                 if let Op::Call { function, .. } = op {
                     pending.extend(reached.insert(function).then_some(function));
+                } else if let Op::CallDynamic { .. } = op {
+                    return None;
                 } else if let Op::CallModule { name, .. } = op {
                     let effects = Some(vm.import(name).ok()?.effects())
                         .filter(|&effects| effects != Effects::Reenters)?;
@@ -74,10 +80,9 @@ impl EffectSummary {
 
 impl AnalysisCache {
     pub fn effects(&mut self, vm: &mut Internals, function: FunctionId) -> Rc<EffectSummary> {
-        let anything = EffectSummary { globals: None, memory: Memory::ALL };
         self.effect_summaries
             .entry(function)
-            .or_insert_with(|| Rc::new(EffectSummary::of(vm, function).unwrap_or(anything)))
+            .or_insert_with(|| Rc::new(EffectSummary::of(vm, function).unwrap_or(EffectSummary::ANYTHING)))
             .clone()
     }
 
@@ -93,6 +98,18 @@ impl AnalysisCache {
         std::ptr::from_ref(
             &**self.inline_caches.entry(key.bits()).or_insert_with(|| Box::new(InlineCache::new())),
         ) as usize
+    }
+
+    /// The address of the cache for a dynamic call with arguments of these kinds.
+    pub fn call_cache(
+        &mut self,
+        code: &Code,
+        op: OpIndex,
+        kinds: &[TagSet],
+        new: impl FnOnce() -> CallCache,
+    ) -> usize {
+        let cache = self.call_caches.entry((code.id, op, kinds.to_vec())).or_insert_with(|| Box::new(new()));
+        std::ptr::from_ref(&**cache) as usize
     }
 
     pub fn note_location(&mut self, function: FunctionId, register: Reg, kind: Tag) {

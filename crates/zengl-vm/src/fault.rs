@@ -29,6 +29,10 @@ struct Details {
     calls: Vec<(FunctionId, Address)>,
     program: Option<Arc<Verified>>,
     earlier: Option<Fault>,
+    /// Stands for the map that has been thrown, which stays in its VM.
+    ticket: Option<Arc<()>>,
+    /// Whether it has been thrown again, and has not left a call since.
+    is_resumed: bool,
     /// The lock only keeps a fault `Sync`.
     panic: Option<Mutex<Box<dyn Any + Send>>>,
 }
@@ -72,6 +76,14 @@ impl<'a> Frame<'a> {
     }
 }
 
+impl Frame<'_> {
+    /// As a script's traces show it: ` FILE:LINE FUNCTION`.
+    pub fn trace_line(&self) -> String {
+        let (file, line, _) = self.place.unwrap_or_default();
+        format!(" {file}:{line} {}", self.function.unwrap_or_default().replace('.', ":"))
+    }
+}
+
 impl Fault {
     /// A fault of any kind.
     #[cold]
@@ -82,6 +94,8 @@ impl Fault {
             calls: Vec::new(),
             program: None,
             earlier: None,
+            ticket: None,
+            is_resumed: false,
             panic: None,
         }))
     }
@@ -169,8 +183,43 @@ impl Fault {
         self
     }
 
+    /// Makes it the fault of a thrown map, which has left these `calls` if it was thrown before.
+    pub(crate) fn carry(
+        &mut self,
+        ticket: Arc<()>,
+        program: &Arc<Verified>,
+        calls: Vec<(FunctionId, Address)>,
+    ) {
+        (self.0.ticket, self.0.program, self.0.is_resumed) =
+            (Some(ticket), Some(program.clone()), !calls.is_empty());
+        self.0.calls = calls;
+    }
+
+    pub(crate) fn ticket(&self) -> Option<&Arc<()>> {
+        self.0.ticket.as_ref()
+    }
+
+    /// The calls of `program` that it has left.
+    pub(crate) fn into_calls(self, program: &Arc<Verified>) -> Vec<(FunctionId, Address)> {
+        if self.0.program.is_some_and(|own| Arc::ptr_eq(&own, program)) { self.0.calls } else { Vec::new() }
+    }
+
+    /// Makes it pass all handlers, for when the frames that have them are not in order.
+    pub fn past_handlers(mut self) -> Self {
+        if self.0.kind == FaultKind::Error {
+            self.0.kind = FaultKind::Limit;
+        }
+        self
+    }
+
     /// Notes that the fault leaves a call.
     pub(crate) fn leave(&mut self, program: &Arc<Verified>, function: FunctionId, address: Address) {
+        // The call that had caught it is there already.
+        if std::mem::take(&mut self.0.is_resumed)
+            && self.0.calls.last().is_some_and(|&(last, _)| last == function)
+        {
+            return;
+        }
         // A recursion may have used up all memory.
         if Arc::ptr_eq(self.0.program.get_or_insert_with(|| program.clone()), program)
             && self.0.calls.try_reserve(1).is_ok()

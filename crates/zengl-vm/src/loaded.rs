@@ -10,6 +10,7 @@ use zengl_bytecode::{
 };
 
 use crate::code::{Code, VarKind};
+use crate::link::Links;
 use crate::lower::{VarKinds, lower};
 use crate::module::Root;
 use crate::semantics::variable;
@@ -28,6 +29,7 @@ static NO_PROGRAM: LazyLock<Arc<Verified>> = LazyLock::new(|| {
 pub(crate) struct Loaded {
     pub program: Arc<Verified>,
     pub kinds: VarKinds,
+    pub links: Links,
     pub max_stack_height: u32,
     /// The globals, and after them the other registers of the top level.
     top_level_frame: Box<[UnsafeCell<Value>]>,
@@ -55,10 +57,13 @@ impl Default for Loaded {
 
 impl Loaded {
     fn new(program: Arc<Verified>) -> Self {
-        let max_stack_height = program.max_stack_height();
+        // A closure's captures are gathered above the stack.
+        let captures = program.functions().iter().map(|function| function.captures).max().unwrap_or(0);
+        let max_stack_height = program.max_stack_height().saturating_add(captures);
         let registers = program.program().globals.len() + max_stack_height as usize + SCRATCH_REGISTERS;
         Self {
-            kinds: VarKinds::of(&program),
+            kinds: VarKinds::default(),
+            links: Links::default(),
             max_stack_height,
             top_level_frame: (0..registers).map(|_| Value::NULL.into()).collect(),
             functions: program.functions().iter().map(|_| None).collect(),
@@ -111,6 +116,7 @@ impl Loaded {
                 globals: (0..).zip(&program.globals).map(|(n, name)| (name.as_str().into(), n)).collect(),
                 functions: named
                     .filter_map(|f| Some((f.name.as_str().into(), self.program.function_at(f.entry)?)))
+                    .filter(|&(_, id)| self.program.function(id).made_at.is_none())
                     .collect(),
             }
         })
@@ -131,6 +137,30 @@ impl Vm {
     /// Gives the program that was loaded.
     pub(crate) fn replace_program(&mut self, program: Arc<Verified>) -> Result<Loaded> {
         let mut new = Loaded::new(program.clone());
+        let inherited = self.definitions.link(&program, &mut new.links);
+        new.kinds = VarKinds::of(&program, &inherited);
+        let carried = self.carry_globals(&mut new);
+        new.kinds.settle_captures(&program, &inherited);
+        self.errors.forget_places();
+        let old = std::mem::replace(&mut self.loaded, new);
+        match carried {
+            Ok(()) => Ok(old),
+            Err(fault) => {
+                self.restore_program(old);
+                Err(fault)
+            }
+        }
+    }
+
+    /// Goes back to a program that has been replaced, and gives the one that was loaded.
+    pub(crate) fn restore_program(&mut self, mut old: Loaded) -> Loaded {
+        self.definitions.link(&old.program, &mut old.links);
+        self.errors.forget_places();
+        std::mem::replace(&mut self.loaded, old)
+    }
+
+    fn carry_globals(&mut self, new: &mut Loaded) -> Result<()> {
+        let program = new.program.clone();
         let has_old = !self.program().program().globals.is_empty();
         for (global, name) in (0..).zip(&program.program().globals) {
             let old = (has_old && !name.is_empty()).then(|| self.find_global(name)).flatten();
@@ -143,7 +173,7 @@ impl Vm {
             let needs_cell = new.global_kind(global) == VarKind::Boxed && kind != VarKind::Boxed;
             new.put_global(global, if needs_cell { variable::boxed(self, held)? } else { held.or_null() });
         }
-        Ok(std::mem::replace(&mut self.loaded, new))
+        Ok(())
     }
 
     /// The program that is loaded.
@@ -210,6 +240,12 @@ impl Vm {
         self.welcome(&code);
         self.loaded.functions[function.0 as usize] = Some(code);
         Ok(self.loaded.lowered(function).expect("it has just been lowered"))
+    }
+
+    /// The script's function that a `CALL_VALUE` with this name falls back on.
+    pub(crate) fn function_called(&self, name: ConstantId) -> Option<FunctionId> {
+        let name = str::from_utf8(text_of(&self.loaded.program, name)).ok()?;
+        self.loaded.names().functions.get(name).copied()
     }
 
     /// The module function that `CALL name` calls. It lasts until another program is loaded.

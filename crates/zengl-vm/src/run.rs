@@ -2,7 +2,8 @@
 
 use zengl_bytecode::FunctionId;
 
-use crate::{Fault, FaultKind, Result, Value, Vm, fault};
+use crate::code::Callable;
+use crate::{Fault, FaultKind, Function, Result, Value, Vm, fault};
 
 /// Without a [`Tier`](crate::native::Tier) to lend a stack, calls back from module functions nest on the
 /// thread's own, whose size is unknown.
@@ -16,7 +17,7 @@ impl Vm {
             return Err(fault!("the program is running already"));
         }
         self.begin_run()?;
-        let mut outcome = self.enter(FunctionId::TOP_LEVEL, &[]).map(drop);
+        let mut outcome = self.enter(FunctionId::TOP_LEVEL, None, &[]).map(drop);
         self.has_exited = outcome.as_ref().is_err_and(|fault| matches!(fault.kind(), FaultKind::Exit(_)));
         while !self.registry.finishers.is_empty() {
             let finisher = self.registry.finishers.remove(0);
@@ -34,20 +35,47 @@ impl Vm {
     /// The arguments are read as plain values, and so is the result. The collector may run.
     #[inline]
     pub(crate) fn call(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value> {
-        if !(1..self.program().functions().len()).contains(&(function.0 as usize)) {
+        let found = self.program().functions().get(function.0 as usize);
+        if function == FunctionId::TOP_LEVEL || found.is_none_or(|found| found.made_at.is_some()) {
             return Err(fault!("there is no function number {}", function.0));
         }
+        self.call_closure(function, None, arguments)
+    }
+
+    /// As [`Self::call`], for a function value.
+    #[inline]
+    pub(crate) fn call_value(&mut self, value: Value, arguments: &[Value]) -> Result<Value> {
+        let function = value.as_function().ok_or_else(|| fault!("{} cannot be called", value.describe()))?;
+        match function.body()? {
+            Callable::Script(id) => self.call_closure(id, Some(function), arguments),
+            // SAFETY: a prototype's module function lasts as long as the VM.
+            Callable::Module(body) => self.call_module_function(unsafe { body.as_ref() }, arguments),
+        }
+    }
+
+    #[inline]
+    fn call_closure(
+        &mut self,
+        function: FunctionId,
+        closure: Option<Function>,
+        arguments: &[Value],
+    ) -> Result<Value> {
         if self.frames.is_running() {
-            return self.enter(function, arguments).map_err(Fault::resume_panic)?.read();
+            return self.enter(function, closure, arguments).map_err(Fault::resume_panic)?.read();
         }
         self.begin_run()?;
-        let result = self.enter(function, arguments);
+        let result = self.enter(function, closure, arguments);
         self.end_run(result)?.read()
     }
 
     /// Runs a function or the top level, with room on the machine stack. A panic comes back as a fault.
     #[inline]
-    fn enter(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value> {
+    fn enter(
+        &mut self,
+        function: FunctionId,
+        closure: Option<Function>,
+        arguments: &[Value],
+    ) -> Result<Value> {
         self.poll()?;
         let outer = self.frames.checkpoint();
         self.frames.entries += 1;
@@ -55,9 +83,9 @@ impl Vm {
         let (mut tag, mut bits) = (Value::FAILED.tag, 0);
         let mut run = |vm: &mut Self| {
             let result = Fault::catch_panic(|| match vm.stepper.is_enabled {
-                true => vm.step_through(function, arguments),
+                true => vm.step_through(function, closure, arguments),
                 // SAFETY: a run has begun.
-                false => unsafe { vm.interpret_call(function, arguments) },
+                false => unsafe { vm.interpret_closure(function, closure, arguments) },
             });
             Value { tag, bits } = vm.hand_to_native(result);
         };

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use crate::alarm::Alarm;
 use crate::heap::{Heap, RootTable};
 use crate::interpreter::Frames;
+use crate::link::Definitions;
 use crate::loaded::Loaded;
 use crate::module::Registry;
 use crate::native::Native;
+use crate::semantics::throw::Errors;
 use crate::stepper::Stepper;
 use crate::streams::Streams;
 use crate::{Interrupter, Limits, PositionTracker};
@@ -16,6 +18,8 @@ use crate::{Interrupter, Limits, PositionTracker};
 pub struct Vm {
     pub(crate) frames: Frames,
     pub(crate) loaded: Loaded,
+    pub(crate) definitions: Definitions,
+    pub(crate) errors: Errors,
     pub(crate) stepper: Stepper,
     pub(crate) native: Native,
     pub(crate) heap: Heap,
@@ -42,6 +46,8 @@ impl Vm {
         Box::new(Self {
             frames: Frames::new(),
             loaded: Loaded::default(),
+            definitions: Definitions::default(),
+            errors: Errors::default(),
             stepper: Stepper::default(),
             native: Native::default(),
             heap: Heap::new(),

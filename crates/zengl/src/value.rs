@@ -71,6 +71,7 @@ impl Import for Value {
             View::Str(_) => Self::String(Bytes::copy(allowance, value)?.0),
             View::Array(_) => Self::Array(Array::copy(allowance, value)?),
             View::Pointer(_) => Self::Pointer(Pointer(Handle::counted(allowance, value)?)),
+            View::Function(_) => return Err(zengl_vm::fault!("a function cannot be copied to the host")),
             View::Object(object) => Self::Object(object.contents()),
             View::Reference(_) => return Self::copy(allowance, value.read()?),
         })

@@ -3,7 +3,7 @@
 use zengl_bytecode::FunctionId;
 use zengl_vm::code::{Code, Op, Operand, Reg, TagSet};
 use zengl_vm::native::helpers;
-use zengl_vm::{Effects, Tag};
+use zengl_vm::{Effects, ModuleFunction};
 
 use super::Builder;
 use super::state::Val;
@@ -35,27 +35,38 @@ impl Builder<'_> {
         }
     }
 
-    fn arguments(&mut self, first: Reg, count: u32) -> Vec<Val> {
+    pub(super) fn arguments(&mut self, first: Reg, count: u32) -> Vec<Val> {
         (first..first + count).map(|register| self.operand(Operand::Reg(register))).collect()
     }
 
-    pub(super) fn call_function(&mut self, to: Reg, function: FunctionId, first: Reg, count: u32) {
+    /// The first arguments have had the `profiled` kinds.
+    pub(super) fn call_function(
+        &mut self,
+        to: Reg,
+        function: FunctionId,
+        mut arguments: Vec<Val>,
+        closure: Option<Val>,
+        profiled: [TagSet; 3],
+    ) {
         let Some(callee) =
             self.vm.code(function).ok().filter(|callee| callee.parameters as usize <= MAX_PARAMETERS)
         else {
             return self.deoptimize();
         };
-        let mut arguments = self.arguments(first, count.min(callee.parameters));
+        arguments.truncate(callee.arity() as usize);
+        let given = arguments.len();
         arguments.extend(
-            (count..callee.parameters).map(|parameter| self.constant(callee.missing_argument(parameter))),
+            (given as u32..callee.arity()).map(|parameter| self.constant(callee.missing_argument(parameter))),
         );
+        arguments.extend(closure.filter(|_| !callee.captures.is_empty()));
         self.depth_needed = self.depth_needed.max(self.depth() + 1);
         let result = if self.should_inline(callee) {
-            self.inline(callee, &arguments, to)
+            self.inline(callee, &arguments)
         } else {
-            self.speculate_arguments(&mut arguments);
+            self.speculate_arguments(&mut arguments[..given], profiled);
+            arguments.iter_mut().for_each(|argument| *argument = self.materialize(*argument));
             match self.early_return(callee) {
-                Some(end) => self.inline_early_return(end, callee, &arguments, to),
+                Some(end) => self.inline_early_return(end, callee, &arguments),
                 None => Some(self.call_native(callee, &arguments)),
             }
         };
@@ -64,28 +75,52 @@ impl Builder<'_> {
         }
     }
 
-    /// Narrows the arguments that have been of one kind, and allocates them all.
-    fn speculate_arguments(&mut self, arguments: &mut [Val]) {
-        for (argument, profiled) in arguments.iter_mut().zip(self.profile().operands) {
+    /// Narrows the arguments that have been of one kind.
+    pub(super) fn speculate_arguments(&mut self, arguments: &mut [Val], profiled: [TagSet; 3]) {
+        for (argument, profiled) in arguments.iter_mut().zip(profiled) {
             let likely = self.likely(*argument, profiled);
             if likely.single().is_some() {
                 *argument = self.narrow(*argument, likely);
             }
         }
-        arguments.iter_mut().for_each(|argument| *argument = self.materialize(*argument));
     }
 
     pub(super) fn call_native(&mut self, callee: &Code, arguments: &[Val]) -> Val {
         let wanted: Vec<TagSet> = arguments.iter().map(|&argument| self.kinds(argument)).collect();
         let entry = self.entries.for_kinds(callee.id, &wanted);
         let effects = self.analyses.effects(self.vm, callee.id);
+        self.prepare_call(&effects, arguments);
+        // Even a call of itself goes through the entry, so that a deep recursion takes up newer code.
+        let address = self.word(std::ptr::from_ref(&*entry) as usize);
+        let result = self.call_entry(address, &entry.kinds, arguments, effects.memory);
+        let returns =
+            callee.ops.iter().zip(&callee.profiles).filter(|(op, _)| matches!(op, Op::Return { .. }));
+        let profile =
+            returns.fold(self.profile().result, |all, (_, profile)| all | profile.get().operands[0]);
+        self.expect_result(result, profile, TagSet::VALUES)
+    }
+
+    /// Readies the state for script code to run. The arguments have been allocated.
+    pub(super) fn prepare_call(&mut self, effects: &EffectSummary, arguments: &[Val]) {
+        self.share_globals(effects);
+        self.safepoint(Some(self.frame().op), arguments);
+        self.calls_out = true;
+        self.state.call_free_since = None;
+    }
+
+    /// Calls the entry at an address, which takes arguments of these kinds.
+    pub(super) fn call_entry(
+        &mut self,
+        entry: V,
+        kinds: &[TagSet],
+        arguments: &[Val],
+        writes: Memory,
+    ) -> Val {
         let mut words = Vec::new();
-        for (&argument, kinds) in arguments.iter().zip(&entry.kinds) {
+        for (&argument, kinds) in arguments.iter().zip(kinds) {
             words.extend(kinds.single().is_none().then(|| self.tag_of(argument)));
             words.push(self.bits_of(argument));
         }
-        self.share_globals(&effects);
-        self.safepoint(Some(self.frame().op), arguments);
         let roots = self.roots_after_call();
         for (position, &word) in (0..).zip(words.iter().skip(ARGUMENT_REGISTERS)) {
             let overflow = self.word(self.entries.overflow_address());
@@ -93,18 +128,10 @@ impl Builder<'_> {
         }
         words.truncate(ARGUMENT_REGISTERS);
         let depth_left = self.depth_below(1);
-        // Even a call of itself goes through the entry, so that a deep recursion takes up newer code.
-        let address = self.word(std::ptr::from_ref(&*entry) as usize);
-        let target = Callee::At(self.load(Memory::VOLATILE, Width::I64, address, 0));
-        self.calls_out = true;
-        self.state.call_free_since = None;
-        let result = self.call(target, &[&[address, depth_left], &words[..]].concat(), None, effects.memory);
+        let target = Callee::At(self.load(Memory::VOLATILE, Width::I64, entry, 0));
+        let result = self.call(target, &[&[entry, depth_left], &words[..]].concat(), None, writes);
         self.keep_alive(result, roots);
-        let returns =
-            callee.ops.iter().zip(&callee.profiles).filter(|(op, _)| matches!(op, Op::Return { .. }));
-        let profile =
-            returns.fold(self.profile().result, |all, (_, profile)| all | profile.get().operands[0]);
-        self.expect_result(result, profile, TagSet::ANY - TagSet::of(Tag::Vacant))
+        result
     }
 
     /// The calls that may still be nested, `calls` below the current frame.
@@ -122,12 +149,14 @@ impl Builder<'_> {
             .for_each(|global| self.write_back(global));
     }
 
-    pub(super) fn call_module(&mut self, op: Op) {
-        let Op::CallModule { to, name, first, count, capacity } = op else { return };
-        let Ok(function) = self.vm.import(name) else { return self.deoptimize() };
-        let arguments = self.arguments(first, count);
-        let inlined =
-            function.intrinsic.and_then(|intrinsic| self.intrinsic(intrinsic, &arguments, capacity));
+    pub(super) fn call_module(
+        &mut self,
+        to: Reg,
+        function: &ModuleFunction,
+        arguments: &[Val],
+        capacity: u8,
+    ) {
+        let inlined = function.intrinsic.and_then(|intrinsic| self.intrinsic(intrinsic, arguments, capacity));
         let result = inlined.unwrap_or_else(|| {
             let roots = (function.effects() == Effects::Reenters).then(|| {
                 self.invalidate(|_| true);
@@ -140,7 +169,7 @@ impl Builder<'_> {
             let (address, depth_left) =
                 (self.word(std::ptr::from_ref(function) as usize), self.depth_below(0));
             let result =
-                self.call_with_values(helpers::CALL_MODULE, [address, depth_left], &arguments, writes);
+                self.call_with_values(helpers::CALL_MODULE, [address, depth_left], arguments, writes);
             if let Some(roots) = roots {
                 self.keep_alive(result, roots);
             }

@@ -4,8 +4,8 @@ use foldhash::HashMap;
 use zengl_vm::Tag;
 use zengl_vm::code::{OpIndex, TagSet};
 
-use super::Builder;
 use super::state::{Key, Val, VirtualKind};
+use super::{Builder, Frame};
 use crate::ir::{
     Condition, DeoptCause, End, Exit, ExitKind, Inst, Memory, Saved, SavedFrame, SavedObject, Snapshot,
     SnapshotId, V, Width,
@@ -53,6 +53,13 @@ impl Builder<'_> {
         self.end_block(End::Exit(exit));
     }
 
+    /// Leaves the op being built to the interpreter, as it always will be.
+    pub(super) fn hand_over(&mut self) {
+        let exit = Exit { kind: ExitKind::Before, snapshot: self.resume_here(), cause: None };
+        let exit = self.graph.add_exit(exit);
+        self.end_block(End::Exit(exit));
+    }
+
     /// Leaves the region for `op`.
     pub(super) fn leave(&mut self, op: OpIndex) {
         let snapshot = self.snapshot(op, Some(op), None);
@@ -62,9 +69,26 @@ impl Builder<'_> {
 
     /// The result of a helper, which is among `kinds` unless it has failed.
     pub(super) fn unless_failed(&mut self, result: Val, kinds: TagSet) -> Val {
+        let snapshot = self.snapshot(self.frame().op, self.handler(), None);
+        self.unless_failed_with(snapshot, result, kinds)
+    }
+
+    /// The same, for a helper whose faults reach no handler, and which may have collected.
+    pub(super) fn unless_stopped(&mut self, result: Val) {
+        let registers = self.state.bindings.split_off(&Key::Register(0, 0));
+        let snapshot = self.snapshot(self.frame().op, None, None);
+        self.state.bindings.extend(registers);
+        self.unless_failed_with(snapshot, result, TagSet::INT);
+    }
+
+    fn handler(&self) -> Option<OpIndex> {
+        self.frame().code.handlers[self.frame().op as usize]
+    }
+
+    fn unless_failed_with(&mut self, snapshot: SnapshotId, result: Val, kinds: TagSet) -> Val {
         let (tag, bits) = (self.tag_of(result), self.bits_of(result));
         let has_succeeded = self.test_with(tag, Condition::NotEqual, Tag::Failed as i64);
-        let snapshot = self.snapshot(self.frame().op, None, None);
+
         let guard = self.guard_with(has_succeeded, Exit { kind: ExitKind::After, snapshot, cause: None });
         self.assemble(kinds, tag, bits, guard)
     }
@@ -120,7 +144,8 @@ impl Builder<'_> {
         *self.resume_point.insert(snapshot)
     }
 
-    /// The state at `op`, with the registers that are live at `live_at`. A failure needs no registers.
+    /// The state at `op`, with the registers that are live at `live_at`. If the op has a `result`, it may have failed
+    /// instead. A failure that no frame handles needs no registers.
     fn snapshot(&mut self, op: OpIndex, live_at: Option<OpIndex>, result: Option<Val>) -> SnapshotId {
         let frames = self.frames.iter().map(|frame| SavedFrame {
             function: frame.code.id,
@@ -132,17 +157,22 @@ impl Builder<'_> {
             objects: HashMap::default(),
         };
         saver.snapshot.frames.last_mut().expect("there is a frame").op = op;
-        let replaced = result.and(self.frame().code.ops[op as usize].result());
+        let code = self.frame().code;
+        let is_handled = |frame: &Frame| frame.code.handlers[frame.op as usize].is_some();
+        let goes_on = live_at.is_some() || self.frames.iter().any(is_handled);
+        let is_needed = |register| match result {
+            Some(_) => code.outlives_call(op, register),
+            None => live_at.is_some_and(|at| code.liveness.is_live(at, register)),
+        };
         for (&key, binding) in self.state.bindings.iter().filter(|(_, binding)| binding.is_dirty) {
-            match (key, live_at) {
-                (Key::Global(global), _) => {
+            match key {
+                Key::Global(global) => {
                     let saved = saver.save(self, binding.value);
                     saver.snapshot.globals.push((global, saved));
                 }
-                (Key::Register(depth, register), Some(at))
-                    if depth < self.depth()
-                        || (self.frame().code.liveness.is_live(at, register)
-                            && replaced != Some(register)) =>
+                Key::Register(depth, register)
+                    if (depth < self.depth() && goes_on)
+                        || (depth == self.depth() && is_needed(register)) =>
                 {
                     let saved = saver.save(self, binding.value);
                     saver.snapshot.frames[depth as usize].registers.push((register, saved));

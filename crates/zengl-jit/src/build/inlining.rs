@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use zengl_vm::code::{Changes, Code, Op, OpIndex, Reg};
+use zengl_vm::code::{Changes, Code, Op, OpIndex};
 
 use super::Builder;
 use super::control::RETURNED;
@@ -51,8 +51,8 @@ impl<'a> Builder<'a> {
     }
 
     /// Gives the result, unless no path returns.
-    pub(super) fn inline(&mut self, callee: &'a Code, arguments: &[Val], to: Reg) -> Option<Val> {
-        self.inline_up_to(callee.ops.len() as OpIndex, callee, arguments, to);
+    pub(super) fn inline(&mut self, callee: &'a Code, arguments: &[Val]) -> Option<Val> {
+        self.inline_up_to(callee.ops.len() as OpIndex, callee, arguments);
         self.end_inlined_call()
     }
 
@@ -65,6 +65,7 @@ impl<'a> Builder<'a> {
             && callee.nested_loops().iter().all(|found| found.ops.start as usize > end);
         let is_usual = callee.profiles[end].get().runs > 0;
         (ops.take(end).all(only_looks)
+            && callee.handlers[..end].iter().all(Option::is_none)
             && is_straight
             && is_usual
             && callee.registers <= MAX_REGISTERS
@@ -78,9 +79,8 @@ impl<'a> Builder<'a> {
         end: OpIndex,
         callee: &'a Code,
         arguments: &[Val],
-        to: Reg,
     ) -> Option<Val> {
-        self.inline_up_to(end, callee, arguments, to);
+        self.inline_up_to(end, callee, arguments);
         let pending = &mut self.frame_mut().pending;
         let going_on: Vec<Edge> =
             pending.extract_if(..RETURNED, |_, _| true).flat_map(|(_, edges)| edges).collect();
@@ -100,12 +100,12 @@ impl<'a> Builder<'a> {
         self.go_to(RETURNED);
     }
 
-    fn inline_up_to(&mut self, end: OpIndex, callee: &'a Code, arguments: &[Val], to: Reg) {
+    fn inline_up_to(&mut self, end: OpIndex, callee: &'a Code, arguments: &[Val]) {
         let (caller, depth) = (self.frame(), self.depth());
-        let (liveness, after) = (&caller.code.liveness, caller.op + 1);
-        let context = foldhash::fast::FixedState::default().hash_one((caller.context, caller.op));
+        let (code, op) = (caller.code, caller.op);
+        let context = foldhash::fast::FixedState::default().hash_one((caller.context, op, callee.id));
         self.state.bindings.retain(|&key, _| match key {
-            Key::Register(at, register) if at == depth => register != to && liveness.is_live(after, register),
+            Key::Register(at, register) if at == depth => code.outlives_call(op, register),
             _ => true,
         });
         self.inlined_ops += end as usize;

@@ -1,12 +1,12 @@
 //! The module functions whose common cases are done inline.
 
-use zengl_vm::code::{Events, TagSet};
+use zengl_vm::code::{Events, Op, TagSet};
 use zengl_vm::native::{helpers, offsets};
 use zengl_vm::{Intrinsic, Tag};
 
 use super::Builder;
 use super::emit::Otherwise;
-use super::state::{Val, VirtualKind};
+use super::state::Val;
 use crate::ir::{Binary, Callee, Condition, Memory, Type, Unary, V, Width};
 
 /// `listPop` gives up empty storage only at lengths that are multiples of this.
@@ -23,13 +23,22 @@ macro_rules! float_function {
 
 impl Builder<'_> {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, arguments: &[Val], capacity: u8) -> Option<Val> {
+        let mut profiled = self.profile().operands;
         match intrinsic {
             Intrinsic::NewArray => return self.new_list(arguments, capacity),
+            // The profile of a dynamic call starts with its subject, and has no events for these.
+            Intrinsic::Iterate | Intrinsic::Count | Intrinsic::Push | Intrinsic::Pop
+                if matches!(self.op(), Op::CallDynamic { .. }) =>
+            {
+                return None;
+            }
             Intrinsic::Iterate => return self.iterate_by_call(arguments),
             _ if !self.may_speculate() || arguments.len() > 3 => return None,
             _ => {}
         }
-        let profiled = self.profile().operands;
+        if let Op::CallDynamic { .. } = self.op() {
+            profiled = self.profiled_arguments(self.argument_count() - arguments.len());
+        }
         let narrowed = arguments
             .iter()
             .zip(profiled)
@@ -181,21 +190,6 @@ impl Builder<'_> {
         let second_wins =
             if intrinsic == Intrinsic::Min { self.binary(less, b, a) } else { self.binary(less, a, b) };
         self.select(second_wins, b, a)
-    }
-
-    fn new_list(&mut self, arguments: &[Val], capacity: u8) -> Option<Val> {
-        (arguments.len() <= offsets::INLINE_SLOTS).then_some(())?;
-        let mut slots = Vec::new();
-        for &argument in arguments {
-            let possible = self.kinds(argument);
-            let is_usable = possible.within(TagSet::PLAIN)
-                || (self.may_speculate() && !(possible & TagSet::PLAIN).is_empty());
-            let slot = is_usable.then(|| self.narrow(argument, TagSet::PLAIN))?;
-            let is_text = self.state.virtual_of(slot).is_some_and(|object| object.kind == VirtualKind::Text);
-            slots.push(if is_text { self.materialize(slot) } else { slot });
-        }
-        let capacity = if arguments.is_empty() { capacity.into() } else { arguments.len() };
-        Some(self.new_table(Tag::Array, capacity, slots))
     }
 
     fn kind_name(&mut self, value: Val) -> Option<Val> {

@@ -21,8 +21,8 @@ impl Builder<'_> {
             let index = self.word(slot);
             return Some(self.get_slot(array, index));
         }
-        let array = self.bits_of(array);
-        if let Some(slot) = self.field(array, key) {
+        let (kinds, array) = (self.kinds(array), self.bits_of(array));
+        if let Some(slot) = self.field(array, kinds, key) {
             return Some(self.read_slot(slot));
         }
         let (slot, row) = (self.find(array, key), self.row(array));
@@ -40,12 +40,12 @@ impl Builder<'_> {
     }
 
     /// The slot of a constant key, if the op has met one shape only.
-    fn field(&mut self, array: V, key: Val) -> Option<Slot> {
+    fn field(&mut self, array: V, kinds: TagSet, key: Val) -> Option<Slot> {
         let profile = self.profile();
         let key =
             self.known(key).and_then(Value::as_str).filter(|_| !profile.events.any(Events::MANY_SHAPES))?;
         let index = self.vm.slot_in_shape(profile.shape, key)?;
-        let shape = self.shape_of(array);
+        let shape = self.lasting_shape_of(array, kinds);
         let is_same = self.test_with(shape, Condition::Equal, profile.shape as i64);
         let (guard, index) = (self.guard(is_same), self.word(index));
         Some(self.slot(array, index, guard))
@@ -88,7 +88,7 @@ impl Builder<'_> {
         }
         let (value, table) = (self.materialize(value), self.materialize(table));
         let array = self.bits_of(table);
-        if let Some(slot) = self.field(array, key) {
+        if let Some(slot) = self.field(array, self.kinds(table), key) {
             return self.overwrite(slot, value);
         }
         let (slot, row) = (self.find(array, key), self.row(array));

@@ -44,8 +44,29 @@ impl Builder<'_> {
             }
             Op::IterStart { state, subject } => self.start_iteration(state, subject),
             Op::IterNext { state, when, target } => self.next_element(state, when, target),
-            Op::Call { to, function, first, count } => self.call_function(to, function, first, count),
-            Op::CallModule { .. } => self.call_module(op),
+            Op::Call { to, function, first, count } => {
+                let arguments = self.arguments(first, count);
+                self.call_function(to, function, arguments, None, self.profile().operands);
+            }
+            Op::CallModule { to, name, first, count, capacity } => match self.vm.import(name) {
+                Ok(function) => {
+                    let arguments = self.arguments(first, count);
+                    self.call_module(to, function, &arguments, capacity);
+                }
+                Err(_) => self.deoptimize(),
+            },
+            Op::CallDynamic { .. } => self.call_dynamic(op),
+            Op::Captures { closure, first, .. } => self.spread_captures(closure, first),
+            Op::Construct { what, first, count, .. } => return Some(self.construct(what, first, count)),
+            // Handlers are the interpreter's, and no path that is built leads to one.
+            Op::Throw { .. } | Op::Catch { .. } => self.hand_over(),
+            Op::Unbox { .. } => return self.or_evaluate(|this, [a, ..]| this.unbox(a)),
+            Op::Unpack { index, .. } => return self.or_evaluate(|this, [a, ..]| this.unpack(a, index)),
+            Op::ModuleFunction { name, .. } => {
+                return self.or_evaluate(|this, _| {
+                    this.vm.module_function_value(name).ok().map(|it| this.constant(it))
+                });
+            }
             Op::Return { value } => self.build_return(value),
             Op::End => self.leave(self.frame().op),
             Op::Load { variable, .. } => return Some(self.load_variable(variable)),
@@ -97,7 +118,7 @@ impl Builder<'_> {
             Op::SetMember { member, .. } => {
                 return self.or_evaluate(|this, [a, b, c]| this.set_member(a, b, member, c));
             }
-            Op::Default { .. } | Op::MemberAddress { .. } | Op::Use { .. } => {
+            Op::Default { .. } | Op::Format { .. } | Op::MemberAddress { .. } | Op::Use { .. } => {
                 return self.or_evaluate(|_, _| None);
             }
         }

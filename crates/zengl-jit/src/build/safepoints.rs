@@ -30,7 +30,7 @@ impl Builder<'_> {
                     this.roots(|register| op.is_some_and(|op| code.liveness.is_live(op, register)), in_hand);
                 let outcome = this.call_helper(helpers::COLLECT, [], Memory::NONE);
                 this.keep_alive(outcome, roots);
-                this.unless_failed(outcome, TagSet::INT);
+                this.unless_stopped(outcome);
                 nothing
             },
         );
@@ -40,8 +40,8 @@ impl Builder<'_> {
     /// The handles that must survive the call that the op makes. The callee looks after its arguments.
     pub(super) fn roots_after_call(&mut self) -> Vec<V> {
         let (code, op) = (self.frame().code, self.frame().op);
-        let result = code.ops[op as usize].result();
-        self.roots(|register| code.liveness.is_live(op + 1, register) && Some(register) != result, &[])
+
+        self.roots(|register| code.outlives_call(op, register), &[])
     }
 
     /// Each live handle that the interpreter's memory does not show, or 0 in its place. Also wipes the old values of

@@ -67,6 +67,17 @@ impl Builder<'_> {
         self.load(Memory::KEYS, Width::I64, array, offsets::ARRAY_KEYS)
     }
 
+    /// As [`Self::shape_of`], but that of an instance or a function never changes.
+    pub(super) fn lasting_shape_of(&mut self, record: V, kinds: TagSet) -> V {
+        let is_sealed = kinds.within(TagSet::INSTANCE | TagSet::FUNCTION);
+        self.load(
+            if is_sealed { Memory::NONE } else { Memory::KEYS },
+            Width::I64,
+            record,
+            offsets::ARRAY_KEYS,
+        )
+    }
+
     pub(super) fn is_within(&mut self, array: V, index: V) -> V {
         let len = self.length(array);
         self.test(index, Condition::Below, len)
@@ -186,11 +197,14 @@ impl Builder<'_> {
         })
     }
 
+    /// The kinds of plain value that the op has given.
+    pub(super) fn likely_result(&self) -> TagSet {
+        Some(self.profile().result & TagSet::PLAIN).filter(|kinds| !kinds.is_empty()).unwrap_or(TagSet::PLAIN)
+    }
+
     pub(super) fn read_slot(&mut self, slot: Slot) -> Val {
         let events = self.events();
-        let kinds = Some(self.profile().result & TagSet::PLAIN)
-            .filter(|kinds| !kinds.is_empty())
-            .unwrap_or(TagSet::PLAIN);
+        let kinds = self.likely_result();
         if let (Some(kind), false) = (kinds.single(), events.any(Events::MIXED | Events::HOLE)) {
             let (tag, guard) = (self.int(kind as i64), self.guard_uniform(slot.array, kind));
             return self.load_value(slot, kinds, tag, guard);

@@ -39,7 +39,7 @@ pub(super) struct Virtual {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum VirtualKind {
-    /// The parts are its slots, none of which holds a reference.
+    /// The parts are its slots. Only those of a function may hold references.
     Array { tag: Tag, capacity: usize, shape: usize },
     /// The parts are an array and an index.
     Reference,

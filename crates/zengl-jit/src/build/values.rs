@@ -90,7 +90,7 @@ impl Builder<'_> {
             Some(Tag::Null) => self.null(),
             Some(kind) if TagSet::INTEGRAL.has(kind) => Val::Typed(kind, bits),
             Some(kind) => Val::Typed(kind, self.checked(bits, guard)),
-            None if kinds.within(TagSet::TABLES) => {
+            None if kinds.within(TagSet::SHAPED) => {
                 Val::Tagged { kinds, tag, bits: self.checked(bits, guard), apart: None }
             }
             None => Val::Tagged { kinds, tag, bits, apart: None },

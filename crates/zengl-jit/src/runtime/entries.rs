@@ -37,7 +37,7 @@ pub(crate) struct Entries {
     overflow: Box<[Cell<u64>; 2 * MAX_PARAMETERS]>,
     /// The code of an entry that has none of its own.
     pub to_uncompiled: Cell<NativeCode>,
-    jit: Weak<Jit>,
+    pub jit: Weak<Jit>,
 }
 
 impl Entries {
@@ -60,16 +60,27 @@ impl Entries {
 
     /// The entry for arguments that may be of these kinds.
     pub fn for_kinds(&self, function: FunctionId, possible: &[TagSet]) -> Rc<Entry> {
+        let mut kinds = Self::signature(possible);
+        let is_full = |entries: &Vec<Rc<Entry>>| {
+            entries.len() >= MAX_SPECIALIZATIONS && !entries.iter().any(|entry| entry.kinds == kinds)
+        };
+        if self.by_function.borrow().get(function.0 as usize).is_some_and(is_full) {
+            kinds.fill(TagSet::ANY);
+        }
+        self.for_exact_kinds(function, kinds)
+    }
+
+    /// How arguments that may be of these kinds are passed.
+    pub fn signature(possible: &[TagSet]) -> Vec<TagSet> {
+        let loosened = |kinds: TagSet| if kinds.within(TagSet::PLAIN) { TagSet::PLAIN } else { TagSet::ANY };
+        possible.iter().map(|&kinds| kinds.single().map_or(loosened(kinds), |_| kinds)).collect()
+    }
+
+    pub(super) fn for_exact_kinds(&self, function: FunctionId, kinds: Vec<TagSet>) -> Rc<Entry> {
         let mut all = self.by_function.borrow_mut();
         let known = all.len().max(function.0 as usize + 1);
         all.resize_with(known, Vec::new);
         let entries = &mut all[function.0 as usize];
-        let loosened = |kinds: TagSet| if kinds.within(TagSet::PLAIN) { TagSet::PLAIN } else { TagSet::ANY };
-        let mut kinds: Vec<TagSet> =
-            possible.iter().map(|&kinds| kinds.single().map_or(loosened(kinds), |_| kinds)).collect();
-        if entries.len() >= MAX_SPECIALIZATIONS && !entries.iter().any(|entry| entry.kinds == kinds) {
-            kinds.fill(TagSet::ANY);
-        }
         let found = entries.iter().position(|entry| entry.kinds == kinds).unwrap_or_else(|| {
             let code = self.to_uncompiled.clone();
             entries.push(Rc::new(Entry {

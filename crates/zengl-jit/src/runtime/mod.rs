@@ -1,5 +1,6 @@
 //! Runs native code: enters it, takes over when it leaves, and replaces it when its speculation fails.
 
+mod call_cache;
 mod entries;
 mod restore;
 pub(crate) mod roots;
@@ -10,6 +11,7 @@ use std::cell::Cell;
 use std::ptr::NonNull;
 use std::rc::Rc;
 
+pub(crate) use call_cache::CallCache;
 pub(crate) use entries::{ARGUMENT_REGISTERS, Entries, Entry, MAX_PARAMETERS, NativeCode};
 pub(crate) use roots::{ExitFrame, StackMaps};
 pub(crate) use stacks::Stacks;
@@ -140,7 +142,7 @@ pub(crate) unsafe extern "C" fn call_uncompiled(
         let code = vm.code(entry.function)?;
         if code.is_native(None)
             && jit.stacks.has_room(User::NativeCode)
-            && jit.compile_entry(vm, code, &jit.entries.for_kinds(code.id, &entry.kinds))
+            && jit.compile_entry(vm, code, &jit.entries.for_exact_kinds(code.id, entry.kinds.clone()))
         {
             // SAFETY: these are the arguments that the entry has just been given.
             let result = unsafe { jit.entries.call(entry, depth_left as u32, arguments) };

@@ -46,10 +46,11 @@ impl Recipe {
             vm.restore_global(global, value(saved, &objects));
         }
         for (depth, frame) in self.snapshot.frames.iter().enumerate() {
+            let code = vm.code(frame.function)?;
             if depth > 0 {
-                *at = vm.descend(*at)?;
+                *at = vm.descend(*at, code)?;
             }
-            *at = at.at(vm.code(frame.function)?, frame.op);
+            *at = at.at(code, frame.op);
             for &(register, saved) in &frame.registers {
                 // SAFETY: the register is one of this function's, whose frame is open.
                 unsafe { at.restore(register, value(saved, &objects)) };

@@ -95,7 +95,8 @@ impl Unit {
         let Exit { kind, snapshot, cause } = self.exits[exit.0 as usize];
         let fault = vm.take_fault();
         let result = match (self.recipes[snapshot.0 as usize].restore(vm, &self.buffer, &mut at), fault) {
-            (_, Some(fault)) | (Err(fault), _) => return Outcome::Failed(at, fault),
+            (Ok(_), Some(fault)) => return Outcome::Failed(at, fault),
+            (Err(_), Some(fault)) | (Err(fault), _) => return Outcome::Failed(at, fault.past_handlers()),
             (Ok(result), None) => result,
         };
         let (code, op) = at.place(vm);
@@ -182,7 +183,7 @@ fn distrust(vm: &mut Internals, cause: DeoptCause) {
     let DeoptCause::Op { function, op, profile, is_hoisted } = cause else { return };
     let Ok(code) = vm.code(function) else { return };
     let essence = |profile: TypeProfile| {
-        (profile.operands, profile.result, profile.events, profile.runs > 0, profile.deopts)
+        (profile.operands, profile.result, profile.events, profile.runs > 0, profile.deopts, profile.slot)
     };
     if essence(code.profiles[op as usize].get()) == essence(profile) {
         code.note_deopts(op, if is_hoisted { 1 } else { 2 });

@@ -49,7 +49,7 @@ module_functions! {
     /// ```zengl
     /// print sprintf('%-5s|%6.2f|%#x', 'pi', 3.14159, 255); // pi   |  3.14|0xff
     /// ```
-    "sprintf" [Reads] => fn(cx, format: &[u8], v: Rest) -> Result<Str> {
+    "sprintf" [Reads, Format] => fn(cx, format: &[u8], v: Rest) -> Result<Str> {
         print::format(cx, format, v.0)
     }
 

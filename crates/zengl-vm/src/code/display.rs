@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use zengl_bytecode::{FunctionId, Verified};
 
-use super::{Code, Location, Op, OpIndex, Operand, Reg, Selector, Var};
+use super::{Code, Construct, Location, Lookup, Op, OpIndex, Operand, Reg, Selector, Var};
 use crate::Frame;
 use crate::loaded::text_of;
 use crate::semantics::symbol;
@@ -31,7 +31,13 @@ impl Code {
             _ if self.id == FunctionId::TOP_LEVEL => {
                 program.program().globals.iter().map(|name| &**name).collect()
             }
-            Some(names) => names.variables.split(' ').collect(),
+            Some(names) => {
+                let mut variables: Vec<&str> = names.variables.split(' ').collect();
+                if !self.captures.is_empty() {
+                    variables.insert(variables.len().min(self.arity() as usize), "<closure>");
+                }
+                variables
+            }
             None => Vec::new(),
         };
         Names { code: self, program, variables }
@@ -69,6 +75,35 @@ impl Names<'_> {
             Op::Enter { first, count } => format!("enter, clearing {}", arguments(first, count)),
             Op::Default { value, .. } => format!("default {a} = {value:?}"),
             Op::Box { variable, .. } => format!("box {}", self.register(variable)),
+            Op::Unbox { .. } => format!("unbox {a}"),
+            Op::Captures { first, count, .. } => format!("{} = captures", arguments(first, count)),
+            Op::Construct { what, first, count, .. } => match (what, arguments(first, count)) {
+                (Construct::List, parts) => format!("[{parts}]"),
+                (Construct::Map { .. }, parts) => format!("map of {parts}"),
+                (Construct::Instance(class, _), parts) => {
+                    format!("{}{{{parts}}}", self.program.class(class).name.escape_debug())
+                }
+                (Construct::Closure(function), parts) => {
+                    format!("closure {}({parts})", self.program.function(function).entry)
+                }
+            },
+            Op::Unpack { index, .. } => format!("unpack {a}[{index}]"),
+            Op::Format { format, .. } => format!("format {a} as {format:?}"),
+            Op::ModuleFunction { name, .. } => {
+                format!("<fun {}>", text_of(self.program, name).escape_ascii())
+            }
+            Op::CallDynamic { lookup: Lookup::Value(_), first, count, .. } => {
+                format!("call {a}({})", arguments(first, count))
+            }
+            Op::CallDynamic { lookup: Lookup::Method(name, _), first, count, .. } => {
+                format!(
+                    "{a}.{}({})",
+                    text_of(self.program, name).escape_ascii(),
+                    arguments(first + 1, count - 1)
+                )
+            }
+            Op::Throw { .. } => format!("throw {a}"),
+            Op::Catch { .. } => "catch".into(),
             Op::Move { .. } => a,
             Op::Load { variable, .. } => format!("load {}", self.variable(variable)),
             Op::Store { variable, .. } => format!("store {} = {b}", self.variable(variable)),

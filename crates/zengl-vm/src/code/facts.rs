@@ -101,6 +101,17 @@ impl<'op> Facts<'op> {
         Self { operands, more_reads: first + 3..first + count, ..self }
     }
 
+    /// As [`Self::registers`], after one more operand.
+    #[inline(always)]
+    pub fn subject_and_registers(self, subject: Reg, first: Reg, count: u32) -> Self {
+        let [second, third, _] = [0, 1, 2].map(|at| (at < count).then_some(Operand::Reg(first + at)));
+        Self {
+            operands: [Some(Operand::Reg(subject)), second, third],
+            more_reads: first + 2..first + count,
+            ..self
+        }
+    }
+
     #[inline(always)]
     pub fn gives(self, result: impl Into<Option<&'op mut Reg>>, kinds: TagSet) -> Self {
         Self { result: result.into(), kinds, ..self }

@@ -21,6 +21,7 @@ impl Liveness {
     pub(crate) fn new(
         ops: &[Op],
         switches: &[SwitchTable],
+        handlers: &[Option<OpIndex>],
         variables: u32,
         registers: u32,
         is_top_level: bool,
@@ -35,7 +36,7 @@ impl Liveness {
             tracked_temporaries,
             is_exact: tracked_temporaries == temporaries,
         };
-        if (0..MAX_PASSES).all(|_| liveness.pass(ops, switches)) {
+        if (0..MAX_PASSES).all(|_| liveness.pass(ops, switches, handlers)) {
             liveness.before.fill(u128::MAX);
             liveness.is_exact = false;
         }
@@ -43,7 +44,7 @@ impl Liveness {
     }
 
     /// Tells whether another pass is needed.
-    fn pass(&mut self, ops: &[Op], switches: &[SwitchTable]) -> bool {
+    fn pass(&mut self, ops: &[Op], switches: &[SwitchTable], handlers: &[Option<OpIndex>]) -> bool {
         let (mut changed, mut has_loops) = (false, false);
         for (index, &op) in ops.iter().enumerate().rev() {
             let mut live = if op.falls_through() { self.before[index + 1] } else { 0 };
@@ -53,6 +54,11 @@ impl Liveness {
             }
             live &= !self.bits(op.writes());
             live |= self.bits(op.reads());
+            // An op that fails has written nothing.
+            if let Some(handler) = handlers[index] {
+                live |= self.before[handler as usize];
+                has_loops |= handler as usize <= index;
+            }
             changed |= std::mem::replace(&mut self.before[index], live) != live;
         }
         changed && has_loops

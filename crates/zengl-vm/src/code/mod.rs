@@ -1,9 +1,10 @@
 //! Lowered code: what the interpreter runs and the JIT compiles.
 //!
-//! A call's frame is a row of registers: parameters, locals, registers for AX and BX, and then one register
+//! A call's frame is a row of registers: parameters, locals, captures, registers for AX and BX, and then one register
 //! for each slot of the accumulator machine's stack. The top level's variables are the globals, so its
 //! loops are as quick as a function's.
 
+mod call_site;
 mod display;
 mod facts;
 mod liveness;
@@ -13,6 +14,7 @@ mod profile;
 use std::cell::Cell;
 use std::ops::Range;
 
+pub use call_site::{CallSite, CallTarget};
 pub use facts::Changes;
 pub use liveness::Liveness;
 pub use op::{Location, Op, OpIndex, Operand, Reg, SwitchTable, Var, VarKind};
@@ -23,7 +25,11 @@ use zengl_bytecode::{Address, FunctionId};
 pub use crate::TagSet;
 use crate::Value;
 use crate::interpreter::ThreadedCode;
+pub use crate::semantics::call::Lookup;
+pub use crate::semantics::construct::Construct;
 pub use crate::semantics::path::{NewContainer, Selector};
+pub use crate::value::class::InstanceLayout;
+pub use crate::value::function::Callable;
 
 /// One function, or the top level, after lowering.
 pub struct Code {
@@ -37,12 +43,18 @@ pub struct Code {
     pub profiles: Vec<Cell<TypeProfile>>,
     /// The tables of its [`Op::Switch`]es.
     pub switches: Vec<SwitchTable>,
+    /// The records of its [`Op::CallDynamic`]s.
+    pub call_sites: Vec<CallSite>,
+    /// For each op, the [`Op::Catch`] that its errors go to.
+    pub handlers: Vec<Option<OpIndex>>,
     /// In order of their first ops. `None` if hand-written jumps make loops that do not nest.
     pub loops: Option<Vec<Loop>>,
     /// The registers that are live at each op.
     pub liveness: Liveness,
-    /// The number of parameters.
+    /// The number of parameters. A function with captures has its closure as a last one.
     pub parameters: u32,
+    /// What references may do to each capture.
+    pub captures: Vec<VarKind>,
     /// The number of registers that are variables.
     pub variables: u32,
     /// The number of registers.
@@ -76,6 +88,19 @@ impl Code {
     pub fn missing_argument(&self, parameter: Reg) -> Value {
         let found = self.missing.binary_search_by_key(&parameter, |&(register, _)| register);
         found.map_or(Value::NULL, |index| self.missing[index].1)
+    }
+
+    /// The number of parameters that a call has arguments for.
+    #[inline(always)]
+    pub fn arity(&self) -> u32 {
+        self.parameters - u32::from(!self.captures.is_empty())
+    }
+
+    /// Whether what `register` holds may be read after the call at `op` has returned or failed.
+    pub fn outlives_call(&self, op: OpIndex, register: Reg) -> bool {
+        let is_replaced = self.ops[op as usize].result() == Some(register) && self.liveness.is_exact();
+        (!is_replaced && self.liveness.is_live(op + 1, register))
+            || self.handlers[op as usize].is_some_and(|handler| self.liveness.is_live(handler, register))
     }
 
     /// The loops, or none if they do not nest.

@@ -3,7 +3,9 @@
 use zengl_bytecode::{BinaryOperator, ConstantId, FunctionId, MemberId};
 
 use super::facts::{Changes, Facts, Flow};
+use crate::semantics::call::Lookup;
 use crate::semantics::case_number;
+use crate::semantics::construct::Construct;
 use crate::semantics::path::{NewContainer, Selector};
 use crate::{Result, Str, TagSet, Value, Vm};
 
@@ -17,7 +19,7 @@ pub type OpIndex = u32;
 pub enum Operand {
     /// A register.
     Reg(Reg),
-    /// A number or a string.
+    /// A value that lasts as long as the program.
     Const(Value),
 }
 
@@ -87,6 +89,10 @@ ops! {
     Default { parameter: Reg, value: Value } => Facts::changes(Heap).registers(*parameter, 1).gives(None, TagSet::PLAIN);
     /// Moves a variable to a new box. Unless it `is_parameter`, it starts unset.
     Box { variable: Reg, is_parameter: bool } => pure([]).registers(*variable, (*is_parameter).into()).writes(*variable, 1);
+    /// What the box that `from` refers to holds: a value, a reference or nothing.
+    Unbox { to: Reg, from: Operand } => pure([*from]).gives(to, TagSet::ANY);
+    /// Copies the captures of a closure to the `count` variables from `first` on.
+    Captures { closure: Reg, first: Reg, count: u32 } => pure([]).registers(*closure, 1).writes(*first, *count);
     Move { to: Reg, from: Operand } => pure([*from]).gives(to, TagSet::VALUES);
     /// Reads a variable, through any reference.
     Load { to: Reg, variable: Var } => pure([]).of(variable.location).gives(to, TagSet::PLAIN);
@@ -95,8 +101,8 @@ ops! {
         Facts::assigns(*variable).operand(1, *value).gives(result.as_mut(), TagSet::VALUES);
     /// Makes a variable hold a container, and gives that.
     Container { to: Reg, variable: Var, new: NewContainer } => Facts::assigns(*variable).gives(to, TagSet::CONTAINERS);
-    /// `&variable`, which is boxed.
-    Address { to: Reg, location: Location } => pure([]).of(*location).gives(to, TagSet::REFERENCE);
+    /// What a location holds. For a boxed variable that is `&variable`.
+    Address { to: Reg, location: Location } => pure([]).of(*location).gives(to, TagSet::VALUES);
 
     Binary { to: Reg, operator: BinaryOperator, left: Operand, right: Operand } =>
         pure([*left, *right]).gives(to, TagSet::PLAIN);
@@ -106,6 +112,13 @@ ops! {
     /// The text that `print` shows.
     Show { to: Reg, from: Operand } => pure([*from]).gives(to, TagSet::STR);
     NewMap { to: Reg, capacity: u8 } => pure([]).gives(to, TagSet::MAP);
+    /// Makes a value of the `count` in the registers from `first` on.
+    Construct { to: Reg, what: Construct, first: Reg, count: u32 } =>
+        pure([]).registers(*first, *count).gives(to, TagSet::of(what.kind()));
+    Unpack { to: Reg, from: Operand, index: u32 } => pure([*from]).gives(to, TagSet::PLAIN);
+    /// The text that `sprintf` makes of a value.
+    Format { to: Reg, from: Operand, format: Str } => pure([*from]).gives(to, TagSet::STR);
+    ModuleFunction { to: Reg, name: ConstantId } => pure([]).gives(to, TagSet::FUNCTION);
     BitNot { to: Reg, from: Operand } => pure([*from]).gives(to, TagSet::INT);
     /// What `++` or `--` makes of a value.
     Step { to: Reg, from: Operand, amount: i8 } => pure([*from]).gives(to, TagSet::PLAIN);
@@ -154,6 +167,12 @@ ops! {
     /// If the function is `array` and has no arguments, the array gets this `capacity`.
     CallModule { to: Reg, name: ConstantId, first: Reg, count: u32, capacity: u8 } =>
         Facts::changes(ByCallee).registers(*first, *count).gives(to, TagSet::PLAIN);
+    /// As `Call`, of what `lookup` finds from the subject. `site` is an index into the code's call sites.
+    CallDynamic { to: Reg, lookup: Lookup, subject: Reg, first: Reg, count: u32, site: u32 } =>
+        Facts::changes(ByCallee).subject_and_registers(*subject, *first, *count).gives(to, TagSet::VALUES);
+    Throw { value: Operand } => Facts::changes(Heap).operand(0, *value).then(Flow::Leave);
+    /// Starts a handler, and gives the error. Only unwinding leads here.
+    Catch { to: Reg } => Facts::changes(Heap).gives(to, TagSet::MAP);
     Return { value: Operand } => pure([*value]).then(Flow::Leave);
     Print { value: Operand } => Facts::changes(Outside).operand(0, *value).gives(None, TagSet::PLAIN);
     Use { name: Str } => Facts::changes(Outside).gives(None, TagSet::PLAIN);

@@ -26,7 +26,7 @@ pub struct TypeProfile {
     pub(crate) age: Age,
     /// For a branch, a running average of its latest runs: 127 if it jumps, and -127 if it does not.
     pub(crate) lean: i8,
-    /// The slot that a constant key had in `shape`.
+    /// The slot that a constant key had in `shape`. For a dynamic call, a count that rises with its targets.
     pub slot: u8,
     /// The address of the shared shape that it last met, or 0.
     pub shape: usize,

@@ -21,6 +21,7 @@ impl Vm {
         self.mark_roots(&mut marker);
         self.heap.drop_unused_shift_logs();
         let (root_bytes, untraced) = marker.finish();
+        self.errors.forget_dead(super::mark::is_marked);
         self.heap.sweep();
         self.heap.set_budget((self.heap.live + root_bytes).saturating_sub(untraced - untraced / 8));
         self.heap.run_destructors();
@@ -31,6 +32,7 @@ impl Vm {
         self.roots.for_each(|value| marker.root(value));
         self.heap.shapes.keys().for_each(|key| marker.root(key));
         self.loaded.lasting.iter().chain(self.loaded.global_values()).for_each(|&value| marker.root(value));
+        self.definitions.values().chain(self.errors.in_flight()).for_each(|value| marker.root(value));
         self.stepper.values().for_each(|value| marker.temporary(value));
         self.characters.iter().flat_map(|all| all.iter()).for_each(|&text| marker.root(text.into()));
         self.visit_live_registers(

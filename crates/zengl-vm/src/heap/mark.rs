@@ -58,6 +58,7 @@ impl Marker {
         match value.view() {
             View::Null | View::Bool(_) | View::Int(_) | View::Float(_) => {}
             View::Array(array) | View::Map(array) => self.array(array),
+            View::Function(function) => self.array(function.captures()),
             View::Str(text) => string(text),
             View::Pointer(target) => pointer(target),
             View::Reference(reference) => self.reference(reference),
@@ -155,4 +156,11 @@ fn allocation(record: NonNull<Allocation>) {
 
 fn note_iteration(array: Array) {
     array.header().is_iterated |= array.header().holes & HAS_SHIFT_LOG != 0;
+}
+
+/// Whether the running collection has reached an array that was alive before it.
+pub(super) fn is_marked(array: Array) -> bool {
+    let address = array.0.as_ptr() as usize;
+    // SAFETY: every handle is a cell of a block.
+    unsafe { Block::containing(address) }.is_marked(address)
 }

@@ -23,6 +23,15 @@ impl Vm {
             Op::Box { is_parameter, .. } => {
                 variable::boxed(self, if is_parameter { a } else { Value::VACANT })
             }
+            Op::Unbox { .. } => Ok(variable::unboxed(a)),
+            Op::Unpack { index, .. } => path::unpack(a, index),
+            Op::Format { format, .. } => self.format(format, a),
+            Op::ModuleFunction { name, .. } => self.module_function_value(name).map(Value::from),
+            Op::Throw { .. } => Err(self.throw(a)),
+            Op::Catch { .. } => {
+                let fault = self.errors.caught.take().expect("only unwinding leads here");
+                self.catch(fault)
+            }
             Op::Binary { operator, .. } => semantics::binary(self, operator, a, b),
             Op::JumpIfCompare { operator, .. } => semantics::fold(operator, a, b),
             Op::JumpIf { .. } => semantics::is_true(a).map(Value::from),
@@ -49,10 +58,17 @@ impl Vm {
             Op::MemberAddress { member, .. } => member::member_address(self, a, b, self.member(member)),
             Op::Print { .. } => self.print(&[a]).map(|()| Value::ZERO),
             Op::Use { name } => self.use_module(name.bytes()).map(|()| Value::ZERO),
-            Op::Enter { .. } | Op::Jump { .. } | Op::Switch { .. } | Op::Return { .. } | Op::End => {
+            Op::Enter { .. }
+            | Op::Captures { .. }
+            | Op::Jump { .. }
+            | Op::Switch { .. }
+            | Op::Return { .. }
+            | Op::End => {
                 unreachable!("it has no value")
             }
-            Op::Call { .. } | Op::CallModule { .. } => unreachable!("it needs more than its operands"),
+            Op::Call { .. } | Op::CallModule { .. } | Op::CallDynamic { .. } | Op::Construct { .. } => {
+                unreachable!("it needs more than its operands")
+            }
         }
     }
 

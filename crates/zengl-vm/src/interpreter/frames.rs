@@ -31,6 +31,8 @@ pub(crate) struct Frames {
     pub entries: u32,
     /// Why the interpreter's loop, or native code, is stopping.
     pub fault: Option<Fault>,
+    /// Where the loop goes on instead, if a handler has been found for that.
+    pub(super) landing: Option<Cursor>,
 }
 
 /// What must be put back when frames are left without returning.
@@ -77,6 +79,7 @@ impl Frames {
             outer_pauses: Vec::new(),
             entries: 0,
             fault: None,
+            landing: None,
         }
     }
 
@@ -162,13 +165,21 @@ impl Cursor {
         Self { instr: call, frame }
     }
 
+    /// Whether it stands in for a call at the start of a segment of the stack.
+    pub(super) fn is_bridge(self) -> bool {
+        std::ptr::eq(self.instr, BRIDGE.as_ptr())
+    }
+
     /// This place and the calls that lead to it, out to the nearest entry from outside.
     pub(super) fn calls(self) -> impl Iterator<Item = Self> {
-        let is_bridge = |at: &Self| std::ptr::eq(at.instr, BRIDGE.as_ptr());
+        self.calls_and_bridges().filter(|at| !at.is_bridge())
+    }
+
+    pub(super) fn calls_and_bridges(self) -> impl Iterator<Item = Self> {
         // `OUTSIDE` counts as the top level's.
-        let has_caller = move |at: &Self| is_bridge(at) || at.instr().function != FunctionId::TOP_LEVEL;
+        let has_caller = |at: &Self| at.is_bridge() || at.instr().function != FunctionId::TOP_LEVEL;
         std::iter::successors(Some(self), move |at| has_caller(at).then(|| at.link()))
-            .filter(move |at| !is_bridge(at) && !std::ptr::eq(at.instr, OUTSIDE.as_ptr()))
+            .filter(|at| !std::ptr::eq(at.instr, OUTSIDE.as_ptr()))
     }
 
     /// Returns `result` from this frame.
@@ -183,6 +194,14 @@ impl Cursor {
     fn take_result(self, result: Value) -> Self {
         self.set_at(self.instr().fields[0], result);
         self.next()
+    }
+
+    /// Copies the captures of a closure to the registers from the byte offset `first` on.
+    #[inline(always)]
+    pub(super) fn spread_captures(self, first: u32, closure: Value) {
+        let captures = closure.as_function().expect("a function with captures gets its closure").captures();
+        (0..captures.len())
+            .for_each(|n| self.set_at(first + (n * size_of::<Value>()) as u32, captures.raw(n)));
     }
 
     pub(super) fn clear(self, registers: std::ops::Range<u32>) {
@@ -210,17 +229,17 @@ impl Vm {
     }
 
     /// Opens a frame for the call at `at`, and gives the start of the callee in it.
-    pub(crate) fn descend(&mut self, at: Cursor) -> Result<Cursor> {
+    #[inline]
+    pub(crate) fn descend(&mut self, at: Cursor, callee: &Code, arguments: &[Value]) -> Result<Cursor> {
         let (code, index) = at.place(self);
-        let Op::Call { function, first, count, .. } = code.ops[index as usize] else {
+        let (Op::Call { first, .. } | Op::CallDynamic { first, .. }) = code.ops[index as usize] else {
             unreachable!("only a call has a callee")
         };
-        let callee = self.code(function)?;
         let frame = match code.id != FunctionId::TOP_LEVEL && code.liveness.is_exact() {
             true => at.frame.wrapping_add(first as usize),
             false => self.frames.above(at, code).wrapping_add(1),
         };
-        self.open_frame(at, callee, frame, at.arguments(first, count))
+        self.open_frame(at, callee, frame, arguments)
     }
 
     /// Opens a frame above all others, which returns to whoever goes on to interpret it.
@@ -282,23 +301,5 @@ impl Vm {
         self.frames.roll_back(outer);
         // SAFETY: the outermost frame has returned, and `OUTSIDE` takes its result here.
         outcome.map(|()| unsafe { load(outer.top) })
-    }
-
-    /// Adds the calls from `at` out to the nearest entry from outside to the backtrace of `fault`.
-    #[cold]
-    pub(crate) fn unwind(&mut self, at: Cursor, mut fault: Fault) -> Fault {
-        for at in at.calls() {
-            let (code, index) = at.place(self);
-            fault.leave(&self.loaded.program, code.id, code.origins[index as usize]);
-        }
-        fault
-    }
-
-    /// Stops the interpreter's loop with `fault`.
-    #[cold]
-    #[inline(never)]
-    pub(super) fn fail(&mut self, at: Cursor, fault: Fault) -> Cursor {
-        self.frames.fault = Some(self.unwind(at, fault));
-        Cursor::STOP
     }
 }

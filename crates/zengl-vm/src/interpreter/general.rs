@@ -2,8 +2,9 @@
 
 use zengl_bytecode::FunctionId;
 
+use super::dynamic_call::Progress;
 use super::safepoint::Pause;
-use super::threaded::Cursor;
+use super::threaded::{Cursor, offset};
 use super::tiering::refuel;
 use crate::code::{Code, Location, Op, Operand, Reg, VarKind};
 use crate::semantics::{iteration, path, variable};
@@ -59,7 +60,12 @@ impl Vm {
                 self.frames.fuel -= 1;
                 if self.frames.fuel == 0 { refuel(next, self) } else { next }
             }
-            Err(fault) => self.fail(at, fault),
+            Err(fault) => {
+                if let Some(profiled) = profiled {
+                    self.observe_after(code, index, profiled, None, false);
+                }
+                self.fail(at, fault)
+            }
         }
     }
 
@@ -78,7 +84,19 @@ impl Vm {
             Op::Switch { table, .. } => {
                 return Ok(at.at(code, code.switches[table as usize].target(self, a)?));
             }
-            Op::Call { .. } => return self.descend(at),
+            Op::Call { function, first, count, .. } => {
+                let callee = self.code(function)?;
+                return self.descend(at, callee, at.arguments(first, count));
+            }
+            Op::CallDynamic { .. } => match self.call_dynamic(at, code, op)? {
+                Progress::Entered(start) => return Ok(start),
+                Progress::Returned(value) => value,
+            },
+            Op::Construct { what, first, count, .. } => self.construct(what, at.arguments(first, count))?,
+            Op::Captures { first, .. } => {
+                at.spread_captures(offset(first), a);
+                return Ok(at.next());
+            }
             Op::Return { .. } => return Ok(at.leave(self, a)),
             Op::End if code.id == FunctionId::TOP_LEVEL => return Ok(Cursor::STOP),
             Op::End => return Err(Fault::exit(0)),

@@ -5,6 +5,7 @@
 //! one that also runs the next op. A quickened handler that meets anything else changes nothing and hands
 //! its op back to the general one, so all the semantics stay in one place.
 
+mod dynamic_call;
 mod evaluate;
 mod fast_paths;
 mod frames;
@@ -16,9 +17,11 @@ mod select;
 mod stack;
 mod threaded;
 mod tiering;
+mod unwind;
 
 pub(crate) use frames::Frames;
 pub(crate) use select::choose_handler;
+use smallvec::SmallVec;
 pub use stack::has_memory_to_spare;
 pub use threaded::Cursor;
 pub(crate) use threaded::ThreadedCode;
@@ -26,7 +29,7 @@ use zengl_bytecode::FunctionId;
 
 use crate::code::Code;
 use crate::native::Outcome;
-use crate::{Result, Value, Vm};
+use crate::{Function, Result, Value, Vm};
 
 /// The heat that a call from outside the interpreter adds: it costs about as much as this many jumps.
 const OUTSIDE_CALL_HEAT: i32 = 16;
@@ -56,6 +59,28 @@ impl Vm {
             Outcome::Raised(fault) => Err(fault),
             _ => self.call_in_frame(code, arguments),
         }
+    }
+
+    /// As [`Self::interpret_call`], for arguments that do not yet end with the closure.
+    ///
+    /// # Safety
+    /// The VM is running.
+    #[inline]
+    pub(crate) unsafe fn interpret_closure(
+        &mut self,
+        function: FunctionId,
+        closure: Option<Function>,
+        arguments: &[Value],
+    ) -> Result<Value> {
+        let code = self.code(function)?;
+        let Some(closure) = closure.filter(|_| !code.captures.is_empty()) else {
+            return unsafe { self.interpret_call(function, arguments) };
+        };
+        let argument =
+            |at: u32| arguments.get(at as usize).copied().unwrap_or_else(|| code.missing_argument(at));
+        let mut all: SmallVec<[Value; 8]> = (0..code.arity()).map(argument).collect();
+        all.push(closure.into());
+        unsafe { self.interpret_call(function, &all) }
     }
 
     /// A call that needs no frame, since nothing is to be collected, filled in or shown first.
@@ -91,10 +116,15 @@ impl Vm {
     /// Goes on from `at` until a frame returns to the outside.
     #[inline]
     pub(crate) fn interpret(&mut self, mut at: Cursor) -> Result<()> {
-        while !at.instr.is_null() {
-            // SAFETY: the handler is the one that was chosen for this instruction.
-            at = unsafe { (at.instr().handler)(at, self, self.frames.fuel) };
+        loop {
+            while !at.instr.is_null() {
+                // SAFETY: the handler is the one that was chosen for this instruction.
+                at = unsafe { (at.instr().handler)(at, self, self.frames.fuel) };
+            }
+            match self.frames.landing.take() {
+                Some(handler) => at = handler,
+                None => return self.frames.fault.take().map_or(Ok(()), Err),
+            }
         }
-        self.frames.fault.take().map_or(Ok(()), Err)
     }
 }

@@ -35,8 +35,12 @@ impl Vm {
             *kinds |= operand.map_or(TagSet::EMPTY, |value| TagSet::of(value.tag));
         }
         let is_negative = |operand: &Value| TagSet::NUMBER.has(operand.tag) && (operand.bits as i64) < 0;
-        if matches!(op, Op::Binary { operator: BinaryOperator::Remainder, .. } | Op::CallModule { .. })
-            && operands.iter().flatten().any(is_negative)
+        if matches!(
+            op,
+            Op::Binary { operator: BinaryOperator::Remainder, .. }
+                | Op::CallModule { .. }
+                | Op::CallDynamic { .. }
+        ) && operands.iter().flatten().any(is_negative)
         {
             profile.events |= Events::NEGATIVE;
         }
@@ -86,6 +90,16 @@ impl Vm {
         profile.result = before.result | result.map_or(TagSet::EMPTY, |value| TagSet::of(value.tag));
         (profile.runs, profile.runs_to_record, profile.deopts, profile.lean) =
             (before.runs, before.runs_to_record, before.deopts, before.lean);
+        match code.ops[index as usize] {
+            Op::CallDynamic { site, .. } => {
+                let site = &code.call_sites[site as usize];
+                profile.slot = site.targets().count() as u8 + u8::from(site.is_megamorphic());
+            }
+            Op::Construct { .. } => {
+                profile.shape = result.and_then(Value::as_table).and_then(Array::shared_shape).unwrap_or(0)
+            }
+            _ => {}
+        }
         let is_news = profile != before;
         profile.note_branch(jumped);
         (profile.runs, profile.runs_to_record) =
@@ -138,7 +152,7 @@ fn slot_events(array: Array, slot: Option<usize>, stored: Option<Value>) -> Even
 
 fn note_shape(profile: &mut TypeProfile, is_first: bool, array: Array, slot: Option<usize>) {
     let shape = array.shared_shape().unwrap_or(0);
-    if array.own_keys().is_some() || (!is_first && profile.shape != shape) {
+    if array.own_keys().is_some() || slot > Some(u8::MAX.into()) || (!is_first && profile.shape != shape) {
         profile.events |= Events::MANY_SHAPES;
     } else {
         (profile.shape, profile.slot) = (shape, slot.unwrap_or_default() as u8);

@@ -48,7 +48,7 @@ fn live_registers(code: &Code, index: u32, is_calling: bool) -> impl Iterator<It
         (_, 0) => 0..code.parameters,
         _ => 0..code.registers,
     };
-    let result = code.ops[index as usize].result().filter(|_| is_calling && code.liveness.is_exact());
-    let next = index + u32::from(is_calling);
-    candidates.filter(move |&register| code.liveness.is_live(next, register) && Some(register) != result)
+    candidates.filter(move |&register| {
+        if is_calling { code.outlives_call(index, register) } else { code.liveness.is_live(index, register) }
+    })
 }

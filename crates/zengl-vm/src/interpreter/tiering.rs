@@ -57,7 +57,10 @@ pub(super) unsafe fn enter_native(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor 
     match outcome {
         Outcome::Declined => vm.execute(at),
         Outcome::Returned(result) => at.leave(vm, result),
-        Outcome::Raised(fault) => vm.fail(at.link(), fault),
+        Outcome::Raised(fault) => {
+            vm.frames.depth_left += 1;
+            vm.fail(at.link(), fault)
+        }
         Outcome::Left(next) => {
             vm.add_exit_heat(code, index);
             next

@@ -25,7 +25,9 @@ pub(super) fn liveness(
         for (position, &at) in addresses.iter().enumerate().rev() {
             let mut live = [false; 2];
             let mut join = |other: Live| live = [live[0] | other[0], live[1] | other[1]];
-            if program.jumps(at, |target| join(before[labels[&target] as usize])) {
+            // A handler gets neither from its `TRY`.
+            let is_try = matches!(program.program().code[at as usize], I::Try(_));
+            if is_try || program.jumps(at, |target| join(before[labels[&target] as usize])) {
                 join(before[position + 1]);
             }
             let live = step_back(program.program().code[at as usize], program.width(at), live);
@@ -62,7 +64,9 @@ fn step_back(instruction: I, width: u32, mut live: Live) -> Live {
         | I::SubtractOne
         | I::PutElement(_) => live[0] = true,
         I::JumpIfFalse(_) | I::JumpIfTrue(_) | I::Switch { .. } | I::SwitchText { .. } => live[0] = true,
-        I::IterStart | I::PushStride { .. } | I::Return => live[0] = true,
+        I::Unpack(_) | I::Format(_) | I::Throw | I::IterStart | I::PushStride { .. } | I::Return => {
+            live[0] = true
+        }
         _ => {}
     }
     live
@@ -83,6 +87,13 @@ pub(super) fn writes_ax(instruction: I) -> bool {
             | I::IsNull
             | I::Show
             | I::NewMap
+            | I::NewArray(_)
+            | I::NewMapOf(_)
+            | I::NewInstance(..)
+            | I::Format(_)
+            | I::Function(_)
+            | I::ModuleFunction(_)
+            | I::Closure(_)
             | I::IterKey
             | I::IterValue
             | I::GetElement(_)

@@ -5,7 +5,7 @@ use zengl_bytecode::{Address, Constant};
 
 use super::Lowering;
 use super::accumulators::Live;
-use super::machine::AX;
+use super::machine::{AX, BX};
 use crate::code::{Op, OpIndex, Operand, SwitchTable};
 use crate::semantics::{Operation, is_true};
 use crate::{Result, Value};
@@ -66,6 +66,7 @@ impl Lowering<'_> {
         self.machine.ops.extend_from_within(head..test);
         self.machine.ops.push(branch);
         self.machine.origins.extend_from_within(head..=test);
+        self.machine.handlers.extend_from_within(head..=test);
         Some(Some(exit).filter(|&exit| exit as usize != self.position + 1))
     }
 
@@ -109,6 +110,21 @@ impl Lowering<'_> {
             when: false,
             target: self.labels[&address],
         });
+    }
+
+    /// Starts a handler, which the code before it may also run into.
+    pub(super) fn land(&mut self, at: Address, is_reached: bool) {
+        if is_reached {
+            self.machine.emit(Op::Jump { target: self.labels[&at] });
+        }
+        self.machine.origin = at;
+        self.machine.set_handler(self.program.handler_at(at).map(|handler| handler.address));
+        self.landings.insert(at, self.machine.ops.len() as OpIndex);
+        self.machine.emit(Op::Catch { to: self.machine.location(AX) });
+        let (to, from) = (self.machine.location(BX), Operand::Const(Value::ZERO));
+        if self.live_at(at)[BX] {
+            self.machine.emit(Op::Move { to, from });
+        }
     }
 
     pub(super) fn iterate(&mut self, exit: Address) {

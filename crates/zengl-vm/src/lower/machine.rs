@@ -21,6 +21,9 @@ pub(super) struct Machine {
     pub origins: Vec<Address>,
     /// The instruction being lowered.
     pub origin: Address,
+    /// For each op, the address of its handler.
+    pub handlers: Vec<Option<Address>>,
+    pub handler: Option<Address>,
     pub variables: u32,
     pub registers: u32,
     accumulators: [Operand; 2],
@@ -40,6 +43,8 @@ impl Machine {
             ops: Vec::new(),
             origins: Vec::new(),
             origin,
+            handlers: Vec::new(),
+            handler: None,
             variables,
             registers: variables + 2,
             accumulators: [NOTHING; 2],
@@ -51,6 +56,7 @@ impl Machine {
     pub fn emit(&mut self, op: Op) {
         self.ops.push(op);
         self.origins.push(self.origin);
+        self.handlers.push(self.handler.filter(|_| !matches!(op, Op::Return { .. })));
         self.is_fresh = false;
     }
 
@@ -61,7 +67,7 @@ impl Machine {
         register
     }
 
-    fn location(&self, accumulator: usize) -> Reg {
+    pub fn location(&self, accumulator: usize) -> Reg {
         self.variables + accumulator as u32
     }
 
@@ -128,6 +134,7 @@ impl Machine {
         let op = self.fresh().filter(|&op| wanted(op))?;
         self.is_fresh = false;
         self.ops.pop();
+        self.handlers.pop();
         Some((op, self.origins.pop()?))
     }
 
@@ -141,6 +148,11 @@ impl Machine {
     pub fn is_settled(&self, live: Live) -> bool {
         self.notes.is_empty()
             && [AX, BX].iter().all(|&which| !live[which] || is(self.get(which), self.location(which)))
+    }
+
+    /// Has errors go to `handler` from now on.
+    pub fn set_handler(&mut self, handler: Option<Address>) {
+        self.is_fresh &= std::mem::replace(&mut self.handler, handler) == handler;
     }
 
     /// Takes on the state of a label.

@@ -5,7 +5,9 @@
 //! place of values: `MOV AX loc(0); MOV BX 1; PLUS; MOV loc(0) AX` becomes one addition.
 
 mod accumulators;
+mod calls;
 mod capacity;
+mod constructors;
 mod control;
 mod loops;
 mod machine;
@@ -16,14 +18,15 @@ mod variables;
 use std::cell::Cell;
 
 use accumulators::{Live, number};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use machine::{AX, BX, Machine};
 pub(crate) use references::VarKinds;
 use zengl_bytecode::{
-    Address, BinaryOperator, ConstantId, FunctionId, Instruction as I, Register, Shape, Source, Verified,
+    Address, BinaryOperator, ConstantId, Function, FunctionId, Instruction as I, Register, Shape, Source,
+    Variable, Verified,
 };
 
-use crate::code::{Code, Liveness, Op, OpIndex, Operand, SwitchTable, TypeProfile};
+use crate::code::{CallSite, Code, Construct, Liveness, Op, OpIndex, Operand, SwitchTable, TypeProfile};
 use crate::interpreter::ThreadedCode;
 use crate::{Result, Value, Vm, fault, semantics};
 
@@ -43,6 +46,11 @@ struct Lowering<'a> {
     /// The position of the instruction being lowered.
     position: usize,
     switches: Vec<SwitchTable>,
+    call_sites: u32,
+    /// The op that starts the handler at each address.
+    landings: HashMap<Address, OpIndex>,
+    /// The slots that were last pushed as constants. It only guides a choice, so it need not follow jumps.
+    constant_slots: HashSet<u32>,
 }
 
 /// The instructions of a function's body that can be reached; a sequence counts as its first.
@@ -50,12 +58,17 @@ fn addresses(program: &Verified, function: FunctionId) -> impl Iterator<Item = A
     program.body(function).iter().flat_map(Clone::clone).filter(|&at| program.shape_at(at).is_some())
 }
 
+/// A function with captures gets its closure as a last parameter.
+fn parameters(declared: &Function) -> u32 {
+    declared.parameters + u32::from(declared.captures > 0)
+}
+
 pub(crate) fn lower(vm: &mut Vm, function: FunctionId) -> Result<Code> {
     let program = &*vm.program().clone();
     let declared = program.function(function);
     let variables = match function {
         FunctionId::TOP_LEVEL => program.program().globals.len() as u32,
-        _ => declared.parameters + declared.locals,
+        _ => parameters(declared) + declared.locals + declared.captures,
     };
     if u64::from(variables) + u64::from(vm.loaded.max_stack_height) > MAX_REGISTERS {
         return Err(fault!("this function has more than {MAX_REGISTERS} variables and pending values"));
@@ -77,13 +90,26 @@ pub(crate) fn lower(vm: &mut Vm, function: FunctionId) -> Result<Code> {
         label_places: vec![None; addresses.len()],
         position: 0,
         switches: Vec::new(),
+        call_sites: 0,
+        landings: HashMap::default(),
+        constant_slots: HashSet::default(),
     };
     let missing = lowering.prologue()?;
     lowering.body(&addresses)?;
     lowering.resolve_labels();
 
-    let Lowering { machine: Machine { mut ops, origins, registers, .. }, switches, vm, .. } = lowering;
-    let liveness = Liveness::new(&ops, &switches, variables, registers, function == FunctionId::TOP_LEVEL);
+    let Lowering {
+        machine: Machine { mut ops, origins, handlers, registers, .. },
+        switches,
+        call_sites,
+        landings,
+        vm,
+        ..
+    } = lowering;
+    let handlers: Vec<_> =
+        handlers.into_iter().map(|handler| handler.map(|address| landings[&address])).collect();
+    let liveness =
+        Liveness::new(&ops, &switches, &handlers, variables, registers, function == FunctionId::TOP_LEVEL);
     variables::clear_locals(&mut ops, &liveness, declared);
     capacity::estimate(&mut ops);
     Ok(Code {
@@ -101,7 +127,12 @@ pub(crate) fn lower(vm: &mut Vm, function: FunctionId) -> Result<Code> {
         origins,
         switches,
         liveness,
-        parameters: declared.parameters,
+        parameters: parameters(declared),
+        captures: (0..declared.captures)
+            .map(|n| vm.loaded.kinds.get(function, Variable::Capture(n)))
+            .collect(),
+        call_sites: (0..call_sites).map(|_| CallSite::default()).collect(),
+        handlers,
         variables,
         registers,
         missing,
@@ -119,16 +150,24 @@ impl Lowering<'_> {
             self.jump(start);
             is_reached = false;
         }
+        let code = &self.program.program().code;
+        let handler_of =
+            |&at: &Address| if let I::Try(handler) = code[at as usize] { Some(handler) } else { None };
+        let handlers: HashSet<Address> = addresses.iter().filter_map(handler_of).collect();
         for (position, &at) in addresses.iter().enumerate() {
             self.position = position;
             if self.labels.contains_key(&at) {
                 if is_reached {
                     self.machine.settle(self.live[position]);
                 }
+                if handlers.contains(&at) {
+                    self.land(at, is_reached);
+                }
                 self.machine.arrive();
                 self.label_places[position] = Some(self.machine.ops.len() as OpIndex);
             }
             self.machine.origin = at;
+            self.machine.set_handler(self.program.handler_at(at).map(|handler| handler.address));
             self.machine.forget(self.live[position]);
             self.instruction(at)?;
             is_reached = self.program.jumps(at, drop);
@@ -153,7 +192,12 @@ impl Lowering<'_> {
                 self.machine.emit(Op::Print { value });
             }
             I::Push(from @ (Register::Ax | Register::Bx)) => {
-                self.machine.push(depth, self.machine.get(number(from)))
+                let value = self.machine.get(number(from));
+                match value {
+                    Operand::Const(_) => self.constant_slots.insert(depth),
+                    Operand::Reg(_) => self.constant_slots.remove(&depth),
+                };
+                self.machine.push(depth, value);
             }
             I::PushInteger(_) if self.program.width(at) > 1 => self.call(at + 3),
             I::PushInteger(n) => self.machine.push(depth, Operand::Const(Value::int(n.into()))),
@@ -195,6 +239,31 @@ impl Lowering<'_> {
                 self.machine.compute(depth, |to| Op::Show { to, from });
             }
             I::NewMap => self.machine.compute(depth, |to| Op::NewMap { to, capacity: 0 }),
+            I::NewArray(count) => self.construct(Construct::List, depth - count, count),
+            I::NewMapOf(pairs) => self.map_literal(pairs),
+            I::NewInstance(class, fields) => {
+                let count = self.program.instance_slots(class, fields).len() as u32;
+                self.construct(Construct::Instance(class, fields), depth - count, count);
+            }
+            I::Closure(entry) => self.closure(entry),
+            I::Function(entry) => {
+                let function = self.vm.named_function(self.function_at(entry))?;
+                self.machine.set(AX, Operand::Const(function.into()));
+            }
+            I::ModuleFunction(name) => self.machine.compute(depth, |to| Op::ModuleFunction { to, name }),
+            I::Unpack(index) => {
+                let to = self.machine.claim_slot(depth);
+                self.machine.emit(Op::Unpack { to, from: self.machine.get(AX), index });
+            }
+            I::Format(directive) => {
+                let (from, format) = (self.machine.get(AX), self.vm.format_of(directive)?);
+                self.machine.compute(depth, |to| Op::Format { to, from, format });
+            }
+            I::Renew(variable) => self.renew(variable),
+            // A handler finds the stack below it in its registers.
+            I::Try(_) => self.machine.spill_from(0),
+            I::Throw => self.machine.emit(Op::Throw { value: self.machine.get(AX) }),
+            I::PopPath => self.machine.truncate(self.program.shape(shape.opening).depth),
             I::JumpIfNotNull(target) => self.branch_unless_null(target),
             I::Jump(target) => self.jump(target),
             I::JumpIfFalse(target) => self.branch(false, target),
@@ -230,9 +299,20 @@ impl Lowering<'_> {
             I::StepElement(step, variable) => self.step_element(step, variable)?,
             I::ElementAddress(variable) => self.element_address(variable)?,
             // These only change the shape of the stack, which the verifier has recorded.
-            I::Push(_) | I::IterEnd | I::PushNext | I::PushField(..) | I::PushMember(_) => {}
+            I::Push(_)
+            | I::IterEnd
+            | I::EndTry
+            | I::PushName(_)
+            | I::PushNext
+            | I::PushField(..)
+            | I::PushMember(_) => {}
             I::Reset(_)
             | I::Call(_)
+            | I::CallValue(_)
+            | I::CallMethod(_)
+            | I::CallMethodOf(..)
+            | I::CaptureValue(_)
+            | I::CaptureShared(_)
             | I::Long(..)
             | I::FunctionEntry(_)
             | I::DefaultArgument(..)
@@ -243,27 +323,8 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// The end of a call sequence, whose `CALL` or `JMP` is at `at`.
-    fn call(&mut self, at: Address) {
-        let opened_at = self.program.shape(self.shape().opening).depth;
-        let count = self.shape().depth - opened_at;
-        self.machine.spill_from(opened_at);
-        if self.function == FunctionId::TOP_LEVEL {
-            // The callee may change any global.
-            let globals = self.machine.variables;
-            self.machine.evict(|register| register < globals);
-        }
-        let first = self.machine.slot(opened_at);
-        let program = self.program;
-        self.machine.origin = at;
-        self.machine.compute(opened_at - 1, |to| match program.program().code[at as usize] {
-            I::Call(name) => Op::CallModule { to, name, first, count, capacity: 0 },
-            I::Jump(entry) => {
-                let function = program.function_at(entry).expect("the verifier has found the callee");
-                Op::Call { to, function, first, count }
-            }
-            _ => unreachable!("the verifier allows no other end of a call"),
-        });
+    fn function_at(&self, entry: Address) -> FunctionId {
+        self.program.function_at(entry).expect("the verifier has found the function")
     }
 
     fn constant(&mut self, id: ConstantId) -> Result<Operand> {

@@ -72,6 +72,7 @@ impl Lowering<'_> {
             match shape.top {
                 Entry::Member(_) => {}
                 Entry::Next => indexes.push(NEXT),
+                Entry::Name(name) => indexes.push((Selector::Name, self.constant(name)?)),
                 Entry::Field(slot, name) => {
                     let name = name.map(|name| self.vm.string_constant(name)).transpose()?;
                     indexes.push((Selector::Field(name), Operand::Const(Value::int(slot.into()))));

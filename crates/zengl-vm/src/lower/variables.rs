@@ -2,8 +2,8 @@
 
 use zengl_bytecode::{Function, FunctionId, Instruction as I, Source, Step, Variable};
 
-use super::Lowering;
 use super::machine::AX;
+use super::{Lowering, parameters};
 use crate::code::{Changes, Liveness, Location, Op, Operand, Reg, Var, VarKind};
 use crate::{Result, Tag, Value};
 
@@ -18,10 +18,14 @@ impl Var {
 }
 
 impl Lowering<'_> {
-    /// Emits the start of the function, and gives what its deoptimisationing arguments stand for.
+    /// Emits the start of the function, and gives what its missing arguments stand for.
     pub(super) fn prologue(&mut self) -> Result<Vec<(Reg, Value)>> {
         let declared = self.program.function(self.function);
         self.machine.emit(Op::Enter { first: 0, count: 0 });
+        if declared.captures > 0 {
+            let first = parameters(declared) + declared.locals;
+            self.machine.emit(Op::Captures { closure: declared.parameters, first, count: declared.captures });
+        }
         let mut missing = Vec::new();
         for at in declared.entry..declared.body {
             if let I::DefaultArgument(parameter, value) = self.program.program().code[at as usize] {
@@ -34,9 +38,9 @@ impl Lowering<'_> {
             }
         }
         if declared.takes_addresses {
-            let parameters = (0..declared.parameters).map(Variable::Argument);
-            for (variable, name) in (0..).zip(parameters.chain((0..declared.locals).map(Variable::Local))) {
-                if self.variable(name).kind == VarKind::Boxed {
+            let arguments = (0..declared.parameters).map(Variable::Argument);
+            for name in arguments.chain((0..declared.locals).map(Variable::Local)) {
+                if let Var { location: Location::Reg(variable), kind: VarKind::Boxed } = self.variable(name) {
                     let is_parameter = variable < declared.parameters;
                     missing.extend(is_parameter.then_some((variable, Value::VACANT)));
                     self.machine.emit(Op::Box { variable, is_parameter });
@@ -49,10 +53,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn variable(&self, variable: Variable) -> Var {
+        let declared = self.program.function(self.function);
         let location = match variable {
             Variable::Global(n) if self.function != FunctionId::TOP_LEVEL => Location::Global(n),
             Variable::Global(n) | Variable::Argument(n) => Location::Reg(n),
-            Variable::Local(n) => Location::Reg(self.program.function(self.function).parameters + n),
+            Variable::Local(n) => Location::Reg(parameters(declared) + n),
+            Variable::Capture(n) => Location::Reg(parameters(declared) + declared.locals + n),
         };
         Var { location, kind: self.vm.loaded.kinds.get(self.function, variable) }
     }
@@ -159,8 +165,8 @@ impl Lowering<'_> {
 
 /// Makes the first op clear the locals that may be read before they are written.
 pub(super) fn clear_locals(ops: &mut [Op], liveness: &Liveness, declared: &Function) {
-    let variables = declared.parameters + declared.locals;
-    let mut unwritten = (declared.parameters..variables).filter(|&local| liveness.is_live(0, local));
+    let variables = parameters(declared) + declared.locals + declared.captures;
+    let mut unwritten = (parameters(declared)..variables).filter(|&local| liveness.is_live(0, local));
     if let Some(first) = unwritten.next() {
         ops[0] = Op::Enter { first, count: unwritten.next_back().unwrap_or(first) - first + 1 };
     }

@@ -16,6 +16,8 @@ impl<'v> Array<'v> {
     forward! {
         /// Whether it is a map.
         fn is_map(self) -> bool;
+        /// The name of its class, if it is an instance.
+        fn class_name(self) -> Option<&'v str>;
         /// Fails unless it is an array, whose elements need no keys.
         fn check_numbered(self) -> Result<()>;
         /// The number of elements.

@@ -34,6 +34,8 @@ pub enum Callee {
     Script(FunctionId),
     /// A function of a module.
     Module(Box<ModuleFunction>),
+    /// A function value.
+    Function(Rc<Root>),
 }
 
 /// The arguments of a call that is being prepared.
@@ -64,9 +66,9 @@ impl Vm {
         Caller(self)
     }
 
-    /// Whether a run-time error would now be intercepted by a [`Caller::catching`].
+    /// Whether a run-time error would now be intercepted: by a [`Caller::catching`], or on the stepper by a `try`.
     pub fn is_catching(&self) -> bool {
-        self.registry.catchers > 0
+        self.registry.catchers > 0 || self.stepper.has_handlers()
     }
 }
 
@@ -104,6 +106,9 @@ impl Caller<'_> {
         prepare(Branded::wrap(&mut *self.0), &mut arguments)?;
         let result = match callee {
             Callee::Script(function) => self.0.call(*function, arguments.as_slice().raw())?,
+            Callee::Function(function) => {
+                self.0.call_value(function.raw(self.0)?, arguments.as_slice().raw())?
+            }
             Callee::Module(function) => self.0.call_module_function(function, arguments.as_slice().raw())?,
         };
         receive(Branded::wrap(&mut *self.0), Value::wrap(result))

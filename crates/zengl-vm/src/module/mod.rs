@@ -29,8 +29,10 @@ pub use context::{Context, ContextMut};
 pub use convert::{Argument, Form, Keep, Number, Outcome, Parameter, Passed, Rest, wrong_type};
 pub use memory::Pointer;
 pub use root::{Element, Root, Snapshot};
-pub use value::{Object, Reference, Str, Value, View};
+pub use value::{Function, Object, Reference, Str, Value, View};
+use zengl_bytecode::ConstantId;
 
+use crate::loaded::text_of;
 use crate::{Result, Vm, fault};
 /// A named set of functions. A standard module is a constant, so it costs nothing until it is used.
 #[derive(Clone)]
@@ -141,6 +143,8 @@ pub enum Intrinsic {
     Pop,
     /// `bltIterArray(v, &i[, &key], &value)`, for an array without holes.
     Iterate,
+    /// `sprintf(format, v)`, which formatted strings call even if its module is not in use.
+    Format,
     /// `intdiv(n1, n2)`.
     IntDivide,
     /// `abs(x)`.
@@ -181,6 +185,7 @@ pub(crate) struct Registry {
     pub finishers: Vec<Finisher>,
     /// The calls of [`Caller::catching`] that are active.
     catchers: u32,
+    formatter: Option<Rc<ModuleFunction>>,
 }
 
 impl Vm {
@@ -220,6 +225,32 @@ impl Vm {
                 None => fault!("there is no function named `{name}`"),
             }
         })
+    }
+
+    /// The format of `sprintf` for the directive of a formatted string.
+    pub(crate) fn format_of(&mut self, directive: ConstantId) -> Result<crate::Str> {
+        let format = [b"%", text_of(self.program(), directive)].concat();
+        Ok(self.lasting_string(&format)?.as_str().expect("it is a string"))
+    }
+
+    /// What a formatted string makes of a value.
+    pub(crate) fn format(&mut self, format: crate::Str, value: crate::Value) -> Result<crate::Value> {
+        let Registry { formatter, available, .. } = &mut self.registry;
+        let is_wanted = |function: &&ModuleFunction| function.intrinsic == Some(Intrinsic::Format);
+        if formatter.is_none() {
+            *formatter = available
+                .iter()
+                .flat_map(|module| module.functions.iter())
+                .find(is_wanted)
+                .cloned()
+                .map(Rc::new);
+        }
+        let formatter = formatter.clone().filter(|function| function.effects() == Effects::Reads);
+        let formatter =
+            formatter.ok_or_else(|| fault!("a directive needs `sprintf`, which this host does not offer"))?;
+        self.call_module_function(&formatter, &[format.into(), value])
+            .and_then(|text| self.show(text))
+            .map(Into::into)
     }
 
     /// Calls a module function.

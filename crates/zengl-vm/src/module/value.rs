@@ -18,6 +18,8 @@ handles! {
     Str;
     /// What `&place` gives.
     Reference;
+    /// A function of the script or of a module.
+    Function;
     /// Something of the host's, or of a module's.
     Object;
 }
@@ -69,7 +71,7 @@ macro_rules! kinds {
 
 kinds! {
     Bool(bool), Int(i64), Float(f64);
-    Str as_str, Array as_table, Pointer as_pointer, Reference as_reference, Object as_object
+    Str as_str, Array as_table, Function as_function, Pointer as_pointer, Reference as_reference, Object as_object
 }
 
 impl Value<'_> {
@@ -176,6 +178,18 @@ impl<'v> Reference<'v> {
     pub fn store(self, cx: &mut ContextMut<'v>, outcome: impl super::Outcome<'v>) -> Result<()> {
         let value = outcome.into_value(cx)?;
         self.0.set(cx.raw(), value.0).map(drop)
+    }
+}
+
+impl<'v> Function<'v> {
+    /// Its name, unless it is anonymous.
+    pub fn name(self) -> Option<&'v str> {
+        self.0.name()
+    }
+
+    /// What a [`Caller`](super::Caller) needs to call it.
+    pub fn callee(self, cx: &Context<'v>) -> super::Callee {
+        super::Callee::Function(Rc::new(cx.root(self)))
     }
 }
 

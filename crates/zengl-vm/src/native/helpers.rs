@@ -1,11 +1,11 @@
 //! The functions that native code calls for what it does not do itself.
 //!
 //! Each is declared once, and its constant carries its number of arguments in its type. Every argument is one
-//! machine word. Only [`COLLECT`], and [`CALL_MODULE`] of a function that reenters, can start a collection.
+//! machine word. Only [`COLLECT`], [`CALL_DYNAMIC`], and [`CALL_MODULE`] of a function that reenters, can start a collection.
 
 use std::marker::PhantomData;
 
-use crate::code::{Op, SwitchTable};
+use crate::code::{Construct, Lookup, Op, SwitchTable};
 use crate::heap::Class;
 use crate::semantics::iteration;
 use crate::semantics::path::{self, NewContainer};
@@ -34,7 +34,7 @@ trait Word {}
 macro_rules! words {
     ($($type:ty),*) => { $(impl Word for $type {})* };
 }
-words!(i64, u64, usize, u32, Tag, Class, Str, Array, &Op, &SwitchTable, &ModuleFunction);
+words!(i64, u64, usize, u32, Tag, Class, Str, Array, &Op, &Lookup, &Construct, &SwitchTable, &ModuleFunction);
 
 macro_rules! helpers {
     ($($(#[$doc:meta])* $name:ident: $form:ident = |$($parameter:ident $(: $type:ty)?),*| $body:expr;)*) => {$(
@@ -87,6 +87,13 @@ helpers! {
     CALL_MODULE: Variadic = |vm, arguments, function: &ModuleFunction, depth_left: u32| {
         vm.at_depth(depth_left, |vm| vm.call_from_script(function, arguments))
     };
+    /// Makes a dynamic call. The values are the subject and then the arguments.
+    CALL_DYNAMIC: Variadic = |vm, values, lookup: &Lookup, depth_left: u32| {
+        // SAFETY: native code is running.
+        vm.at_depth(depth_left, |vm| unsafe { vm.call_dynamic_from_outside(*lookup, values) })
+    };
+    /// Makes a literal or a closure.
+    CONSTRUCT: Variadic = |vm, parts, what: &Construct| vm.construct(*what, parts);
     /// Prints a line that is the values joined.
     PRINT: Variadic = |vm, parts| vm.print(parts).map(|()| Value::ZERO);
     /// Joins texts.

@@ -3,10 +3,10 @@
 use std::ops::Deref;
 use std::rc::Rc;
 
-use zengl_bytecode::{ConstantId, FunctionId};
+use zengl_bytecode::{ClassId, ConstantId, FunctionId};
 
 use super::{Cursor, Eagerness, Native, Outcome, Tier};
-use crate::code::Code;
+use crate::code::{Callable, Code, InstanceLayout, Lookup};
 use crate::value::reference::Place;
 use crate::{Array, Fault, ModuleFunction, Result, Str, Tag, Value, Vm};
 
@@ -64,6 +64,32 @@ impl Internals {
     /// The module function that `CALL name` calls.
     pub fn import<'a>(&mut self, name: ConstantId) -> Result<&'a ModuleFunction> {
         self.0.import(name)
+    }
+
+    /// The value of that function.
+    pub fn module_function_value(&mut self, name: ConstantId) -> Result<Value> {
+        self.without_limits(|vm| vm.module_function_value(name)).map(Value::from)
+    }
+
+    /// What `name(...)` calls while the variable `name` holds no function.
+    pub fn fallback(&mut self, name: ConstantId) -> Result<Callable> {
+        self.0.fallback(name)
+    }
+
+    /// What a dynamic call runs for `subject`, unless that is in a field.
+    pub fn resolve(&mut self, lookup: Lookup, subject: Value) -> Option<Callable> {
+        let resolved = self.without_limits(|vm| vm.resolve(lookup, subject)).ok()?;
+        (!resolved.is_field).then_some(resolved.callable)
+    }
+
+    /// The address of the shape that the closures of a function have.
+    pub fn closure_shape(&mut self, function: FunctionId) -> usize {
+        self.0.prototype(function).shape().as_ptr() as usize
+    }
+
+    /// For `NEW_INSTANCE` with these operands.
+    pub fn instance_layout<'a>(&mut self, class: ClassId, fields: ConstantId) -> Result<&'a InstanceLayout> {
+        self.without_limits(|vm| vm.instance_layout(class, fields))
     }
 
     /// Does what `use` does.
@@ -125,7 +151,10 @@ impl Internals {
             match restore(vm.internals(), start) {
                 Outcome::Left(at) => vm.interpret(at),
                 Outcome::Deoptimized(at) => vm.resume(at),
-                Outcome::Failed(at, fault) => Err(vm.unwind(at, fault)),
+                Outcome::Failed(at, fault) => {
+                    let stop = vm.fail(at, fault);
+                    vm.interpret(stop)
+                }
                 Outcome::Declined | Outcome::Returned(_) | Outcome::Raised(_) => {
                     unreachable!("an exit is at an op")
                 }
@@ -138,8 +167,8 @@ impl Internals {
     }
 
     /// Opens a frame for the call at `at`, which was inlined, and gives the start of the callee in it.
-    pub fn descend(&mut self, at: Cursor) -> Result<Cursor> {
-        self.0.descend(at)
+    pub fn descend(&mut self, at: Cursor, callee: &Code) -> Result<Cursor> {
+        self.0.descend(at, callee, &[])
     }
 
     /// Makes an array that native code had kept in registers. Its shape has no more keys than there are slots.

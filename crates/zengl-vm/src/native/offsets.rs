@@ -27,6 +27,7 @@ offsets! {
     ARRAY_UNIFORM = array::Header, uniform;
     ARRAY_KIND = array::Header, kind;
     ARRAY_IS_ITERATED = array::Header, is_iterated;
+    SHAPE_NUMBER = crate::value::keys::Keys, number;
     KEY_TAG = crate::Key, tag;
     KEY_BITS = crate::Key, bits;
     STRING_LEN = string::Header, len;
@@ -48,8 +49,6 @@ pub const SHORT_STRING: usize = string::SHORT;
 pub const INLINE_STRING: usize = string::INLINE;
 /// The most slots that can follow an array's header.
 pub const INLINE_SLOTS: usize = array::MAX_INLINE;
-/// The most keys that a shared shape has.
-pub const MAX_KEYS: usize = crate::value::shapes::MAX_SHAPE_KEYS;
 /// What `uniform` holds unless all slots are of one kind.
 pub const MIXED: Tag = array::MIXED;
 /// The flag in `holes` of an array whose `slots` is the array that has them. The count is below both flags.
@@ -105,10 +104,11 @@ impl Internals {
         self.0.loaded.global(global)
     }
 
-    /// The box of a global that has one. It is the same for as long as the program is loaded.
+    /// The box of a global that has the same one for as long as the program is loaded.
     pub fn global_box(&self, global: u32) -> Option<Array> {
         let (cell, _) = self.0.loaded.global(global).as_reference()?.slot()?;
-        (self.0.loaded.global_kind(global) == VarKind::Boxed).then_some(cell)
+        let is_renewed = self.0.loaded.kinds.renewed.contains(&global);
+        (self.0.loaded.global_kind(global) == VarKind::Boxed && !is_renewed).then_some(cell)
     }
 
     /// The address of a table of the strings of one byte.
@@ -160,6 +160,11 @@ impl Array {
 }
 
 impl Value {
+    /// The address of the shape of a table or a function, if that lasts as long as the VM.
+    pub fn shared_shape(self) -> Option<usize> {
+        self.table_among(crate::TagSet::SHAPED)?.shared_shape()
+    }
+
     /// Puts together a value that native code had taken apart.
     ///
     /// # Safety

@@ -3,6 +3,8 @@
 //! The stepper calls these functions for everything. The interpreter and native code inline the
 //! commonest cases and call these for the rest. All of them read through a reference.
 
+pub(crate) mod call;
+pub(crate) mod construct;
 mod convert;
 pub(crate) mod iteration;
 pub(crate) mod member;
@@ -11,6 +13,7 @@ mod operation;
 mod operators;
 pub(crate) mod path;
 mod show;
+pub(crate) mod throw;
 pub(crate) mod variable;
 
 pub(crate) use convert::{as_number, truncate};

@@ -100,8 +100,8 @@ fn no_class(name: Value) -> Fault {
 }
 
 #[cold]
-fn no_field(_instance: Array, name: Value) -> Fault {
-    fault!("this instance has no field `{}`", text_of(name))
+fn no_field(instance: Array, name: Value) -> Fault {
+    fault!("the class `{}` has no field `{}`", instance.class_name().unwrap_or_default(), text_of(name))
 }
 
 /// `container[index]`.
@@ -120,6 +120,7 @@ fn get_of_scalar(vm: &mut Vm, container: Value, by: Selector, index: Value) -> R
     let index = index.read()?;
     match container.view() {
         View::Object(_) => Err(fault!("a host object has no elements")),
+        View::Function(_) => Err(fault!("a function has no elements; is its call missing?")),
         // A missing map is as good as a missing array, so any key is allowed.
         View::Null => Ok(Value::NULL),
         _ if by == Selector::Name => {
@@ -141,6 +142,15 @@ fn get_of_scalar(vm: &mut Vm, container: Value, by: Selector, index: Value) -> R
         View::Str(_) | View::Bool(_) | View::Int(_) | View::Float(_) => Ok(Value::NULL),
         View::Array(_) | View::Map(_) | View::Reference(_) => unreachable!("it is plain, and no table"),
     }
+}
+
+/// Element `index` of what `[a, b] = ...` takes apart.
+pub(crate) fn unpack(from: Value, index: u32) -> Result<Value> {
+    let from = from.read()?;
+    let array = from
+        .as_array()
+        .ok_or_else(|| fault!("only an array can be unpacked, and this is {}", from.describe()))?;
+    array.element(index.into()).ok_or_else(|| fault!("the array has no element {index} to unpack"))?.read()
 }
 
 /// A plain value itself if it is a container; a new one if it is null, false, 0 or `''`.

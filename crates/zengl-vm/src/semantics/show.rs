@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::write_text;
 use crate::module::brand::Branded;
-use crate::{Array, Result, Str, TagSet, Value, View, Vm};
+use crate::{Array, Result, Str, Tag, TagSet, Value, View, Vm};
 
 /// A container whose opening bracket has been written.
 struct Open {
@@ -40,6 +40,7 @@ impl Vm {
                     None => self.write_scalar(value, out)?,
                     Some(array) if inside.insert(array) => {
                         let brackets = brackets(array);
+                        out.extend_from_slice(array.class_name().unwrap_or_default().as_bytes());
                         out.push(brackets[0]);
                         tasks.push(Task::Rest(Open {
                             array,
@@ -62,7 +63,10 @@ impl Vm {
                         Task::Rest(Open { array, next, is_first: false, brackets }),
                         Task::Value(array.row().raw(slot).read()?),
                     ]);
-                    if brackets == *b"{}" {
+                    if let Some(field) = array.class().and(array.name_in(slot).as_str()) {
+                        out.extend_from_slice(field.bytes());
+                        tasks.push(Task::Colon);
+                    } else if brackets == *b"{}" {
                         tasks.extend([Task::Colon, Task::Value(array.name_in(slot))]);
                     }
                 }
@@ -73,7 +77,7 @@ impl Vm {
 
     fn write_scalar(&self, value: Value, out: &mut Vec<u8>) -> Result<()> {
         match value.view() {
-            View::Null | View::Bool(_) => _ = write!(out, "{value:?}"),
+            View::Null | View::Bool(_) | View::Function(_) => _ = write!(out, "{value:?}"),
             View::Int(_) | View::Float(_) => write_text(value, out)?,
             View::Str(text) => {
                 self.inspect(|cx| cx.reserve(out, text.len() + 2))?;
@@ -102,7 +106,8 @@ impl Vm {
 
 /// Square ones if the elements have the indexes from 0 on, and no keys.
 fn brackets(array: Array) -> [u8; 2] {
-    let is_list = !array.is_map() && !array.has_keys() && array.next_set(array.count() as u64).is_none();
+    let is_list =
+        array.kind() == Tag::Array && !array.has_keys() && array.next_set(array.count() as u64).is_none();
     if is_list { *b"[]" } else { *b"{}" }
 }
 

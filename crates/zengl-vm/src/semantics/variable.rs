@@ -3,7 +3,7 @@
 
 use super::path::{self, NewContainer};
 use crate::value::reference::Place;
-use crate::{Result, Tag, TagSet, Value, Vm};
+use crate::{Reference, Result, Tag, TagSet, Value, Vm};
 
 /// Whether assigning `value` leaves the location as it is, and stores where that refers to.
 #[inline]
@@ -46,4 +46,10 @@ pub(crate) fn boxed(vm: &mut Vm, held: Value) -> Result<Value> {
         cell.append(held);
     }
     vm.new_reference(Place::Index(cell, 0)).map(Value::from)
+}
+
+/// What a boxed variable holds, which may be a reference or nothing.
+pub(crate) fn unboxed(held: Value) -> Value {
+    let content = held.as_reference().and_then(Reference::slot).and_then(|(cell, _)| cell.element(0));
+    content.unwrap_or(Value::VACANT)
 }

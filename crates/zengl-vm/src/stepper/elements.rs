@@ -39,8 +39,7 @@ impl Vm {
             _ => self.get(element)?,
         };
         if !matches!(instruction, I::PeekElement(_)) {
-            self.stepper.stack.truncate(first);
-            self.stepper.registers.array_item = self.stepper.pop().bits as usize;
+            self.stepper.pop_path();
             if matches!(instruction, I::SetElement(_) | I::GetItem) {
                 self.stepper.pop();
             }
@@ -65,6 +64,7 @@ impl Vm {
         for position in (first..self.stepper.stack.len()).rev() {
             let by = match shape.top {
                 Entry::Next => Selector::Next,
+                Entry::Name(_) => Selector::Name,
                 Entry::Field(_, name) => {
                     Selector::Field(name.map(|name| self.string_constant(name)).transpose()?)
                 }

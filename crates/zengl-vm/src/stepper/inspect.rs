@@ -117,6 +117,7 @@ impl Vm {
                 stacked(call.arg + n as usize).filter(|_| call.arg + n as usize + 1 < call.loc)
             }
             Variable::Local(n) => stacked(call.loc + n as usize),
+            Variable::Capture(n) => call.closure.map(|closure| closure.captures().raw(n as usize)),
         };
         let value = match held.and_then(Value::as_reference) {
             Some(reference) => reference.get()?,
@@ -137,7 +138,7 @@ impl Vm {
         let _kept: Vec<_> = globals.iter().chain(&stopped.lasting).map(|&value| self.root(value)).collect();
         let function = self.find_function(name).ok_or_else(|| fault!("there is no function named `{name}`"));
         let result = function.and_then(|function| Fault::catch_panic(|| self.call(function, &arguments)));
-        let finished = std::mem::replace(&mut self.loaded, stopped);
+        let finished = self.restore_program(stopped);
         for (theirs, name) in (0..).zip(&finished.program.program().globals) {
             if let Some(ours) = self.find_global(name)
                 && self.loaded.global(ours).as_reference().is_none()

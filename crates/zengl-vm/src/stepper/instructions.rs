@@ -1,16 +1,20 @@
 //! What each instruction does.
 
-use zengl_bytecode::{Address, Constant, FunctionId, Instruction as I, Register, Source, Variable, Verified};
+use zengl_bytecode::{
+    Address, Capture, Constant, FunctionId, Instruction as I, Register, Source, Variable, Verified,
+};
 
 use super::{Entry, TO_HOST};
+use crate::code::{Construct, Lookup};
 use crate::loaded::text_of;
-use crate::semantics::{self, iteration, member, variable};
+use crate::semantics::{self, iteration, member, path, variable};
 use crate::{Fault, Result, Value, Vm};
 
 impl Vm {
     pub(super) fn step(&mut self, program: &Verified, at: Address) -> Result<()> {
         let instruction = program.program().code[at as usize];
         let (ax, bx) = (self.stepper.registers.ax, self.stepper.registers.bx);
+        let function_at = |entry| program.function_at(entry).expect("the verifier has found the function");
         let result = match instruction {
             I::Address(variable) => self.address(variable)?,
             I::Store(variable) => self.assign(variable, ax)?,
@@ -29,6 +33,26 @@ impl Vm {
             I::IsNull => ax.read()?.is_null().into(),
             I::Show => self.show(ax)?.into(),
             I::NewMap => self.new_map(0)?.into(),
+            I::NewArray(count) => self.construct_from_stack(Construct::List, count as usize)?,
+            I::NewMapOf(pairs) => {
+                self.construct_from_stack(Construct::Map { has_literal_keys: false }, 2 * pairs as usize)?
+            }
+            I::NewInstance(class, fields) => self.construct_from_stack(
+                Construct::Instance(class, fields),
+                program.instance_slots(class, fields).len(),
+            )?,
+            I::Format(directive) => {
+                let format = self.new_string(&[b"%", text_of(program, directive)].concat())?;
+                self.format(format, ax)?
+            }
+            I::Function(entry) => self.named_function(function_at(entry))?.into(),
+            I::ModuleFunction(name) => self.module_function_value(name)?.into(),
+            I::Closure(entry) => {
+                let captures = program.captures(function_at(entry)).map(|capture| self.capture(capture));
+                let captures = captures.collect::<Result<Vec<_>>>()?;
+                self.stepper.registers.next = at + program.width(at);
+                self.construct(Construct::Closure(function_at(entry)), &captures)?
+            }
             I::IterKey => iteration::key(self.iteration()),
             I::IterValue => iteration::value(self, self.iteration())?,
             I::GetElement(_)
@@ -69,7 +93,7 @@ impl Vm {
                 stepper.registers.set(register, Value::int(height as i64));
             }
             I::Jump(target) => match program.function_at(target) {
-                Some(function) => self.begin_call(function)?,
+                Some(function) => self.begin_call(function, None, false)?,
                 None => stepper.registers.next = target,
             },
             I::JumpIfFalse(target) if !semantics::is_true(ax)? => stepper.registers.next = target,
@@ -101,12 +125,30 @@ impl Vm {
             I::Use(name) => self.use_module(text_of(program, name))?,
             I::PushField(slot, _) => stepper.push(Value::int(slot.into())),
             I::Call(name) => {
-                let arguments = &stepper.stack[stepper.registers.arg..stepper.registers.loc - 1];
-                let arguments: Vec<Value> = arguments.iter().map(|entry| entry.held).collect();
                 let function = self.import(name)?;
-                self.stepper.registers.ax = self.call_from_script(function, &arguments)?;
-                self.drop_frame();
+                self.step_into_module(function, false)?;
             }
+            I::CallValue(name) => self.step_into_value(Lookup::Value(
+                Some(name).filter(|&name| *program.constant(name) != Constant::Null),
+            ))?,
+            I::CallMethod(name) => self.step_into_value(Lookup::Method(name, None))?,
+            I::CallMethodOf(name, class) => self.step_into_value(Lookup::Method(name, Some(class)))?,
+            I::PushName(name) => {
+                let name = self.constant(name)?;
+                self.stepper.push(name);
+            }
+            I::PopPath => stepper.pop_path(),
+            I::Unpack(index) => stepper.push(path::unpack(ax, index)?),
+            I::Renew(name) => {
+                // A variable that has no box yet is shared with nothing.
+                if let Entry { held, is_boxed: true } = self.held(name) {
+                    let renewed = variable::boxed(self, variable::unboxed(held))?;
+                    self.hold(name, renewed);
+                }
+            }
+            I::Try(handler) => self.push_handler(handler),
+            I::EndTry => _ = self.stepper.handlers.pop(),
+            I::Throw => return Err(self.throw(ax)),
             I::FunctionEntry(parameters) => {
                 let missing = (stepper.registers.arg + parameters as usize).saturating_sub(height - 1);
                 let unset = Entry { held: Value::VACANT, is_boxed: false };
@@ -137,6 +179,20 @@ impl Vm {
         Ok(())
     }
 
+    fn construct_from_stack(&mut self, what: Construct, count: usize) -> Result<Value> {
+        let stack = &mut self.stepper.stack;
+        let parts: Vec<Value> = stack.drain(stack.len() - count..).map(|entry| entry.held).collect();
+        self.construct(what, &parts)
+    }
+
+    fn capture(&mut self, Capture { variable, is_shared }: Capture) -> Result<Value> {
+        match self.held(variable) {
+            _ if is_shared => self.address(variable),
+            Entry { held, is_boxed: true } => Ok(variable::unboxed(held)),
+            Entry { held, is_boxed: false } => Ok(held),
+        }
+    }
+
     fn iteration(&self) -> [Value; 3] {
         [3, 2, 1].map(|back| self.stepper.stack[self.stepper.stack.len() - back].held)
     }
@@ -152,24 +208,5 @@ impl Vm {
     fn switch(&mut self, program: &Verified, at: Address, subject: &Constant, otherwise: Address) {
         let found = program.cases(at).find(|&(value, _)| value == subject);
         self.stepper.registers.next = found.map_or(otherwise, |(_, target)| target);
-    }
-
-    fn end_call(&mut self, result: Value) {
-        let stepper = &mut self.stepper;
-        let call = stepper.calls.pop().expect("the verifier lets only a function return");
-        (stepper.registers.ax, stepper.registers.array_item) = (result, call.array_item);
-        stepper.outer_arguments.truncate(call.open_calls);
-        self.frames.depth_left += 1;
-        self.drop_frame();
-    }
-
-    fn drop_frame(&mut self) {
-        let stepper = &mut self.stepper;
-        stepper.registers.next = stepper.stack[stepper.registers.loc - 1].held.bits as Address;
-        stepper.stack.truncate(stepper.registers.arg);
-        stepper.registers.loc = stepper.pop().bits as usize;
-        stepper.registers.arg = stepper.pop().bits as usize;
-        stepper.registers.arg_tmp = stepper.outer_arguments.pop().expect("the call has been opened");
-        stepper.registers.bx = Value::ZERO;
     }
 }

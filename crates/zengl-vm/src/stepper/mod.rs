@@ -3,17 +3,20 @@
 //! It is slow and plain on purpose. The trace and the debugger watch it, and tests hold the interpreter
 //! and native code to its results.
 
+mod calls;
 mod elements;
+mod handlers;
 mod inspect;
 mod instructions;
 
+use handlers::Handler;
 pub use inspect::Observer;
 use inspect::Registers;
 use zengl_bytecode::{Address, FunctionId, Variable};
 
 use crate::code::VarKind;
 use crate::semantics::variable;
-use crate::{Fault, Result, Value, Vm};
+use crate::{Fault, Function, Result, Value, Vm};
 
 /// The return address of a call that the host or a module function has made.
 const TO_HOST: Address = Address::MAX;
@@ -28,6 +31,7 @@ pub(crate) struct Stepper {
     calls: Vec<Call>,
     /// What ARGTMP held before each call that is being prepared or is running.
     outer_arguments: Vec<usize>,
+    handlers: Vec<Handler>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,11 +51,19 @@ struct Call {
     /// What a return from the middle of an element access or another call must restore.
     array_item: usize,
     open_calls: usize,
+    closure: Option<Function>,
+    /// Whether the function was pushed before the call, and goes with the frame.
+    pops_callee: bool,
 }
 
 impl Stepper {
     pub fn values(&self) -> impl Iterator<Item = Value> {
-        self.stack.iter().map(|entry| entry.held).chain([self.registers.ax, self.registers.bx])
+        let closures = self.calls.iter().filter_map(|call| call.closure.map(Value::from));
+        self.stack
+            .iter()
+            .map(|entry| entry.held)
+            .chain(closures)
+            .chain([self.registers.ax, self.registers.bx])
     }
 
     #[inline]
@@ -61,6 +73,7 @@ impl Stepper {
             self.stack.clear();
             self.calls.clear();
             self.outer_arguments.clear();
+            self.handlers.clear();
         }
     }
 
@@ -76,11 +89,17 @@ impl Stepper {
         self.stack.pop().expect("the verifier has checked the stack").held
     }
 
-    fn position(&self, variable: Variable) -> Result<usize, u32> {
+    fn pop_path(&mut self) {
+        self.stack.truncate(self.registers.array_item);
+        self.registers.array_item = self.pop().bits as usize;
+    }
+
+    /// Where a parameter or a local is on the stack.
+    fn position(&self, variable: Variable) -> Option<usize> {
         match variable {
-            Variable::Argument(n) => Ok(self.registers.arg + n as usize),
-            Variable::Local(n) => Ok(self.registers.loc + n as usize),
-            Variable::Global(n) => Err(n),
+            Variable::Argument(n) => Some(self.registers.arg + n as usize),
+            Variable::Local(n) => Some(self.registers.loc + n as usize),
+            Variable::Global(_) | Variable::Capture(_) => None,
         }
     }
 }
@@ -92,7 +111,12 @@ impl Vm {
     }
 
     /// Runs a function, or the top level, to its end.
-    pub(crate) fn step_through(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value> {
+    pub(crate) fn step_through(
+        &mut self,
+        function: FunctionId,
+        closure: Option<Function>,
+        arguments: &[Value],
+    ) -> Result<Value> {
         let stepper = &mut self.stepper;
         let (outer, depth_left) = (stepper.registers, self.frames.depth_left);
         let (height, calls, open_calls) =
@@ -100,7 +124,7 @@ impl Vm {
         // The outer AX and BX wait on the stack, where the collector sees them.
         [outer.ax, outer.bx].into_iter().for_each(|value| stepper.push(value));
         let result = Fault::catch_panic(|| {
-            self.call_from_outside(function, arguments).and_then(|()| self.step_until_return())
+            self.call_from_outside(function, closure, arguments).and_then(|()| self.step_until_return(calls))
         });
         let result = result.map_err(|mut fault| {
             for call in self.stepper.calls[calls..].iter().rev() {
@@ -115,11 +139,17 @@ impl Vm {
         (stepper.registers, self.frames.depth_left) = (outer, depth_left);
         stepper.stack.truncate(height);
         stepper.calls.truncate(calls);
+        stepper.drop_handlers();
         stepper.outer_arguments.truncate(open_calls);
         result
     }
 
-    fn call_from_outside(&mut self, function: FunctionId, arguments: &[Value]) -> Result<()> {
+    fn call_from_outside(
+        &mut self,
+        function: FunctionId,
+        closure: Option<Function>,
+        arguments: &[Value],
+    ) -> Result<()> {
         let stepper = &mut self.stepper;
         if function == FunctionId::TOP_LEVEL {
             stepper.stack.clear();
@@ -134,10 +164,15 @@ impl Vm {
             stepper.push_position(TO_HOST as usize);
             stepper.registers.loc = stepper.stack.len();
         }
-        self.begin_call(function)
+        self.begin_call(function, closure, false)
     }
 
-    fn begin_call(&mut self, function: FunctionId) -> Result<()> {
+    fn begin_call(
+        &mut self,
+        function: FunctionId,
+        closure: Option<Function>,
+        pops_callee: bool,
+    ) -> Result<()> {
         if function != FunctionId::TOP_LEVEL {
             self.frames.depth_left =
                 self.frames.depth_left.checked_sub(1).ok_or_else(|| self.depth_fault())?;
@@ -150,13 +185,23 @@ impl Vm {
         }
         let Registers { arg, loc, array_item, .. } = stepper.registers;
         let open_calls = stepper.outer_arguments.len();
-        stepper.calls.push(Call { function, address: declared.entry, arg, loc, array_item, open_calls });
+        stepper.calls.push(Call {
+            function,
+            address: declared.entry,
+            arg,
+            loc,
+            array_item,
+            open_calls,
+            closure,
+            pops_callee,
+        });
         (stepper.registers.ax, stepper.registers.bx, stepper.registers.next) =
             (Value::ZERO, Value::ZERO, declared.entry);
         Ok(())
     }
 
-    fn step_until_return(&mut self) -> Result<Value> {
+    /// The first `outer_calls` are not its own.
+    fn step_until_return(&mut self, outer_calls: usize) -> Result<Value> {
         let program = self.program().clone();
         while self.stepper.registers.next != TO_HOST {
             let at = self.stepper.registers.next;
@@ -165,25 +210,39 @@ impl Vm {
             self.collect_if_due()?;
             self.observe()?;
             self.stepper.registers.next = at + 1;
-            self.step(&program, at)?;
+            let mut outcome = self.step(&program, at);
+            while let Err(fault) = outcome {
+                let fault = self.unwind_stepper(fault, outer_calls)?;
+                outcome = self.catch(fault).map(|error| self.stepper.registers.ax = error);
+            }
         }
         Ok(self.stepper.registers.ax)
     }
 
     fn held(&self, variable: Variable) -> Entry {
-        match self.stepper.position(variable) {
-            Ok(position) => self.stepper.stack[position],
-            Err(global) => Entry {
-                held: self.loaded.global(global),
-                is_boxed: self.loaded.global_kind(global) == VarKind::Boxed,
-            },
+        match variable {
+            Variable::Argument(n) => self.stepper.stack[self.stepper.registers.arg + n as usize],
+            Variable::Local(n) => self.stepper.stack[self.stepper.registers.loc + n as usize],
+            Variable::Global(n) => {
+                Entry { held: self.loaded.global(n), is_boxed: self.loaded.global_kind(n) == VarKind::Boxed }
+            }
+            Variable::Capture(n) => {
+                let call = self.stepper.calls.last().expect("a call is running");
+                let captures = call.closure.expect("a function with captures has its closure").captures();
+                Entry {
+                    held: captures.raw(n as usize),
+                    is_boxed: self.loaded.kinds.get(call.function, variable) == VarKind::Boxed,
+                }
+            }
         }
     }
 
+    /// A capture is written only through its box.
     fn hold(&mut self, variable: Variable, held: Value) {
-        match self.stepper.position(variable) {
-            Ok(position) => self.stepper.stack[position].held = held,
-            Err(global) => self.loaded.put_global(global, held),
+        if let Some(position) = self.stepper.position(variable) {
+            self.stepper.stack[position].held = held;
+        } else if let Variable::Global(global) = variable {
+            self.loaded.put_global(global, held);
         }
     }
 
@@ -196,7 +255,7 @@ impl Vm {
 
     /// `&variable`. A global has its box from the start; any other variable gets one now.
     fn address(&mut self, name: Variable) -> Result<Value> {
-        if let (Ok(position), Entry { held, is_boxed: false }) =
+        if let (Some(position), Entry { held, is_boxed: false }) =
             (self.stepper.position(name), self.held(name))
         {
             self.stepper.stack[position] = Entry { held: variable::boxed(self, held)?, is_boxed: true };

@@ -42,9 +42,13 @@ impl Key {
             View::Pointer(_) | View::Reference(_) => {
                 return Err(fault!("{} cannot be a key", value.describe()));
             }
-            View::Null | View::Bool(_) | View::Int(_) | View::Array(_) | View::Map(_) | View::Object(_) => {
-                Self::by_bits(value)
-            }
+            View::Null
+            | View::Bool(_)
+            | View::Int(_)
+            | View::Array(_)
+            | View::Map(_)
+            | View::Function(_)
+            | View::Object(_) => Self::by_bits(value),
         })
     }
 
@@ -93,6 +97,8 @@ pub(crate) struct Keys {
     pub count: usize,
     /// Whether this is a [shape](super::shapes).
     pub is_shared: bool,
+    /// Classes and prototypes are numbered, so that a cache can be a table.
+    pub number: u32,
     pub sparse: Option<Box<Sparse>>,
     /// No slot below this is set.
     pub first: usize,
@@ -106,6 +112,11 @@ pub(crate) struct Keys {
 }
 
 impl Keys {
+    /// The start of a class or a prototype.
+    pub fn numbered_shape(number: usize) -> Self {
+        Self { is_shared: true, number: number as u32, ..Self::default() }
+    }
+
     #[inline(always)]
     pub fn find(&self, key: Key) -> Option<usize> {
         self.search(key.hash, |known| *known == key)

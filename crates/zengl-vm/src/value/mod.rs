@@ -8,6 +8,8 @@
 pub(crate) mod array;
 
 pub(crate) mod chain;
+pub(crate) mod class;
+pub(crate) mod function;
 pub(crate) mod keys;
 pub(crate) mod object;
 pub(crate) mod pointer;
@@ -21,6 +23,7 @@ use std::fmt;
 use std::ptr::NonNull;
 
 pub use array::{Array, MAX_SLOTS};
+pub use function::Function;
 pub use keys::Key;
 pub use object::Object;
 pub use pointer::Pointer;
@@ -49,6 +52,7 @@ pub enum View {
     /// Also an instance.
     Array(Array),
     Map(Array),
+    Function(Function),
     Pointer(Pointer),
     Reference(Reference),
     Object(Object),
@@ -98,6 +102,7 @@ impl Value {
             Tag::Str => View::Str(Str(self.handle())),
             Tag::Array | Tag::Instance => View::Array(Array(self.handle())),
             Tag::Map => View::Map(Array(self.handle())),
+            Tag::Function => View::Function(Function(self.handle())),
             Tag::Pointer => View::Pointer(Pointer(self.handle())),
             Tag::Reference => View::Reference(Reference(self.handle())),
             Tag::Object => View::Object(Object(self.handle())),
@@ -181,7 +186,7 @@ macro_rules! handles {
         }
     )*};
 }
-handles!(Str as_str, Pointer as_pointer, Reference as_reference, Object as_object);
+handles!(Str as_str, Function as_function, Pointer as_pointer, Reference as_reference, Object as_object);
 
 impl From<Array> for Value {
     #[inline(always)]
@@ -223,6 +228,7 @@ impl fmt::Debug for Value {
             View::Str(text) => write!(f, "{text:?}"),
             View::Array(array) => write!(f, "[array of {}]", array.count()),
             View::Map(map) => write!(f, "[map of {}]", map.count()),
+            View::Function(function) => write!(f, "{function}"),
             View::Pointer(_) => f.write_str("[pointer]"),
             View::Reference(_) => f.write_str("[reference]"),
             View::Object(_) => f.write_str("[object]"),

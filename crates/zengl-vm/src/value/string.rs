@@ -159,11 +159,12 @@ pub(crate) fn pack(bytes: &[u8]) -> u128 {
 impl PartialEq for Str {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        self.len() == other.len()
-            && match self.packed() {
-                Some(packed) => Some(packed) == other.packed(),
-                None => self.0 == other.0 || self.bytes() == other.bytes(),
-            }
+        self.0 == other.0
+            || (self.len() == other.len()
+                && match self.packed() {
+                    Some(packed) => Some(packed) == other.packed(),
+                    None => self.bytes() == other.bytes(),
+                })
     }
 }
 

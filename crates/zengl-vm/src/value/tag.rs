@@ -73,6 +73,8 @@ tags! {
     Instance, INSTANCE: Identity, "array", "an instance";
     /// A map.
     Map, MAP: Identity, "map", "a map";
+    /// A function, with its captures.
+    Function, FUNCTION: Identity, "function", "a function";
     /// Something of the host's.
     Object, OBJECT: Identity, "object", "a host object";
     /// A pointer into raw memory.
@@ -110,6 +112,8 @@ impl TagSet {
     pub const HANDLES: Self = Self(Self::VALUES.0 & !Self::NUMBER.0);
     /// What has elements in slots.
     pub const TABLES: Self = Self::ARRAY.or(Self::INSTANCE).or(Self::MAP);
+    /// What starts with an array's header, and so has a shape.
+    pub const SHAPED: Self = Self::TABLES.or(Self::FUNCTION);
     /// What a path can store in.
     pub const CONTAINERS: Self = Self::TABLES.or(Self::POINTER);
 

@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use super::small::iteration_state;
 use super::{FastPath, Flow, R, Source, branch, fast_paths, give, put};
 use crate::code::{Op, Operand, Selector};
+use crate::interpreter::dynamic_call::Progress;
 use crate::interpreter::threaded::{Cursor, Instr};
 use crate::semantics::{self, Operation, iteration, member, path};
 use crate::value::reference::Place;
@@ -147,6 +148,12 @@ large_fast_paths! {
         }
         give(at, array)
     }
+    /// The fields are as above, and the constant is the shape that the map has had.
+    NewRecord |at, vm| { give(at, vm.new_map_with_shape(constant(at), parts(at))?) }
+    /// The constant is the layout.
+    NewInstance |at, vm| { give(at, vm.new_instance(constant(at), parts(at)).ok()?) }
+    /// The constant is the prototype.
+    NewClosure |at, vm| { give(at, vm.new_function(constant(at), parts(at)).ok()?) }
     /// The fields are as above, and the constant is the function.
     CallModule |at, vm| {
         let [_, first, count] = at.instr().fields;
@@ -154,6 +161,30 @@ large_fast_paths! {
         once(at, vm, |vm| vm.call_from_frame(at, function, first, count).map(|result| give(at, result)))
     }
     Print |at, vm| { once(at, vm, |vm| vm.print(&[R::<1>::get(at)]).map(|()| Some(Flow::Next))) }
+}
+
+fast_paths! {
+    CallAny |at, vm| {
+        #[inline(never)]
+        fn run(at: Cursor, vm: &mut Vm) -> Cursor {
+            vm.publish_position(at, 1);
+            match vm.call_dynamic(at, at.place(vm).0, op_at(at, vm)) {
+                Ok(Progress::Entered(start)) => start,
+                Ok(Progress::Returned(value)) => {
+                    give(at, value);
+                    vm.safepoint(at.next())
+                }
+                Err(fault) => vm.fail(at, fault),
+            }
+        }
+        Some(Some(run(at, vm)).filter(|next| !next.instr.is_null()).map_or(Flow::Stop, Flow::Jump))
+    }
+}
+
+/// The registers that the last two fields give the first and the count of.
+#[inline(always)]
+fn parts<'a>(at: Cursor) -> &'a [Value] {
+    at.arguments(at.instr().fields[1], at.instr().fields[2])
 }
 
 /// Runs something that must not run twice.

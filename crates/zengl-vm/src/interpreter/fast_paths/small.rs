@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 use zengl_bytecode::{BinaryOperator, Scalar, ScalarType};
 
 use super::{FastPath, Flow, Int, R, Source, branch, fast_paths, give, put};
-use crate::code::Code;
-use crate::interpreter::threaded::{Cursor, Instr, load};
+use crate::code::{CallSite, Callable, Code};
+use crate::interpreter::threaded::{Cursor, Instr, load, offset};
 use crate::semantics::{self, Operation, iteration};
 
 use crate::{Array, Tag, TagSet, Value, Vm};
@@ -125,12 +125,7 @@ fast_paths! {
         let Instr { fields: [_, first, count], constant, .. } = *at.instr();
         // SAFETY: lowered code lasts as long as its callers.
         let callee = unsafe { &*(constant as *const Code) };
-        let frame = if FROM_TOP_LEVEL { vm.frames.first_frame() } else { at.frame.wrapping_byte_add(first as usize) };
-        if frame.wrapping_add(callee.registers as usize) >= vm.frames.stack.end {
-            return None;
-        }
-        vm.frames.depth_left = vm.frames.depth_left.checked_sub(1)?;
-        let start = at.enter(callee, frame);
+        let start = open_frame::<FROM_TOP_LEVEL>(at, vm, callee, first)?;
         if FROM_TOP_LEVEL {
             (0..count).for_each(|argument| start.set(argument, at.get_at(first + argument * size_of::<Value>() as u32)));
         }
@@ -146,7 +141,51 @@ fast_paths! {
         callee.missing.iter().filter(|&&(parameter, _)| parameter >= given).for_each(|&(parameter, value)| start.set(parameter, value));
         Some(flow)
     }
+    /// The constant is the call site; the fields are the result, the subject and the first argument.
+    CallCached<; FROM_TOP_LEVEL: bool> |at, vm| {
+        // SAFETY: it is a part of the running code.
+        let (site, first) = (unsafe { &*(at.instr().constant as *const CallSite) }, at.instr().fields[2]);
+        let (target, closure) = site.find(R::<1>::get(at))?;
+        let Callable::Script(function) = target.callable else { return None };
+        let (callee, skipped) = (vm.loaded.lowered(function)?, u32::from(target.field.is_some()));
+        let given = site.count.get() - skipped;
+        let start = open_frame::<FROM_TOP_LEVEL>(at, vm, callee, first)?;
+        if FROM_TOP_LEVEL || skipped > 0 {
+            (0..given.min(callee.arity())).for_each(|to| start.set(to, at.get_at(first + offset(to + skipped))));
+        }
+        (given..callee.arity()).for_each(|parameter| start.set(parameter, callee.missing_argument(parameter)));
+        if !callee.captures.is_empty() {
+            start.set(callee.arity(), closure);
+        }
+        Some(Flow::Jump(start))
+    }
+    /// The fields are the first variable and the closure.
+    Captures |at, _| {
+        at.spread_captures(at.instr().fields[0], R::<1>::get(at));
+        Some(Flow::Next)
+    }
+    Unpack |at, _| {
+        let held = array_in(R::<1>::get(at))?.raw(at.instr().fields[2] as usize);
+        TagSet::PLAIN.has(held.tag).then(|| give(at, held))?
+    }
     Return<A> |at, vm| { Some(Flow::Return(at.leave(vm, A::get(at)))) }
+}
+
+/// The start of a callee whose arguments are at the byte offset `first`.
+#[inline(always)]
+fn open_frame<const FROM_TOP_LEVEL: bool>(
+    at: Cursor,
+    vm: &mut Vm,
+    callee: &Code,
+    first: u32,
+) -> Option<Cursor> {
+    let frame =
+        if FROM_TOP_LEVEL { vm.frames.first_frame() } else { at.frame.wrapping_byte_add(first as usize) };
+    if frame.wrapping_add(callee.registers as usize) >= vm.frames.stack.end {
+        return None;
+    }
+    vm.frames.depth_left = vm.frames.depth_left.checked_sub(1)?;
+    Some(at.enter(callee, frame))
 }
 
 pub(in crate::interpreter) const COMMON_SCALARS: [Scalar; 4] = [

@@ -172,6 +172,14 @@ forms! {
         CallFromTopLevel = Call<true>;
         ReturnConst = Return<K<1>>;
         NewArray = NewArray;
+        NewRecord = NewRecord;
+        NewInstance = NewInstance;
+        NewClosure = NewClosure;
+        Captures = Captures;
+        Unpack = Unpack;
+        CallCached = CallCached<false>;
+        CallCachedFromTopLevel = CallCached<true>;
+        CallAny = CallAny;
         CallModule = CallModule;
         Print = Print;
     }

@@ -15,7 +15,10 @@ use super::general::{general, unprofiled};
 use super::threaded::{Instr, offset};
 use super::tiering::enter_native;
 use crate::code::Operand::{Const, Reg};
-use crate::code::{Code, Events, Location, Op, OpIndex, Operand, TagSet, VarKind};
+use crate::code::{
+    CallTarget, Callable, Code, Construct, Events, Location, Op, OpIndex, Operand, TagSet, VarKind,
+};
+use crate::semantics::path::DEFAULT_CAPACITY;
 use crate::{Intrinsic, Tag, Vm};
 
 /// A form, with the fields and constant that it reads.
@@ -205,6 +208,43 @@ fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
             ),
             function => (Form::CallModule, [offset(to), first, count], std::ptr::from_ref(function) as u64),
         },
+        Op::CallDynamic { to, subject, first, count, site, .. } => {
+            let (site, is_top_level) = (&code.call_sites[site as usize], code.id == FunctionId::TOP_LEVEL);
+            let is_quick = |target: &CallTarget| match target.callable {
+                Callable::Script(function) => {
+                    vm.loaded.lowered(function).is_some_and(|callee| callee.liveness.is_exact())
+                }
+                Callable::Module(_) => false,
+            };
+            let is_cached = !site.is_megamorphic()
+                && site.targets().all(is_quick)
+                && profile.operands[0].within(TagSet::SHAPED)
+                && (is_top_level || code.liveness.is_exact());
+            let form = match (is_cached, is_top_level) {
+                (false, _) => Form::CallAny,
+                (true, false) => Form::CallCached,
+                (true, true) => Form::CallCachedFromTopLevel,
+            };
+            site.count.set(count);
+            (form, [to, subject, first].map(offset), std::ptr::from_ref(site) as u64)
+        }
+        Op::Captures { closure, first, .. } => (Form::Captures, [offset(first), offset(closure), 0], 0),
+        Op::Unpack { to, from: Reg(from), index } => (Form::Unpack, [offset(to), offset(from), index], 0),
+        Op::Construct { to, what, first, count } => {
+            let (form, constant) = match what {
+                Construct::List => {
+                    (Form::NewArray, if count == 0 { DEFAULT_CAPACITY.into() } else { count as usize })
+                }
+                Construct::Map { .. } => (Form::NewRecord, Some(profile.shape).filter(|&shape| shape != 0)?),
+                Construct::Instance(class, fields) => {
+                    (Form::NewInstance, std::ptr::from_ref(vm.instance_layout(class, fields).ok()?) as usize)
+                }
+                Construct::Closure(function) => {
+                    (Form::NewClosure, std::ptr::from_ref(vm.prototype(function)) as usize)
+                }
+            };
+            (form, [offset(to), first, count], constant as u64)
+        }
         Op::Return { value } => (
             if let Reg(_) = value { Form::Return } else { Form::ReturnConst },
             [0, field(value), 0],

@@ -82,7 +82,7 @@ impl Vm {
     ) -> Result<Array> {
         let array = self.new_table(kind, values.len())?;
         for value in values {
-            array.append(value.read()?);
+            array.append(value.copied_by_halves().read()?);
         }
         array.header().keys = shape;
         Ok(array)

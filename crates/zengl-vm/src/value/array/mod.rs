@@ -233,7 +233,10 @@ impl Array {
 
     #[cold]
     fn sealed_fault(self) -> crate::Fault {
-        fault!("an instance has the fields of its class, and nothing can be added to it or removed from it")
+        let class = self.class_name().unwrap_or_default();
+        fault!(
+            "an instance has the fields of its class, `{class}`, and nothing can be added to it or removed from it"
+        )
     }
 
     /// Replaces what a slot of the row holds, even a reference.
