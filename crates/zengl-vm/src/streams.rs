@@ -24,6 +24,7 @@ pub(crate) struct Streams {
     /// The output is flushed when more than this is waiting. It is 0 until the first write decides it.
     flush_above: usize,
     is_immediate: bool,
+    has_failed: bool,
     unread: Option<Box<ReadBuffer>>,
 }
 
@@ -133,7 +134,13 @@ impl Vm {
             Some(output) => output.write_all(bytes).and_then(|()| output.flush()),
             None => self.interrupter.write_standard(io::stdout().lock(), bytes, self.limits.timeout),
         }
+        .inspect_err(|error| self.streams.has_failed |= error.kind() != io::ErrorKind::TimedOut)
         .map_err(|error| self.write_fault(error, Fault::output))
+    }
+
+    /// Whether the output has refused a write, as a full disk does.
+    pub fn has_output_failed(&self) -> bool {
+        self.streams.has_failed
     }
 
     /// The fault for a failed write: the stop or the time limit that cut it short, or else what `describe` gives.

@@ -44,7 +44,7 @@ A `def` may take these values: `___BUILTIN_TRUE___` (1), `___BUILTIN_FALSE___` (
 
 /// The first `n` bytes; all when `n` is negative or too large.
 fn first_bytes(bytes: &[u8], n: i64) -> &[u8] {
-    bytes.get(..n as usize).unwrap_or(bytes)
+    usize::try_from(n).ok().and_then(|n| bytes.get(..n)).unwrap_or(bytes)
 }
 
 /// The plain value; `None` for a reference to something unset.

@@ -18,7 +18,7 @@ pub(crate) mod variable;
 
 pub(crate) use convert::{as_number, truncate};
 pub use convert::{is_true, to_float, to_int, to_number, write_text};
-pub(crate) use operation::symbol;
+pub use operation::symbol;
 pub use operation::{Arithmetic, Comparison, Integer, Operation};
 pub use operators::{binary, bit_not, compare, equals, fold, step};
 pub(crate) use operators::{case_number, holds, on_floats, on_integers};

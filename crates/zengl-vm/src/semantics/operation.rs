@@ -59,7 +59,7 @@ macro_rules! operators {
         }
 
         /// As a script writes it.
-        pub(crate) fn symbol(operator: BinaryOperator) -> &'static str {
+        pub fn symbol(operator: BinaryOperator) -> &'static str {
             match operator { $(BinaryOperator::$operator => $symbol,)* }
         }
     };

@@ -106,6 +106,11 @@ impl Vm {
         self.stepper.calls.iter().rev().map(|call| (call.function, call.address))
     }
 
+    /// What ARG and LOC are in each of those calls.
+    pub fn frame_positions(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.stepper.calls.iter().rev().map(|call| (call.arg, call.loc))
+    }
+
     /// What a variable of the call that is `frame` calls out from the innermost holds, if it is set.
     pub fn variable(&self, frame: usize, variable: Variable) -> Result<Option<Root>> {
         let call =
