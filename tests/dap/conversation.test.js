@@ -1,5 +1,6 @@
 // Whole conversations with `zengl dap`. ZENGL names the program to test.
 const assert = require('node:assert/strict');
+const { once } = require('node:events');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
@@ -81,4 +82,47 @@ test('a running script can be paused and abandoned', async (t) => {
 test('a compile error fails the launch', async (t) => {
   const { client, program } = await start(t, 'print 1\n');
   await assert.rejects(client.launch({ program }), /expected `;`/);
+});
+
+/** Launches `script`, and waits for the event. */
+async function launched(t, script, event, options = {}) {
+  const { client, program } = await start(t, script);
+  const [{ body }] = await Promise.all([client.waitForEvent(event), client.configurationSequence(), client.launch({ program, ...options })]);
+  return { client, program, body };
+}
+
+test('noDebug never stops, and a character printed byte by byte arrives whole', async (t) => {
+  const script = "use builtin; s = '名'; for(i = 0; i < 3; i++) printf(s[i]); endfor print 1 / 0;";
+  const { client, body } = await launched(t, script, 'terminated', { noDebug: true, stopOnEntry: true });
+  assert.equal(body, undefined);
+  assert.match(client.printed, /^名error: /);
+});
+
+test('a sleeping script can be paused and abandoned', async (t) => {
+  const { client } = await launched(t, "use builtin;\nprint 'tired'; bltSleep(3600);\nprint 'rested';\n", 'output');
+  await Promise.all([client.waitForEvent('stopped'), client.pauseRequest(thread)]);
+  await client.continueRequest(thread);
+  await client.threadsRequest();
+  assert.equal(client.printed, 'tired\n');
+});
+
+test('no count means all, a filter is obeyed, and no frame means the globals', async (t) => {
+  const script = 'fun down(n) return n ? down(n - 1) : 1 / 0; endfun\nfor(n = 0; n < 1500; n++) row[] = n; endfor\ndown(1200);';
+  const { client } = await launched(t, script, 'stopped');
+  assert.equal((await client.stackTraceRequest(thread)).body.stackFrames.length, 1202);
+  assert.equal((await client.evaluateRequest({ expression: 'n' })).body.result, '1500');
+  const { variablesReference } = (await client.evaluateRequest({ expression: 'row' })).body;
+  const count = async (options) => (await client.variablesRequest({ variablesReference, ...options })).body.variables.length;
+  assert.deepEqual([await count({}), await count({ filter: 'named' }), await count({ filter: 'indexed', start: 1490 })], [1500, 0, 10]);
+});
+
+test('SIGTERM flushes the files of a script that is stopped', async (t) => {
+  const script = "use stdio;\nfile = fopen('log.txt', 'w');\nfprintf(file, 'kept');\nprint 1 / 0;";
+  const cwd = fs.mkdtempSync(path.join(os.tmpdir(), 'zengl-dap-'));
+  const { client } = await launched(t, script, 'stopped', { cwd });
+  const ended = once(client._adapterProcess, 'exit');
+  client._adapterProcess.kill('SIGTERM');
+  assert.deepEqual(await ended, [143, null]);
+  assert.equal(fs.readFileSync(path.join(cwd, 'log.txt'), 'utf8'), 'kept');
+  client.stop = () => fs.rmSync(cwd, { recursive: true });
 });

@@ -2,7 +2,7 @@
 
 use zengl_bytecode::Address;
 
-use crate::script::Line;
+use crate::lines::Line;
 
 pub struct Breakpoint {
     pub line: Line,

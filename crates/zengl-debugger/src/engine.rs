@@ -1,15 +1,12 @@
 //! Decides, before each instruction, whether the program stops.
-//!
-//! A call *reaches* a line when it comes from another line, or starts to repeat part of this one. Steps and
-//! breakpoints act only then, so the return from an inner call does not hit a breakpoint a second time.
 
-use zengl_bytecode::{Address, Instruction, Register};
+use zengl_bytecode::{Address, Register};
 use zengl_vm::module::{Caller, Root};
 use zengl_vm::{Fault, FaultKind, Observer, Result};
 
 use crate::breakpoints::Breakpoints;
 use crate::evaluate::Evaluator;
-use crate::script::Line;
+use crate::lines::{Arrival, Line, Visits};
 use crate::{Script, show};
 
 /// How the user is talked to.
@@ -17,7 +14,7 @@ pub trait FrontEnd {
     /// Serves the user until they let the program go on. An error ends the program.
     fn stopped(&mut self, session: &mut Session, vm: &mut Caller, reason: Reason) -> Result<Resume>;
 
-    /// Called regularly while the program runs. True if the user wants it to pause.
+    /// Called before each instruction, and may wait. True if the user wants it to pause.
     fn wants_pause(&mut self, _session: &mut Session, _vm: &mut Caller) -> Result<bool> {
         Ok(false)
     }
@@ -59,7 +56,8 @@ impl Session {
         Self { script, breakpoints: Breakpoints::default(), evaluator: Evaluator::default() }
     }
 
-    pub fn evaluate(&mut self, vm: &mut Caller, frame: usize, expression: &str) -> Result<Root> {
+    /// Without a frame, only the globals are in scope.
+    pub fn evaluate(&mut self, vm: &mut Caller, frame: Option<usize>, expression: &str) -> Result<Root> {
         self.evaluator.evaluate(vm, &self.script, frame, expression)
     }
 
@@ -72,7 +70,7 @@ impl Session {
                 continue;
             }
             let mut evaluate =
-                |vm: &mut Caller, expression: &str| evaluator.evaluate(vm, script, 0, expression);
+                |vm: &mut Caller, expression: &str| evaluator.evaluate(vm, script, Some(0), expression);
             let holds = |condition: &String| {
                 let value = evaluate(vm, condition)?;
                 vm.inspect(|cx| value.get(cx)?.is_true())
@@ -123,47 +121,33 @@ fn interpolate(
     out
 }
 
-/// The instructions of a line that a call has run since it came there.
-#[derive(Clone, Copy)]
-struct Visit {
-    line: Line,
-    first: Address,
-    last: Address,
-}
-
 pub struct Engine<F> {
     session: Session,
     front_end: F,
     resume: Resume,
-    /// For each active call, outermost first: the line that it is on.
-    passed: Vec<Option<Visit>>,
+    visits: Visits,
     /// An error is seen again at each module function that it passes through.
     has_shown_error: bool,
 }
 
 impl<F: FrontEnd> Engine<F> {
     pub fn new(session: Session, front_end: F, resume: Resume) -> Self {
-        Self { session, front_end, resume, passed: Vec::new(), has_shown_error: false }
+        Self { session, front_end, resume, visits: Visits::default(), has_shown_error: false }
+    }
+
+    fn pause(&mut self, vm: &mut Caller) -> Result<Option<Reason<'static>>> {
+        Ok(self.front_end.wants_pause(&mut self.session, vm)?.then_some(Reason::Pause))
     }
 
     fn reason_to_stop(&mut self, vm: &mut Caller) -> Result<Option<Reason<'static>>> {
         let (address, depth) = (vm.next_instruction(), vm.calls().len());
-        self.passed.resize(depth, None);
-        if let Instruction::FunctionEntry(_) = self.session.script.code.program().code[address as usize] {
-            self.passed[depth - 1] = None;
-        }
-        let mut reaches_line = false;
-        if let Some(line) = self.session.script.stop_at(address) {
-            let before = self.passed[depth - 1];
-            let on_same_line = before.filter(|before| before.line == line);
-            reaches_line = on_same_line.is_none_or(|before| (before.first..=before.last).contains(&address));
-            let first = on_same_line.map_or(address, |before| before.first.min(address));
-            self.passed[depth - 1] = Some(Visit { line, first, last: address });
-            if reaches_line
-                && let Some(number) = self.session.hit(vm, line, before.is_none().then_some(address))?
-            {
-                return Ok(Some(Reason::Breakpoint(number)));
-            }
+        let script = &self.session.script;
+        let arrival = self.visits.pass(&script.code, &script.stops, address, depth);
+        let reaches_line = arrival.is_some();
+        if let Some(Arrival { line, starts_call }) = arrival
+            && let Some(number) = self.session.hit(vm, line, starts_call.then_some(address))?
+        {
+            return Ok(Some(Reason::Breakpoint(number)));
         }
         Ok(match self.resume {
             Resume::Start if reaches_line => Some(Reason::Entry),
@@ -171,7 +155,7 @@ impl<F: FrontEnd> Engine<F> {
             Resume::StepInto if reaches_line => Some(Reason::Step),
             Resume::StepOver(deepest) if reaches_line && depth <= deepest => Some(Reason::Step),
             Resume::Finish(active) if depth < active => Some(Reason::Returned(vm.register(Register::Ax))),
-            _ => self.front_end.wants_pause(&mut self.session, vm)?.then_some(Reason::Pause),
+            _ => None,
         })
     }
 }
@@ -179,8 +163,11 @@ impl<F: FrontEnd> Engine<F> {
 impl<F: FrontEnd> Observer for Engine<F> {
     fn before_instruction(&mut self, vm: &mut Caller) -> Result<()> {
         self.has_shown_error = false;
-        if let Some(reason) = self.reason_to_stop(vm)? {
+        let pause = self.pause(vm)?;
+        let mut stop = self.reason_to_stop(vm)?.or(pause);
+        while let Some(reason) = stop {
             self.resume = self.front_end.stopped(&mut self.session, vm, reason)?;
+            stop = self.pause(vm)?;
         }
         Ok(())
     }

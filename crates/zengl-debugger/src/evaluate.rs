@@ -25,14 +25,15 @@ const FUNCTION: &str = "__debugger";
 pub struct Evaluator(HashMap<(FunctionId, String), Arc<Verified>>);
 
 impl Evaluator {
-    /// `frame` counts from the innermost call.
+    /// `frame` counts from the innermost call. Without one, it is the top level.
     pub fn evaluate(
         &mut self,
         vm: &mut Caller,
         script: &Script,
-        frame: usize,
+        frame: Option<usize>,
         expression: &str,
     ) -> Result<Root> {
+        let frame = frame.unwrap_or(vm.calls().len().saturating_sub(1));
         let (function, _) = vm.calls().nth(frame).ok_or_else(|| fault!("there is no frame {frame}"))?;
         let locals = if function == FunctionId::TOP_LEVEL { Vec::new() } else { script.variables(function) };
         let key = (function, expression.to_owned());

@@ -7,12 +7,15 @@ mod breakpoints;
 pub mod dap;
 mod engine;
 mod evaluate;
+pub mod lines;
+#[cfg(not(target_family = "wasm"))]
 mod profile;
 mod script;
-mod show;
+pub mod show;
 pub mod terminal;
 mod trace;
 
+#[cfg(not(target_family = "wasm"))]
 pub use profile::{Profile, Profiler};
-pub use script::Script;
+pub use script::{Script, variables};
 pub use trace::Trace;

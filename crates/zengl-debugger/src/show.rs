@@ -5,7 +5,8 @@ use zengl_bytecode::{Address, Program, Register};
 use zengl_vm::Vm;
 use zengl_vm::module::{Array, Root, Value, View};
 
-const UNSET: &str = "unset";
+/// Stands for the value of a variable that has none.
+pub const UNSET: &str = "unset";
 const MOST_ELEMENTS: usize = 12;
 
 /// How much of a value is shown.
@@ -17,8 +18,11 @@ pub struct Detail {
     pub bytes: usize,
 }
 
+/// For a column of a table.
 pub const TERSE: Detail = Detail { depth: 0, bytes: 24 };
+/// For a line of a list.
 pub const BRIEF: Detail = Detail { depth: 1, bytes: 60 };
+/// For a value that was asked for.
 pub const FULL: Detail = Detail { depth: 3, bytes: 2000 };
 
 fn describe(value: Value, detail: Detail) -> String {
@@ -43,10 +47,12 @@ fn describe(value: Value, detail: Detail) -> String {
     }
 }
 
+/// A value on one line.
 pub fn value(vm: &Vm, value: &Root, detail: Detail) -> String {
     vm.inspect(|cx| value.get(cx).map_or_else(|fault| fault.to_string(), |value| describe(value, detail)))
 }
 
+/// What a variable holds, if it is set.
 pub fn variable(vm: &Vm, held: Option<Root>, detail: Detail) -> String {
     held.map_or(UNSET.to_owned(), |held| value(vm, &held, detail))
 }

@@ -22,8 +22,11 @@ exports.activate = async (context) => {
     }),
     // Without a launch.json, F5 debugs the open script.
     vscode.debug.registerDebugConfigurationProvider("zengl", {
-      resolveDebugConfiguration: (_folder, given) =>
-        given.type ? given : { type: "zengl", request: "launch", name: "Debug this script", program: "${file}" },
+      resolveDebugConfiguration: (folder, given) => ({
+        cwd: folder?.uri.fsPath ?? "${fileDirname}",
+        ...(given.type ? {} : { type: "zengl", request: "launch", name: "Debug this script", program: "${file}" }),
+        ...given,
+      }),
     }),
   );
   await client.start();

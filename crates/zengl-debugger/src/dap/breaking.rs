@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use super::{Client, items};
 use crate::breakpoints::Breakpoint;
 use crate::engine::Session;
-use crate::script::Line;
+use crate::lines::Line;
 
 impl Client {
     pub(super) fn set_line_breakpoints(&self, session: &mut Session, arguments: &Json) -> Json {
@@ -19,7 +19,7 @@ impl Client {
             .retain(|_, point| point.call_start.is_some() || Some(point.line.file) != file);
         self.add_each(session, arguments, |session, wanted| {
             let number = u32::try_from(wanted["line"].as_u64()?).ok()?.checked_add(1 - self.first_line)?;
-            session.script.line_with_code(Line { file: file?, number }).map(Breakpoint::on_line)
+            session.script.stops.line_with_code(Line { file: file?, number }).map(Breakpoint::on_line)
         })
     }
 

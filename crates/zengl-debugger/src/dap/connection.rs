@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 use std::io::{self, BufRead, Read, Write};
-use std::rc::Rc;
 use std::sync::mpsc::{self, Receiver};
 
 use serde_json::{Value as Json, json};
@@ -32,7 +31,11 @@ impl Connection {
     pub fn respond(&self, request: &Request, outcome: Result<Json, String>) {
         let mut response = match outcome {
             Ok(body) => json!({"success": true, "body": body}),
-            Err(message) => json!({"success": false, "message": message}),
+            Err(message) => {
+                // In `format`, braces would name variables.
+                let error = json!({"id": 1, "format": "{_text}", "variables": {"_text": message}});
+                json!({"success": false, "message": message, "body": {"error": error}})
+            }
         };
         response["command"] = json!(request.command);
         response["request_seq"] = request.sequence.clone();
@@ -49,6 +52,10 @@ impl Connection {
 
     /// If the client has gone, its end of the input says so.
     fn send(&self, kind: &str, mut message: Json) {
+        // The schema lets a body be missing, but not null.
+        if let Some(fields) = message.as_object_mut() {
+            fields.retain(|_, value| !value.is_null());
+        }
         self.sent.set(self.sent.get() + 1);
         (message["type"], message["seq"]) = (json!(kind), json!(self.sent.get()));
         let (text, mut out) = (message.to_string(), io::stdout().lock());
@@ -65,21 +72,4 @@ fn read_request(input: &mut impl BufRead) -> Option<Request> {
     let mut message: Json = serde_json::from_reader(input.take(length)).ok()?;
     let command = message["command"].as_str()?.to_owned();
     Some(Request { command, arguments: message["arguments"].take(), sequence: message["seq"].take() })
-}
-
-/// Turns one of the script's streams into `output` events.
-pub struct Stream {
-    pub connection: Rc<Connection>,
-    pub category: &'static str,
-}
-
-impl Write for Stream {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.connection.output(self.category, &String::from_utf8_lossy(bytes));
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

@@ -10,9 +10,6 @@ use super::connection::Request;
 use crate::engine::Session;
 use crate::show::{self, BRIEF};
 
-/// What a client gets when it does not ask for a page.
-const PAGE: usize = 1000;
-
 pub struct Stop<'a> {
     pub session: &'a mut Session,
     pub vm: Caller<'a>,
@@ -35,7 +32,7 @@ impl<'a> Stop<'a> {
     /// `None` for a request of another kind. A frame's id is its distance from the innermost.
     pub fn answer(&mut self, request: &Request) -> Option<Result<Json>> {
         let number = |key: &str| request.arguments[key].as_u64().unwrap_or(0) as usize;
-        let count = |key: &str| Some(number(key)).filter(|&count| count > 0).unwrap_or(PAGE);
+        let count = |key: &str| Some(number(key)).filter(|&count| count > 0).unwrap_or(usize::MAX);
         Some(match &*request.command {
             "stackTrace" => {
                 let calls = self.vm.calls().enumerate().skip(number("startFrame")).take(count("levels"));
@@ -43,10 +40,14 @@ impl<'a> Stop<'a> {
                 Ok(json!({"stackFrames": frames, "totalFrames": self.vm.calls().len()}))
             }
             "scopes" => self.scopes(number("frameId")),
-            "variables" => self.variables(number("variablesReference"), number("start"), count("count")),
+            "variables" => {
+                let filter = request.arguments["filter"].as_str();
+                self.variables(number("variablesReference"), filter, number("start"), count("count"))
+            }
             "evaluate" => {
                 let expression = request.arguments["expression"].as_str().unwrap_or_default();
-                let value = self.session.evaluate(&mut self.vm, number("frameId"), expression);
+                let frame = request.arguments["frameId"].as_u64().map(|frame| frame as usize);
+                let value = self.session.evaluate(&mut self.vm, frame, expression);
                 value.map(|value| self.describe("result", Some(value)))
             }
             _ => return None,
@@ -77,19 +78,37 @@ impl<'a> Stop<'a> {
         Ok(json!({"scopes": scopes.map(scope).collect::<Json>()}))
     }
 
-    fn variables(&mut self, reference: usize, start: usize, count: usize) -> Result<Json> {
-        let named: Vec<(String, Option<Root>)> = match self.containers.get(reference.wrapping_sub(1)) {
-            None => return Err(fault!("there are no such variables")),
-            Some(Container::Registers) => {
+    /// Elements are the protocol's indexed variables, and all others its named ones.
+    fn variables(
+        &mut self,
+        reference: usize,
+        filter: Option<&str>,
+        start: usize,
+        count: usize,
+    ) -> Result<Json> {
+        let container = self.containers.get(reference.wrapping_sub(1));
+        let container = container.ok_or_else(|| fault!("there are no such variables"))?;
+        let kind = if matches!(container, Container::Elements(_)) { "indexed" } else { "named" };
+        let named: Vec<(String, Option<Root>)> = match container {
+            _ if filter.is_some_and(|filter| filter != kind) => Vec::new(),
+            Container::Registers => {
+                let registers = show::registers(&self.vm, BRIEF).into_iter().skip(start).take(count);
                 let register = |(name, held)| json!({"name": name, "value": held, "variablesReference": 0});
-                return Ok(json!({"variables": show::registers(&self.vm, BRIEF).map(register)}));
+                return Ok(json!({"variables": registers.map(register).collect::<Json>()}));
             }
-            Some(&Container::Variables { frame, of }) => {
+            &Container::Variables { frame, of } => {
                 let variable =
                     |(name, place): (&str, _)| Ok((name.to_owned(), self.vm.variable(frame, place)?));
-                self.session.script.variables(of).into_iter().map(variable).collect::<Result<_>>()?
+                self.session
+                    .script
+                    .variables(of)
+                    .into_iter()
+                    .skip(start)
+                    .take(count)
+                    .map(variable)
+                    .collect::<Result<_>>()?
             }
-            Some(Container::Elements(root)) => self.vm.inspect(|cx| {
+            Container::Elements(root) => self.vm.inspect(|cx| {
                 let array: Array = root.get_as(cx)?;
                 let element = |(index, held)| {
                     Ok((
@@ -117,9 +136,7 @@ impl<'a> Stop<'a> {
         let mut description = json!({key: show::variable(&self.vm, held, BRIEF), "variablesReference": 0});
         if let Some((array, count)) = container {
             description["variablesReference"] = self.remember(Container::Elements(array)).into();
-            if count > PAGE {
-                description["indexedVariables"] = count.into();
-            }
+            description["indexedVariables"] = count.into();
         }
         description
     }

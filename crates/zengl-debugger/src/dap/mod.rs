@@ -6,6 +6,8 @@
 mod breaking;
 mod connection;
 mod looking;
+mod sleep;
+mod stream;
 
 use std::cell::Cell;
 use std::io::Cursor;
@@ -14,8 +16,10 @@ use std::rc::Rc;
 use std::sync::mpsc::{RecvTimeoutError, TryRecvError};
 use std::time::Duration;
 
-use connection::{Connection, Request, Stream};
+use connection::{Connection, Request};
 use serde_json::{Value as Json, json};
+use sleep::DeferredSleep;
+use stream::Stream;
 use zengl_vm::module::Caller;
 use zengl_vm::{Fault, FaultKind, Result, Vm};
 
@@ -23,6 +27,9 @@ use crate::Script;
 use crate::engine::{Engine, FrontEnd, Reason, Resume, Session};
 
 const THREAD: u32 = 1;
+
+/// How long the adapter waits for a request before it looks for a signal.
+const PATIENCE: Duration = Duration::from_millis(50);
 
 /// Compiles the script at a path, and makes a VM for it with these arguments; or says what is wrong.
 pub type Launch<'a> = &'a dyn Fn(&Path, Vec<String>) -> Result<(Script, Box<Vm>), String>;
@@ -35,6 +42,8 @@ pub fn serve(launch: Launch, run: Run) {
     let client = Client {
         connection: Rc::new(Connection::open()),
         has_left: Rc::default(),
+        sleep: Rc::default(),
+        is_debugging: true,
         first_line: 1,
         first_column: 1,
     };
@@ -45,6 +54,9 @@ pub fn serve(launch: Launch, run: Run) {
 struct Client {
     connection: Rc<Connection>,
     has_left: Rc<Cell<bool>>,
+    sleep: Rc<DeferredSleep>,
+    /// False after a launch with `noDebug`: the script then never stops.
+    is_debugging: bool,
     /// What the client calls the first line and the first column.
     first_line: u32,
     first_column: u32,
@@ -62,6 +74,7 @@ impl Client {
                     self.connection.respond(&request, Ok(capabilities()));
                 }
                 ("launch", _) => {
+                    self.is_debugging = arguments["noDebug"] != true;
                     let outcome = self.launch(launch, arguments).map(|ready| launched = Some(ready));
                     self.connection.respond(&request, outcome.map(|()| Json::Null));
                     if launched.is_some() {
@@ -91,10 +104,13 @@ impl Client {
     /// A signal must get through while the script waits for its user.
     fn next_request_at_stop(&self, vm: &Vm) -> Result<Request> {
         loop {
-            match self.connection.requests.recv_timeout(Duration::from_millis(50)) {
+            match self.connection.requests.recv_timeout(PATIENCE) {
                 Ok(request) => return Ok(request),
                 Err(RecvTimeoutError::Timeout) => match vm.poll() {
-                    Err(stop) if stop.kind() == FaultKind::Interrupted => return Err(stop),
+                    Err(stop) if stop.kind() == FaultKind::Interrupted => {
+                        self.has_left.set(true);
+                        return Err(stop);
+                    }
                     _ => {}
                 },
                 Err(RecvTimeoutError::Disconnected) => return Err(Fault::exit(0)),
@@ -110,7 +126,8 @@ impl Client {
         let program = arguments["program"].as_str().ok_or("`program` must be the path of a script")?;
         let words = items(&arguments["args"]).filter_map(|word| Some(word.as_str()?.to_owned()));
         let (script, mut vm) = launch(Path::new(program), words.collect())?;
-        let stream = |category| Box::new(Stream { connection: self.connection.clone(), category });
+        let stream = |category| Box::new(Stream::new(self.connection.clone(), category));
+        zengl_modules::set_clock(&mut vm, self.sleep.clone());
         vm.set_output(stream("stdout"));
         vm.set_errors(stream("stderr"));
         vm.set_immediate_output(true);
@@ -134,6 +151,7 @@ impl Client {
                 1
             }
         };
+        drop(vm);
         self.connection.event("exited", json!({"exitCode": status}));
         self.connection.event("terminated", Json::Null);
     }
@@ -148,6 +166,12 @@ impl Client {
             }
             ("threads", _) => Ok(json!({"threads": [{"id": THREAD, "name": "script"}]})),
             ("setExceptionBreakpoints" | "pause", _) => Ok(Json::Null),
+            ("setBreakpoints" | "setFunctionBreakpoints", _) if !self.is_debugging => {
+                let refused = |_| json!({"verified": false, "message": "the script runs without debugging"});
+                Ok(
+                    json!({"breakpoints": items(&request.arguments["breakpoints"]).map(refused).collect::<Json>()}),
+                )
+            }
             ("setBreakpoints", Some(session)) => Ok(self.set_line_breakpoints(session, &request.arguments)),
             ("setFunctionBreakpoints", Some(session)) => {
                 Ok(self.set_function_breakpoints(session, &request.arguments))
@@ -163,6 +187,9 @@ impl Client {
 
 impl FrontEnd for Client {
     fn stopped(&mut self, session: &mut Session, vm: &mut Caller, reason: Reason) -> Result<Resume> {
+        if !self.is_debugging {
+            return Ok(Resume::Continue);
+        }
         let mut body = match reason {
             Reason::Entry => json!({"reason": "entry"}),
             Reason::Step | Reason::Instruction | Reason::Returned(_) => json!({"reason": "step"}),
@@ -196,13 +223,28 @@ impl FrontEnd for Client {
         }
     }
 
-    fn wants_pause(&mut self, session: &mut Session, _: &mut Caller) -> Result<bool> {
-        match self.connection.requests.try_recv() {
-            Ok(request) => {
-                self.serve_at_any_time(&request, Some(session)).map(|()| request.command == "pause")
+    fn wants_pause(&mut self, session: &mut Session, vm: &mut Caller) -> Result<bool> {
+        loop {
+            let left = self.sleep.left();
+            let requests = &self.connection.requests;
+            // Asking with a time-out would read the clock at every instruction.
+            let request = match left.is_zero() {
+                true => requests.try_recv().map_err(|error| error == TryRecvError::Disconnected),
+                false => requests
+                    .recv_timeout(left.min(PATIENCE))
+                    .map_err(|error| error == RecvTimeoutError::Disconnected),
+            };
+            match request {
+                Ok(request) => {
+                    self.serve_at_any_time(&request, Some(session))?;
+                    if request.command == "pause" && self.is_debugging {
+                        return Ok(true);
+                    }
+                }
+                Err(true) => return Err(Fault::exit(0)),
+                Err(false) if left.is_zero() => return Ok(false),
+                Err(false) => vm.poll()?,
             }
-            Err(TryRecvError::Empty) => Ok(false),
-            Err(TryRecvError::Disconnected) => Err(Fault::exit(0)),
         }
     }
 }

@@ -7,7 +7,7 @@ use zengl_vm::{Result, fault};
 
 use super::Stop;
 use crate::breakpoints::Breakpoint;
-use crate::script::Line;
+use crate::lines::Line;
 
 impl Stop<'_> {
     /// `PLACE [hits N] [if EXPR] [log TEXT]`
@@ -21,7 +21,7 @@ impl Stop<'_> {
         let mut point = match Breakpoint::on_function(&self.session.script, place) {
             Some(point) => point,
             None => {
-                let line = self.session.script.line_with_code(self.parse_line(place)?);
+                let line = self.session.script.stops.line_with_code(self.parse_line(place)?);
                 Breakpoint::on_line(line.ok_or_else(|| fault!("there is no code on or after line {place}"))?)
             }
         };

@@ -4,7 +4,7 @@ use zengl_bytecode::{Address, FunctionId, Variable};
 use zengl_vm::{Result, fault};
 
 use super::Stop;
-use crate::script::Line;
+use crate::lines::Line;
 use crate::show::{self, BRIEF, TERSE};
 
 const LISTED_LINES: u32 = 10;

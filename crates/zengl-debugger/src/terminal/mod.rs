@@ -11,7 +11,7 @@ use zengl_vm::{Fault, Result, Vm, fault};
 
 use crate::Script;
 use crate::engine::{Engine, FrontEnd, Reason, Resume, Session};
-use crate::script::Line;
+use crate::lines::Line;
 use crate::show::{self, FULL};
 
 const HELP: &str = "\
@@ -133,7 +133,7 @@ impl Stop<'_> {
             "delete" | "d" => self.delete_breakpoints(rest)?,
             "print" | "p" if rest.is_empty() => return Err(fault!("`print` needs an expression")),
             "print" | "p" => {
-                let value = self.session.evaluate(&mut self.vm, self.frame, rest)?;
+                let value = self.session.evaluate(&mut self.vm, Some(self.frame), rest)?;
                 show::value(&self.vm, &value, FULL) + "\n"
             }
             "backtrace" | "bt" | "where" => self.backtrace(),
