@@ -1,227 +1,226 @@
-// Pointing, selecting and the keyboard.
+// The linked panes: pointing, selecting and the keyboard. The explorer's page and the playground both hold one.
 
-/** What is marked: a symbol, or a node, perhaps reached by one of its instructions.
- * @typedef {{symbol?: number, node?: number, address?: number}} Focus */
+import { byId, element, reveal } from "./dom.js";
+import { Flow } from "./flow.js";
+import { firstMarked, ITSELF, Model, PART, UNRELATED } from "./model.js";
+import { PANES } from "./panes.js";
+import { Rows } from "./rows.js";
+/** @import { Data, Focus, Piece } from "./model.js" */
 
-/** @type {Focus} */
-let selected = {};
-/** @type {Focus} */
-let pointed = {};
-const flow = byId("flow");
-const functionMenu = /** @type {HTMLSelectElement} */ (byId("function"));
-const MOST_BLOCKS = 300;
-let drawn = { id: -1, first: 0, end: 0 };
+/** @typedef {keyof typeof PANES} PaneName */
 
-/** @param {number} address */
-const nodeAt = (address) => data.instructions[address][4];
-/** @param {number} address @returns {Focus} */
-const focusOnAddress = (address) => ({ node: nodeAt(address), address });
+const MARKED = "[data-node],[data-symbol],[data-address],[data-op]";
+const HINT = "Point at anything to see what it becomes; click to bring the rest into view.";
 
-/** 2 for the thing itself, 1 for a part of it, else 0. @param {Focus} focus @param {number | null} node */
-function nodeLevel(focus, node) {
-  if (node === null) return 0;
-  if (focus.symbol !== undefined) return data.nodes[node][3] === focus.symbol ? 2 : 0;
-  if (focus.node === undefined) return 0;
-  return node === focus.node ? 2 : Number(focus.node > 0 && focus.node < node && node < data.nodes[focus.node][2]);
+/** @type {Data} */
+export const NO_DATA = { title: "", lines: [], nodes: [], symbols: [], forms: [], instructions: [], functions: [], heat: null };
+
+/** @param {Piece} piece @returns {Focus} */
+export const focusOnPiece = ([, , node, symbol]) => (symbol !== undefined ? { symbol } : node !== null ? { node } : {});
+
+/** @param {Focus} a @param {Focus} b */
+const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+
+/** Where a key moves a cursor to, if it is one that does. @param {string} key @param {number} from @param {number} page @param {number} count */
+function moved(key, from, page, count) {
+  const step = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: count, Home: -count }[key];
+  return step === undefined || count === 0 ? undefined : Math.max(0, Math.min(count - 1, from + step));
 }
 
-/** @param {Focus} focus @param {number} address */
-function addressLevel(focus, address) {
-  const name = data.instructions[address][3];
-  const node = nodeAt(address);
-  if (focus.symbol !== undefined && name === data.symbols[focus.symbol][2]) {
-    // An instruction that stores to a variable belongs to the assignment, not to the variable.
-    return [0, 1, 2].some((below) => data.nodes[node + below]?.[3] === focus.symbol) ? 2 : 0;
+export class Explorer {
+  /** @param {HTMLElement} parent @param {PaneName[]} names the lists to add to it, before the graph */
+  constructor(parent, names) {
+    this.parent = parent;
+    this.model = new Model(NO_DATA);
+    /** @type {Focus} */
+    this.selected = {};
+    /** @type {Focus} */
+    this.pointed = {};
+    /** Told after the marks have been drawn. @type {() => void} */
+    this.onPaint = () => {};
+    /** Told of a selection that was made in a pane. @type {() => void} */
+    this.onSelect = () => {};
+    /** Told before a link is followed, with the place that it stands in. @type {(from: string, to: string) => void} */
+    this.onFollow = () => {};
+    this.panes = new Map(names.map((name) => [name, new Rows(this.addSection(name, PANES[name][0], element("small", "", PANES[name][1])), () => this.paint())]));
+    const menu = Object.assign(document.createElement("select"), { id: "function", ariaLabel: "Function" });
+    this.flow = new Flow(this.addSection("flow", "Control flow", menu), menu, NO_DATA);
+    this.listen();
   }
-  return focus.address === undefined ? nodeLevel(focus, node) : address === focus.address ? 2 : Math.min(1, nodeLevel(focus, node));
-}
 
-/** @param {Focus} focus */
-const symbolOf = (focus) => focus.symbol ?? (focus.node === undefined ? null : data.nodes[focus.node][3]);
+  /** @param {string} id @param {string} title @param {HTMLElement} beside */
+  addSection(id, title, beside) {
+    const box = Object.assign(element("div", ""), { id, ariaLabel: title });
+    this.parent.append(element("section", id, element("h2", "", title, beside), box));
+    return box;
+  }
 
-/** The op that does the work of an operand, which has no op of its own. @param {Focus} focus */
-function foldedInto(focus) {
-  if (focus.node === undefined) return -1;
-  const address = focus.address ?? data.instructions.findIndex((_, at) => addressLevel(focus, at) === 2);
-  const ops = address < 0 ? [] : data.functions[locate(address).id].ops;
-  if (ops.some(([, origin]) => addressLevel(focus, origin) > 0)) return -1;
-  return ops.find(([, origin]) => origin >= address)?.[1] ?? -1;
-}
+  listen() {
+    for (const [name, pane] of this.panes) {
+      pane.box.addEventListener("keydown", (event) => isPlain(event) && this.press(name, pane, event.key) && event.preventDefault());
+      pane.box.addEventListener("click", (event) => this.click(pane, event));
+    }
+    const { box, menu } = this.flow;
+    box.addEventListener("click", ({ target }) => this.choose(this.focusOn(target)));
+    box.addEventListener("keydown", (event) => isPlain(event) && this.pressInFlow(event.key) && event.preventDefault());
+    menu.addEventListener("change", () => this.choose({ address: this.model.data.functions[Number(menu.value)].entry }));
+    document.addEventListener("pointermove", ({ target, pointerType }) => {
+      const focus = pointerType === "touch" ? {} : this.focusOn(target);
+      if (isSame(focus, this.pointed)) return;
+      this.pointed = focus;
+      this.paint();
+    });
+    document.addEventListener("keydown", ({ key }) => key === "Escape" && this.select({}));
+  }
 
-/** @param {Focus} focus @param {DOMStringMap} names */
-function level(focus, { node, symbol, address, end, between }) {
-  if (between) return Math.min(1, ...between.split(",").map((each) => nodeLevel(focus, Number(each))));
-  if (node) return nodeLevel(focus, Number(node));
-  if (symbol) return symbolOf(focus) === Number(symbol) ? 2 : 0;
-  let highest = 0;
-  for (let at = Number(address); at < Number(end ?? Number(address) + 1); at++) highest = Math.max(highest, addressLevel(focus, at));
-  return highest;
-}
+  /** @param {Data} data */
+  show(data) {
+    [this.model, this.selected, this.pointed] = [new Model(data), {}, {}];
+    // Filling one pane paints all, so none may still have rows of the old data.
+    for (const pane of this.panes.values()) pane.list.replaceChildren();
+    this.flow.fill(data);
+    for (const [name, pane] of this.panes) pane.fill(PANES[name][2](this.model));
+    this.paint();
+  }
 
-function paint() {
-  const marks = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-node],[data-symbol],[data-address],[data-between]"));
-  for (const [focus, prefix] of /** @type {const} */ ([[selected, ""], [pointed, "pointed-"]])) {
-    const folded = String(foldedInto(focus));
-    for (const mark of marks) {
-      const isFolded = mark.dataset.address === folded && panes.lowered.box.contains(mark);
-      const found = isFolded ? 1 : level(focus, mark.dataset);
-      mark.classList.toggle(`${prefix}soft`, found === 1);
-      mark.classList.toggle(`${prefix}strong`, found === 2);
+  /** @param {Focus} focus @param {DOMStringMap} names */
+  level(focus, { node, symbol, address, end, op, between }) {
+    const { model } = this;
+    if (between) return Math.min(PART, ...between.split(",").map((each) => model.nodeLevel(focus, Number(each))));
+    if (op) return model.opLevel(focus, Number(op));
+    if (!address) return model.pieceLevel(focus, ["", "", node ? Number(node) : null, symbol ? Number(symbol) : undefined]);
+    let most = UNRELATED;
+    for (let at = Number(address); at < Number(end ?? Number(address) + 1); at++) most = Math.max(most, model.addressLevel(focus, at));
+    return most;
+  }
+
+  paint() {
+    for (const mark of /** @type {NodeListOf<HTMLElement>} */ (this.parent.querySelectorAll(`${MARKED},[data-between]`))) {
+      for (const [focus, prefix] of /** @type {const} */ ([[this.selected, ""], [this.pointed, "pointed-"]])) {
+        const level = this.level(focus, mark.dataset);
+        mark.classList.toggle(`${prefix}soft`, level === PART);
+        mark.classList.toggle(`${prefix}strong`, level === ITSELF);
+      }
+    }
+    const [usage, explanation] = this.model.explain(this.pointed) ?? this.model.explain(this.selected) ?? ["", HINT];
+    byId("usage").textContent = usage;
+    byId("explanation").textContent = explanation;
+    this.onPaint();
+  }
+
+  /** Marks `focus` and brings it into view. The cursor stays in the pane that it was chosen in. @param {Focus} focus @param {Rows} [from] */
+  select(focus, from) {
+    const { model } = this;
+    [this.selected, this.pointed] = [focus, {}];
+    const address = model.principalAddress(focus);
+    const owner = model.data.functions[model.data.instructions[address]?.owner];
+    const isInOwner = (/** @type {number} */ row) => owner?.ops[model.loweredRows[row].index] === model.loweredRows[row].op;
+    /** @type {Record<PaneName, (count: number) => number>} */
+    const rowIn = {
+      source: (count) => firstMarked(count, (row) => model.data.lines[row][1].reduce((most, piece) => Math.max(most, model.pieceLevel(focus, piece)), UNRELATED)),
+      tree: (count) => firstMarked(count, (node) => model.nodeLevel(focus, node)),
+      symbols: () => model.symbolsOf(focus)[0] ?? -1,
+      listing: () => model.listingRows.findLastIndex((row) => row.address === address),
+      lowered: (count) => firstMarked(count, (row) => Math.min(isInOwner(row) ? ITSELF : PART, model.opLevel(focus, row))),
+    };
+    for (const [name, pane] of this.panes) {
+      const row = pane === from ? -1 : rowIn[name](pane.content.count);
+      if (row >= 0) pane.moveTo(row, true);
+    }
+    if (address >= 0) this.flow.moveTo(address);
+    this.paint();
+    for (const pane of this.panes.values()) {
+      const row = pane.current();
+      const mark = row?.matches(".strong, .soft") ? (row.querySelector(".code") ?? row.firstElementChild) : (row?.querySelector(".strong") ?? row?.querySelector(".soft"));
+      if (mark && !(pane === from && (focus.node === undefined || row?.matches(MARKED)))) reveal(pane.box, mark);
     }
   }
-  const address = pointed.address ?? selected.address;
-  const [, usage, explanation] = data.forms[data.instructions[address ?? -1]?.[0]] ?? [];
-  byId("usage").textContent = usage ?? "";
-  byId("explanation").textContent = explanation ?? "Point at anything to see what it becomes; click to bring the rest into view.";
-}
 
-/** The function and block that hold an address. @param {number} address */
-function locate(address) {
-  const id = Math.max(0, data.functions.findLastIndex(({ entry, blocks }) => entry <= address && address < (blocks.at(-1)?.[1] ?? 0)));
-  return { id, block: Math.max(0, data.functions[id].blocks.findLastIndex(([start]) => start <= address)) };
-}
-
-/** The part of its first line that a block's instructions come from. @param {Block} block @returns {string} */
-function caption([start, end]) {
-  if (nodeAt(start) === 0) return "end";
-  const pieces = data.lines[data.instructions[start][5] ?? -1]?.[1].slice(0, MOST_PIECES) ?? [];
-  const nodes = new Set(data.instructions.slice(start, end).map((instruction) => instruction[4]));
-  // A variable that is changed has no instruction of its own.
-  for (const node of [...nodes]) if (data.nodes[node + 1]?.[0].startsWith("Variable") && node + 1 < data.nodes[node][2]) nodes.add(node + 1);
-  const isOwn = pieces.map((piece) => nodes.has(piece[2] ?? -1));
-  const own = pieces.slice(isOwn.indexOf(true), isOwn.lastIndexOf(true) + 1);
-  const text = [...(own.length > 0 ? own : pieces).slice(0, 60).map((piece) => piece[0]).join("").trim()];
-  const room = BLOCK.characters - `${start}${end}`.length;
-  return text.length > room ? `${text.slice(0, room - 1).join("")}…` : text.join("");
-}
-
-/** @param {{id: number, block: number}} place */
-function showGraph({ id, block }) {
-  const { blocks } = data.functions[id];
-  if (id !== drawn.id || block < drawn.first || block >= drawn.end) {
-    const first = Math.max(0, Math.min(block - MOST_BLOCKS / 2, blocks.length - MOST_BLOCKS));
-    drawn = { id, first, end: Math.min(blocks.length, first + MOST_BLOCKS) };
-    flow.replaceChildren(drawGraph(blocks, drawn.first, drawn.end, caption));
-    if (blocks.length > MOST_BLOCKS) flow.append(element("p", "", `Blocks ${first + 1}–${drawn.end} of ${blocks.length}, around the selection.`));
-    functionMenu.value = String(id);
+  /** The user's own selection. @param {Focus} focus @param {Rows} [from] */
+  choose(focus, from) {
+    this.select(focus, from);
+    this.onSelect();
   }
-  const top = (block - drawn.first) * (BLOCK.height + BLOCK.gap);
-  if (top < flow.scrollTop || top + BLOCK.height + BLOCK.gap > flow.scrollTop + flow.clientHeight) flow.scrollTop = top - flow.clientHeight / 3;
-}
 
-/** Marks `focus` and brings it into view, except in the pane that it was chosen in. @param {Focus} focus @param {Rows} [from] */
-function select(focus, from) {
-  [selected, pointed] = [focus, {}];
-  const folded = foldedInto(focus);
-  const least = focus.address === undefined ? 1 : 2;
-  const rows = {
-    source: data.lines.findIndex(([, pieces]) => pieces.some((piece) => nodeLevel(focus, piece[2]) > 0)),
-    tree: data.nodes.findIndex((_, node) => nodeLevel(focus, node) > 0),
-    symbols: symbolOf(focus) ?? -1,
-    listing: listingRows.findIndex((row) => !row.heading && addressLevel(focus, row.address) >= least),
-    lowered: loweredRows.findIndex((row) => !row.heading && (row.address === folded || addressLevel(focus, row.address) > 0)),
-  };
-  for (const name of /** @type {(keyof typeof panes)[]} */ (Object.keys(panes))) {
-    if (panes[name] !== from) panes[name].moveTo(rows[name], true);
+  /** @param {Rows} pane @param {number} row @param {boolean} centre */
+  chooseRow(pane, row, centre) {
+    pane.moveTo(row, centre);
+    this.choose(this.focusOn(pane.current()), pane);
   }
-  // A function's code starts with the jump over it, which belongs to the top level.
-  const address = listingRows[rows.listing]?.address;
-  if (address !== undefined) showGraph(locate(focus.address === undefined && entries.has(address + 1) ? address + 1 : address));
-  paint();
-}
 
-/** The outermost node on a row of source. @param {HTMLElement} row @returns {Focus} */
-function focusOnLine(row) {
-  const nodes = data.lines[Number(row.dataset.row)][1].flatMap((piece) => piece[2] ?? []);
-  return nodes.length > 0 ? { node: nodes.reduce((a, b) => Math.min(a, b)) } : {};
-}
-
-/** @param {EventTarget | null} target @returns {Focus} */
-function focusOn(target) {
-  const found = target instanceof Element ? target.closest("[data-node],[data-symbol],[data-address],#source .row") : null;
-  if (!found) return {};
-  const { node, symbol, address } = /** @type {HTMLElement} */ (found).dataset;
-  if (address) return focusOnAddress(Number(address));
-  return node ? { node: Number(node) } : symbol ? { symbol: Number(symbol) } : focusOnLine(/** @type {HTMLElement} */ (found));
-}
-
-/** @param {Rows} pane @param {KeyboardEvent} event @returns {boolean} whether the key meant something */
-function press(pane, { key }) {
-  const row = () => byId(`${pane.box.id}-${pane.cursor}`);
-  /** @type {Record<string, number>} */
-  const moves = { ArrowDown: 1, ArrowUp: -1, PageDown: pane.page(), PageUp: -pane.page(), End: pane.count, Home: -pane.count };
-  if (key in moves && pane.count > 0) {
-    pane.moveTo(Math.max(0, Math.min(pane.count - 1, pane.cursor + moves[key])), false);
-    select(focusOn(row()), pane);
-  } else if (pane === panes.source && pane.cursor >= 0 && (key === "ArrowRight" || key === "ArrowLeft")) {
-    const nodes = [...new Set(data.lines[pane.cursor][1].flatMap((piece) => piece[2] ?? []))];
-    const next = nodes.indexOf(selected.node ?? -1) + (key === "ArrowRight" ? 1 : -1);
-    select({ node: nodes.at(next % nodes.length) }, pane);
-  } else if (key === "Enter") {
-    row()?.querySelector("a")?.click();
-  } else {
-    return false;
+  /** @param {EventTarget | null} target @returns {Focus} */
+  focusOn(target) {
+    const found = /** @type {HTMLElement | null} */ (target instanceof Element ? target.closest(`${MARKED},#source .row`) : null);
+    if (!found) return {};
+    const key = /** @type {const} */ (["symbol", "node", "address", "op"]).find((each) => found.dataset[each]);
+    if (key) return { [key]: Number(found.dataset[key]) };
+    // A row of source stands for its outermost node, or else for what it defines.
+    const pieces = this.model.data.lines[Number(found.dataset.row)][1];
+    const nodes = pieces.flatMap((piece) => piece[2] ?? []);
+    if (nodes.length > 0) return { node: nodes.reduce((a, b) => Math.min(a, b)) };
+    return pieces.map(focusOnPiece).find((focus) => "symbol" in focus) ?? {};
   }
-  return true;
-}
 
-/** Goes where a link points: `#12` is an instruction, and `#op12` a row of lowered code. @param {string} hash */
-function follow(hash) {
-  const [, isOp, digits] = hash.match(/^#(op)?(\d+)$/) ?? [];
-  const address = isOp ? loweredRows[Number(digits)]?.address : Number(digits);
-  if (!data.instructions[address]) return;
-  if (isOp) panes.lowered.moveTo(Number(digits), true);
-  select(focusOnAddress(address), isOp ? panes.lowered : undefined);
-}
-
-for (const pane of Object.values(panes)) {
-  pane.onBuilt = paint;
-  pane.box.addEventListener("keydown", (event) => {
-    if (!event.altKey && press(pane, event)) event.preventDefault();
-  });
-  pane.box.addEventListener("click", ({ target }) => {
-    const row = /** @type {HTMLElement | null} */ (/** @type {Element} */ (target).closest(".row"));
+  /** @param {Rows} pane @param {MouseEvent} event */
+  click(pane, event) {
+    const row = /** @type {HTMLElement | null} */ (/** @type {Element} */ (event.target).closest(".row"));
     if (!row) return;
-    const focus = focusOn(target);
-    if (target instanceof HTMLAnchorElement) {
-      // Back then returns to the jump.
-      history.replaceState(null, "", pane === panes.listing ? `#${focus.address}` : `#op${row.dataset.row}`);
-      return pane.box.focus();
-    }
     pane.moveTo(Number(row.dataset.row), false);
-    select(focus, pane);
-  });
-}
-flow.addEventListener("click", ({ target }) => select(focusOn(target)));
-flow.addEventListener("keydown", (event) => {
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const { id, block } = locate(selected.address ?? data.functions[drawn.id].entry);
-  const next = step && data.functions[drawn.id].blocks[selected.address !== undefined && id === drawn.id ? block + step : 0];
-  if (!next) return;
-  event.preventDefault();
-  select(focusOnAddress(next[0]));
-});
-document.addEventListener("mousemove", ({ target }) => {
-  const focus = focusOn(target);
-  if (JSON.stringify(focus) === JSON.stringify(pointed)) return;
-  pointed = focus;
-  paint();
-});
-document.addEventListener("keydown", ({ key }) => key === "Escape" && select({}));
-addEventListener("hashchange", () => follow(location.hash));
-functionMenu.addEventListener("change", () => select(focusOnAddress(data.functions[Number(functionMenu.value)].blocks[0][0])));
-byId("theme").addEventListener("click", () => {
-  const { style } = document.documentElement;
-  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = isDark ? "light" : "dark";
-});
+    if (!(event.target instanceof HTMLAnchorElement)) return this.choose(this.focusOn(event.target), pane);
+    event.preventDefault();
+    this.onFollow(`#${row.dataset.address ?? `op${row.dataset.op}`}`, event.target.hash);
+    this.follow(event.target.hash);
+    pane.box.focus();
+  }
 
-document.title = `${data.title} - zengl explorer`;
-byId("title").textContent = data.title;
-const counts = [[data.nodes.length, "nodes"], [data.instructions.length, "instructions"], [loweredRows.length - data.functions.length, "lowered ops"]];
-if (data.heat) counts.push([totalHeat, data.heat.unit]);
-byId("summary").textContent = counts.map(([count, what]) => `${count.toLocaleString("en")} ${what}`).join(" · ");
-data.functions.forEach(({ name }, id) => functionMenu.append(new Option(name, String(id))));
-showGraph({ id: 0, block: 0 });
-paint();
-follow(location.hash);
+  /** Goes where a link points: `#12` is an instruction, and `#op12` a row of lowered code. @param {string} hash */
+  follow(hash) {
+    const [, isOp, digits] = hash.match(/^#(op)?(\d+)$/) ?? [];
+    const index = Number(digits);
+    if (isOp ? this.model.loweredRows[index]?.op : this.model.data.instructions[index]) this.choose(isOp ? { op: index } : { address: index });
+  }
+
+  /** @param {PaneName} name @param {Rows} pane @param {string} key @returns {boolean} whether the key meant something */
+  press(name, pane, key) {
+    const row = moved(key, pane.cursor, pane.page(), pane.content.count);
+    if (row !== undefined) {
+      this.chooseRow(pane, row, false);
+      return true;
+    }
+    const step = { ArrowRight: 1, ArrowLeft: -1, Enter: 0 }[key];
+    if (step === undefined || pane.cursor < 0) return false;
+    pane.moveTo(pane.cursor, false);
+    if (name === "source") return step !== 0 && this.stepAlongLine(pane, step);
+    const links = [...(pane.current()?.querySelectorAll("a") ?? [])];
+    const chosen = Math.max(0, links.findIndex((each) => each.matches(".chosen")));
+    const next = links.at((chosen + step) % links.length);
+    if (!next) return false;
+    links.forEach((each) => each.classList.toggle("chosen", each === next));
+    if (step === 0) next.click();
+    else reveal(pane.box, next);
+    return true;
+  }
+
+  /** @param {Rows} source @param {number} step */
+  stepAlongLine(source, step) {
+    const all = this.model.data.lines[source.cursor][1].map((piece) => JSON.stringify(focusOnPiece(piece)));
+    const stops = [...new Set(all)].filter((stop) => stop !== "{}");
+    const next = stops.at((stops.indexOf(JSON.stringify(this.selected)) + step) % stops.length);
+    if (next) this.choose(JSON.parse(next), source);
+    return next !== undefined;
+  }
+
+  /** Enter takes a block's jump, or else goes on to the next. @param {string} key */
+  pressInFlow(key) {
+    const [blocks, { cursor }] = [this.flow.blocks(), this.flow];
+    const jump = key === "Enter" ? blocks[cursor]?.[2][0] : undefined;
+    const address = jump ?? blocks[moved(key === "Enter" ? "ArrowDown" : key, cursor, this.flow.page(), blocks.length) ?? -1]?.[0];
+    if (address !== undefined) this.choose({ address });
+    return address !== undefined;
+  }
+}
+
+/** @param {KeyboardEvent} event */
+function isPlain({ altKey, ctrlKey, metaKey }) {
+  return !(altKey || ctrlKey || metaKey);
+}

@@ -1,18 +1,11 @@
 // Draws a function's control flow: blocks in address order, loops to the left and skips to the right.
 
-/** @typedef {[start: number, end: number, targets: number[], runsOn: boolean]} Block */
+import { shape } from "./dom.js";
+/** @import { Block } from "./model.js" */
 
-const BLOCK = { width: 250, height: 26, gap: 16, characters: 32 };
+export const BLOCK = { width: 230, height: 26, gap: 16, characters: 29 };
 const LANE_WIDTH = 9;
 const MOST_LANES = 7;
-
-/** @param {string} tag @param {Record<string, string | number>} attributes @param {...(Node | string)} children */
-function shape(tag, attributes, ...children) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
-  made.append(...children);
-  return made;
-}
 
 /**
  * Gives each edge the innermost lane that no overlapping edge has. Short edges choose first.
@@ -36,7 +29,7 @@ function assignLanes(edges) {
  * @param {Block[]} blocks @param {number} first @param {number} end @param {(block: Block) => string} caption
  * @returns {SVGElement}
  */
-function drawGraph(blocks, first, end, caption) {
+export function drawGraph(blocks, first, end, caption) {
   const positions = new Map(blocks.map((block, index) => [block[0], index]));
   const shown = blocks.slice(first, end);
   /** @param {number} index */
@@ -47,8 +40,8 @@ function drawGraph(blocks, first, end, caption) {
   const sides = [edges.filter(([from, to]) => to <= from), edges.filter(([from, to]) => to > from)].map(assignLanes);
   const [left, right] = sides.map((side) => 18 + LANE_WIDTH * side.reduce((most, edge) => Math.max(most, edge.lane), 0));
   const arrow = { id: "arrow", viewBox: "0 0 6 6", refX: 6, refY: 3, markerWidth: 5, markerHeight: 5, orient: "auto" };
-  const size = { width: left + BLOCK.width + right, height: top(end) - BLOCK.gap / 2 };
-  const picture = shape("svg", size, shape("marker", arrow, shape("path", { d: "M0 0L6 3L0 6z" })));
+  const [width, height] = [left + BLOCK.width + right, top(end) - BLOCK.gap / 2];
+  const picture = shape("svg", { width, viewBox: `0 0 ${width} ${height}` }, shape("marker", arrow, shape("path", { d: "M0 0L6 3L0 6z" })));
 
   shown.forEach((block, offset) => {
     const y = top(first + offset);

@@ -1,125 +1,137 @@
-// The data, and how each pane shows a row of it. Whatever can be marked names its node, symbol or address.
+// How each pane shows a row. Whatever can be marked names its node, symbol, address or op.
 
-/**
- * @typedef {[text: string, className: string, node: number | null]} Piece
- * @typedef {object} Data
- * @property {string} title
- * @property {[number: number, pieces: Piece[]][]} lines The number is 0 for the heading of an included file.
- * @property {[title: string, depth: number, end: number, symbol: number | null][]} nodes In source order.
- * @property {[isInner: boolean, kind: string, name: string, detail: string][]} symbols
- * @property {[mnemonic: string, usage: string, explanation: string][]} forms
- * @property {[form: number, operands: string, links: number, name: string | null, node: number, line: number | null][]} instructions
- * @property {{name: string, entry: number, ops: [text: string, origin: number][], blocks: Block[]}[]} functions
- * @property {{unit: string, counts: number[]} | null} heat
- */
+import { counted, element } from "./dom.js";
+/** @import { Model } from "./model.js" */
+/** @import { Content } from "./rows.js" */
 
-/** @type {Data} */
-const data = JSON.parse(byId("data").textContent ?? "");
-const MOST_PIECES = 2000;
+export const MOST_PIECES = 2000;
 const DEEPEST_INDENT = 40;
 
-/** A heading, or else an instruction. @type {{heading?: string, address: number}[]} */
-const listingRows = [];
-const entries = new Map(data.functions.slice(1).map(({ entry, name }) => [entry, name]));
-data.instructions.forEach((_, address) => {
-  if (entries.has(address)) listingRows.push({ heading: entries.get(address), address });
-  listingRows.push({ address });
-});
-
-/** @type {{heading?: string, text?: string, index?: number, address: number}[]} */
-const loweredRows = data.functions.flatMap(({ name, entry, ops }) => [
-  { heading: name, address: entry },
-  ...ops.map(([text, address], index) => ({ text, index, address })),
-]);
-
-const addressHeat = data.heat?.counts ?? [];
-const totalHeat = addressHeat.reduce((sum, count) => sum + count, 0);
-const lineHeat = data.heat ? data.lines.map(() => 0) : [];
-addressHeat.forEach((count, address) => {
-  const line = data.instructions[address][5];
-  if (line !== null) lineHeat[line] += count;
-});
-const hottest = new Map([addressHeat, lineHeat].map((heat) => [heat, heat.reduce((a, b) => Math.max(a, b), 0)]));
-
-/** A row's number, and with a profile its share. @param {number} number @param {number[]} [heat] @param {number} [index] */
-function gutter(number, heat = [], index = 0) {
-  const cell = element("span", "gutter", String(number));
-  if (heat.length === 0) return [cell];
-  const percent = Math.round((100 * heat[index]) / totalHeat);
-  if (heat[index] > 0) {
-    cell.classList.add("hot");
-    cell.style.setProperty("--share", String(Math.max(0.08, heat[index] / (hottest.get(heat) ?? 1))));
-    cell.title = `${heat[index].toLocaleString("en")} ${data.heat?.unit}`;
-  }
-  return [cell, element("span", "share", percent >= 1 ? `${percent}%` : "")];
-}
-
-/** @param {HTMLElement} target @param {"node" | "symbol" | "address"} key @param {number | null} value */
+/** @param {HTMLElement} target @param {"node" | "symbol" | "address" | "op"} key @param {number | null | undefined} value */
 function naming(target, key, value) {
-  if (value !== null) target.dataset[key] = String(value);
+  if (typeof value === "number") target.dataset[key] = String(value);
   return target;
 }
 
-/** @param {number} index */
-function sourceRow(index) {
-  const [number, pieces] = data.lines[index];
-  if (number === 0) return element("div", "heading", pieces[0][0]);
-  const spans = pieces.slice(0, MOST_PIECES).map(([text, className, node], at) => {
-    // A space is marked when both its neighbours are, so that a mark has no gaps.
-    const around = [pieces[at - 1]?.[2], pieces[at + 1]?.[2]];
-    const span = naming(element("span", className, text), "node", node);
-    if (node === null && around.every((each) => typeof each === "number")) span.dataset.between = around.join();
-    return span;
-  });
-  return element("div", "", ...gutter(number, lineHeat, index), ...spans, pieces.length > MOST_PIECES ? " …" : "");
+/** @param {string | number} text @param {string} target */
+const link = (text, target) => Object.assign(element("a", "", String(text)), { href: `#${target}`, tabIndex: -1 });
+
+/** Makes the cells for a row's number, and with a profile its share. @param {number[]} heat @param {number} total */
+function gutters(heat, total) {
+  const hottest = heat.reduce((a, b) => Math.max(a, b), 0);
+  return (/** @type {number} */ number, index = number) => {
+    const cell = element("span", "gutter", String(number));
+    if (heat.length === 0) return [cell];
+    const percent = Math.round((100 * heat[index]) / total);
+    if (heat[index] > 0) {
+      cell.classList.add("hot");
+      cell.style.setProperty("--share", String(Math.max(0.15, heat[index] / hottest)));
+      cell.title = `${counted(heat[index], "instruction")} run`;
+    }
+    return [cell, element("span", "share", percent >= 1 ? `${percent}%` : "")];
+  };
 }
 
-/** @param {number} index */
-function treeRow(index) {
-  const [title, depth] = data.nodes[index];
-  const [kind] = title.split(" ", 1);
-  const indent = element("span", "indent");
-  indent.style.width = `${Math.min(depth, DEEPEST_INDENT) * 12}px`;
-  const text = title.slice(kind.length);
-  const className = kind !== "Literal" ? "function" : text.startsWith(' "') ? "string" : "number";
-  return naming(element("div", "", indent, kind, element("span", className, text)), "node", index);
+/** @param {Model} model @returns {Content} */
+function sourceContent({ data: { lines }, lineHeat, totalHeat }) {
+  const gutter = gutters(lineHeat, totalHeat);
+  return {
+    count: lines.length,
+    text: (index) => lines[index][1].map(([text]) => text).join(""),
+    build(index) {
+      const [number, pieces] = lines[index];
+      if (number === 0) return element("div", "heading", pieces[0][0]);
+      const spans = pieces.slice(0, MOST_PIECES).map(([text, className, node, symbol], at) => {
+        // A space is marked when both its neighbours are, so that a mark has no gaps.
+        const around = [pieces[at - 1]?.[2], pieces[at + 1]?.[2]];
+        const span = naming(naming(element("span", className, text), "node", node), "symbol", symbol);
+        if (node === null && symbol === undefined && around.every((each) => typeof each === "number")) span.dataset.between = around.join();
+        return span;
+      });
+      return element("div", "", ...gutter(number, index), element("span", "code", ...spans, pieces.length > MOST_PIECES ? " …" : ""));
+    },
+  };
 }
 
-/** @param {number} index */
-function symbolRow(index) {
-  const [isInner, kind, name, detail] = data.symbols[index];
-  const label = element("span", isInner ? "inner" : kind, name);
-  return naming(element("div", "", element("span", "kind", kind), label, element("span", "detail", `  ${detail}`)), "symbol", index);
+/** @param {Model} model @returns {Content} */
+function treeContent({ data: { nodes } }) {
+  return {
+    count: nodes.length,
+    text: (index) => nodes[index][0],
+    build(index) {
+      const [title, depth] = nodes[index];
+      const [kind] = title.split(" ", 1);
+      const indent = element("span", "indent");
+      indent.style.width = `${Math.min(depth, DEEPEST_INDENT) * 12}px`;
+      const text = title.slice(kind.length);
+      const className = text.startsWith(' "') ? "string" : kind === "Literal" ? "number" : "function";
+      return naming(element("div", "", indent, element("span", "code", kind, element("span", className, text))), "node", index);
+    },
+  };
 }
 
-/** @param {number} index */
-function listingRow(index) {
-  const { heading, address } = listingRows[index];
-  if (heading) return element("div", "heading", heading);
-  const [form, operands, links, name] = data.instructions[address];
-  const [mnemonic, usage, explanation] = data.forms[form];
-  const word = Object.assign(element("span", "mnemonic", mnemonic), { title: `${usage}\n${explanation}` });
-  const parts = (operands.match(/".*|\S+/g) ?? []).flatMap((operand, at) => {
-    if (at < links) return [" ", Object.assign(element("a", "", operand), { href: `#${operand}`, tabIndex: -1 })];
-    return [" ", element("span", operand.startsWith('"') ? "string" : /^[-\d]/.test(operand) ? "number" : "", operand)];
-  });
-  const comment = element("span", "comment", name ? `  // ${name}` : "");
-  return naming(element("div", "", ...gutter(address, addressHeat, address), word, ...parts, ";", comment), "address", address);
+/** @param {Model} model @returns {Content} */
+function symbolContent({ data: { symbols } }) {
+  return {
+    count: symbols.length,
+    text: (index) => `${symbols[index].kind} ${symbols[index].name}`,
+    build(index) {
+      const { id, isInner, kind, name, detail } = symbols[index];
+      const label = element("span", isInner ? "inner" : kind, name);
+      return naming(element("div", "", element("span", "kind", kind), label, element("span", "detail", `  ${detail}`)), "symbol", id);
+    },
+  };
 }
 
-/** @param {number} row */
-function loweredRow(row) {
-  const { heading, text = "", index = 0, address } = loweredRows[row];
-  if (heading) return element("div", "heading", heading);
-  const [, before = text, target] = text.match(/^(.*\bgoto )(\d+)$/) ?? [];
-  const link = target ? [Object.assign(element("a", "", target), { href: `#op${row - index + Number(target)}`, tabIndex: -1 })] : [];
-  return naming(element("div", "", ...gutter(index), before, ...link), "address", address);
+/** @param {Model} model @returns {Content} */
+function listingContent({ data: { instructions, forms }, listingRows, addressHeat, totalHeat }) {
+  const gutter = gutters(addressHeat, totalHeat);
+  return {
+    count: listingRows.length,
+    text(index) {
+      const { heading, address } = listingRows[index];
+      const { form, operands, name } = instructions[address];
+      return heading ?? `${address} ${forms[form][0]} ${operands}; ${name ?? ""}`;
+    },
+    build(index) {
+      const { heading, address } = listingRows[index];
+      if (heading) return element("div", "heading", heading);
+      const { form, operands, links, cases = [], name, isReached } = instructions[address];
+      const [mnemonic, usage, explanation] = forms[form];
+      const word = Object.assign(element("span", "mnemonic", mnemonic), { title: `${usage}\n${explanation}` });
+      const parts = (operands.match(/".*|\S+/g) ?? []).flatMap((operand, at) => {
+        if (at < links) return [" ", link(operand, operand)];
+        return [" ", element("span", operand.startsWith('"') ? "string" : /^[-\d]/.test(operand) ? "number" : "", operand)];
+      });
+      const targets = cases.slice(0, MOST_PIECES).flatMap((target) => [" ", link(target, String(target))]);
+      const comment = element("span", "comment", name ? `  // ${name}` : cases.length > 0 ? "  // cases" : "", ...targets);
+      return naming(element("div", isReached ? "" : "unreached", ...gutter(address), word, ...parts, ";", comment), "address", address);
+    },
+  };
 }
 
-const panes = {
-  source: new Rows("source", data.lines.length, sourceRow),
-  tree: new Rows("tree", data.nodes.length, treeRow),
-  symbols: new Rows("symbols", data.symbols.length, symbolRow),
-  listing: new Rows("listing", listingRows.length, listingRow),
-  lowered: new Rows("lowered", loweredRows.length, loweredRow),
-};
+/** @param {Model} model @returns {Content} */
+function loweredContent({ loweredRows }) {
+  return {
+    count: loweredRows.length,
+    text: (row) => loweredRows[row].heading ?? loweredRows[row].op?.text ?? "",
+    build(row) {
+      const { heading = "", op, index } = loweredRows[row];
+      if (!op) return element("div", "heading", heading);
+      const parts = op.text.split(/("(?:[^"\\]|\\.)*"|(?<=\bgoto )\d+)/).slice(0, MOST_PIECES).map((part, at) => {
+        if (at % 2 === 0) return part;
+        return part.startsWith('"') ? element("span", "string", part) : link(part, `op${row - index + Number(part)}`);
+      });
+      return naming(element("div", "", element("span", "gutter", String(index)), ...parts), "op", row);
+    },
+  };
+}
+
+/** Each list's title, the remark beside that, and its rows. */
+export const PANES = /** @type {const} */ ({
+  source: ["Source", "", sourceContent],
+  tree: ["Syntax tree", "", treeContent],
+  symbols: ["Symbols", "", symbolContent],
+  listing: ["Listing", "what the .zlc holds", listingContent],
+  lowered: ["Lowered code", "what the interpreter runs", loweredContent],
+});

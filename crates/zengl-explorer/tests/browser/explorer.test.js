@@ -2,7 +2,7 @@
 // With SCREENSHOT=file.png, the picture for the manual is taken too.
 
 const assert = require("node:assert/strict");
-const { execFileSync } = require("node:child_process");
+const { spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
@@ -25,9 +25,9 @@ after(async () => {
   assert.deepEqual(problems, []);
 });
 
-async function open(script, { flags = [], name = "main", ...options } = {}) {
+async function open(script, { flags = [], name = "main", fails = false, ...options } = {}) {
   fs.writeFileSync(path.join(folder, `${name}.zl`), script);
-  execFileSync(process.env.ZENGL, ["explore", `${name}.zl`, ...flags], { cwd: folder });
+  assert.equal(spawnSync(process.env.ZENGL, ["explore", `${name}.zl`, ...flags], { cwd: folder }).status, Number(fails));
   const page = await browser.newPage({ viewport: { width: 1500, height: 860 }, ...options });
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("dialog", () => problems.push("the script's text ran"));
@@ -39,6 +39,7 @@ async function open(script, { flags = [], name = "main", ...options } = {}) {
 
 const texts = (page, selector) => page.locator(selector).allTextContents();
 const token = (page, text) => page.locator("#source [data-node]").getByText(text, { exact: true }).first();
+const QUEENS = fs.readFileSync(path.join(__dirname, "../../../../examples/queens.zl"));
 const LOOP = "total = 0;\nfor(i = 0; i < 3; i++)\n    total += i * 7;\nendfor\nfun half(n) return n / 2; endfun\n";
 
 test("pointing at source marks its parts in every pane", async () => {
@@ -76,12 +77,19 @@ test("the keyboard does it all", async () => {
   const press = async (keys) => {
     for (const key of keys.split(" ")) await page.keyboard.press(key);
   };
-  await press("Tab Tab ArrowDown ArrowRight ArrowRight");
+  await press("Tab Tab Tab ArrowDown ArrowRight");
   assert.deepEqual(await texts(page, "#source .strong"), ["total"]);
   await press(`Tab Tab Tab Home ${"ArrowDown ".repeat(7)}Enter`);
   await page.waitForSelector("#listing .strong[data-address='19']");
   await press("Escape");
   assert.equal(await page.locator(".strong").count(), 0);
+  await press("ArrowUp");
+  await page.waitForSelector("#listing .strong[data-address='18']");
+  await press("Tab Tab Tab End");
+  const blocks = await page.locator("#flow .block").evaluateAll((all) => all.map((block) => block.dataset.address));
+  await page.waitForSelector(`#flow .strong[data-address="${blocks.at(-1)}"]`);
+  await press("Home ArrowDown Enter");
+  await page.waitForSelector("#listing .strong[data-address='19']");
 });
 
 test("the script's text stays text", async () => {
@@ -98,6 +106,8 @@ test("light and dark follow the system and the button", async () => {
   assert.ok((await brightness()) < 60);
   await page.click("#theme");
   assert.ok((await brightness()) > 200);
+  await page.reload();
+  assert.ok((await brightness()) > 200);
 });
 
 test("a long script builds only what is in view", async () => {
@@ -110,11 +120,54 @@ test("a long script builds only what is in view", async () => {
 });
 
 test("a profile shows heat", async () => {
-  const script = fs.readFileSync(path.join(__dirname, "../../../../examples/queens.zl"));
-  const page = await open(script, { flags: ["--profile"], name: "queens", deviceScaleFactor: 1.25 });
+  const page = await open(QUEENS, { flags: ["--profile"], name: "queens", deviceScaleFactor: 1.25 });
   assert.equal(await page.locator("#source .row:has-text('def SIZE') .hot").count(), 0);
   assert.match(await page.locator("#source .row:has-text('shift == 0') .hot").getAttribute("title"), /\d instructions run/);
   await page.locator("#source [data-node]").getByText("==", { exact: true }).nth(1).click();
   await page.locator("#listing .strong").first().hover();
   if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
+});
+
+const FUNCTIONS = "def N 2;\nfun pick(n)\n    switch(n) case 1: return N; case 5: return 7; endswitch\n    return 0;\nendfun\nprint pick(N);\n";
+const shownFunction = (page) => page.locator("#function option:checked").textContent();
+
+test("a function's name, its dead code and a jump to it all lead to that function", async () => {
+  const page = await open(FUNCTIONS);
+  assert.deepEqual(await texts(page, "#listing .heading"), ["fun pick", "top level"]);
+  for (const target of [token(page, "pick"), page.locator("#symbols").getByText("pick"), page.locator("#listing").getByText("RET", { exact: true })]) {
+    await page.selectOption("#function", "top level");
+    await target.click();
+    assert.equal(await shownFunction(page), "fun pick");
+  }
+  assert.deepEqual(await texts(page, "#lowered .strong, #lowered .soft"), []);
+  assert.match(await page.textContent("footer"), /never reached/);
+  await page.locator("#listing .row:has-text('// pick') a").click();
+  assert.deepEqual(await texts(page, "#lowered .strong"), ["0enter"]);
+});
+
+test("a def marks its uses, and keys choose among the targets of a switch", async () => {
+  const page = await open(FUNCTIONS);
+  await page.locator("#source").getByText("def").click();
+  assert.equal((await texts(page, "#listing .strong")).filter((row) => row.includes("MOV AX 2")).length, 2);
+  await page.locator("#listing").getByText("SWITCH").click();
+  for (const key of ["ArrowLeft", "Enter"]) await page.keyboard.press(key);
+  assert.match((await texts(page, "#listing .strong")).join(), /MOV AX 7/);
+});
+
+test("the search and the list of hot lines reach rows that are out of view", async () => {
+  const page = await open(`${"a = 1;\n".repeat(2000)}for(i = 0; i < 99; i++) a++; endfor\n${"a = 2;\n".repeat(2000)}needle = 1 / 0;`, { flags: ["--profile"], fails: true });
+  await page.keyboard.press("/");
+  await page.keyboard.type("needle");
+  assert.deepEqual([await page.textContent("#found"), await texts(page, "#source .cursor .gutter")], ["1 of 1", ["4002"]]);
+  await page.selectOption("#hottest", { index: 1 });
+  assert.deepEqual(await texts(page, "#source .cursor .gutter"), ["2001"]);
+  assert.match(await page.textContent("#remark"), /cut short: .*division by zero/);
+});
+
+test("on a phone each pane has the whole width, and scrolls sideways to a mark", async () => {
+  const page = await open(`x = ${"1 + ".repeat(40)}2 * y;`, { viewport: { width: 390, height: 800 } });
+  await page.locator("#tree").focus();
+  for (const key of ["End", "ArrowUp", "ArrowUp"]) await page.keyboard.press(key);
+  const { x } = await page.locator("#source .strong").boundingBox();
+  assert.ok(x > 0 && x < 390 && (await page.locator("#source").boundingBox()).width > 370);
 });

@@ -6,10 +6,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use clap::Args;
-use zengl_bytecode::{Address, FunctionId};
 use zengl_explorer::{Exploration, Heat};
 use zengl_vm::module::Caller;
-use zengl_vm::{Observer, Vm};
+use zengl_vm::{FaultKind, Observer};
 
 use crate::output;
 use crate::shared::compiled::folder_of;
@@ -49,33 +48,25 @@ impl Explore {
         let text = text_by_name(sources, program.program().files.clone());
         let report = |fault| fault::report(&fault, folder, &text);
         let mut vm = self.flags.vm(&self.file, &self.arguments);
-        let lowered = vm.load(program.clone()).and_then(|()| lowered_code(&mut vm)).map_err(report)?;
 
         // A run that fails still has a profile worth seeing, so the page is written either way.
         let counts = Rc::new(RefCell::new(vec![0; program.program().code.len()]));
-        let mut outcome = Ok(());
+        let (mut outcome, mut remark) = (Ok(()), None);
         if self.profile {
             vm.set_observer(Box::new(Counter(counts.clone())));
             stopping::on_ctrl_c(vm.interrupter());
             let _orderly = stopping::on_termination(vm.interrupter());
-            outcome = vm.run().map_err(report);
+            let ending = vm.load(program.clone()).and_then(|()| vm.run());
+            let cause = ending.as_ref().err().filter(|fault| !matches!(fault.kind(), FaultKind::Exit(_)));
+            remark = cause.map(|fault| format!("The run was cut short: {fault}"));
+            outcome = ending.map_err(report);
         }
         let counts = counts.borrow();
-        let heat = self.profile.then_some(Heat { unit: "instructions run", counts: &counts });
-        let page = Exploration {
-            analysis: &analysis,
-            program: &program,
-            origins: &origins,
-            lowered: &lowered,
-            heat,
-        }
-        .page();
+        let heat = self.profile.then_some(Heat { counts: &counts, remark });
+        let exploration = Exploration { program: &program, source: Some((&analysis, &origins)), heat };
+        let page = exploration.page().map_err(report)?;
         output::write_result(&destination, page.as_bytes(), source::paths(sources)).and(outcome)
     }
-}
-
-fn lowered_code(vm: &mut Vm) -> zengl_vm::Result<Vec<Vec<(String, Address)>>> {
-    (0..vm.program().functions().len() as u32).map(|id| vm.describe_ops(FunctionId(id))).collect()
 }
 
 /// Counts how often each instruction runs.
