@@ -168,6 +168,15 @@ impl Diagnostics {
         &self.kept
     }
 
+    /// Drops those that are not wanted.
+    pub fn retain(&mut self, mut is_wanted: impl FnMut(&Diagnostic) -> bool) {
+        self.kept.retain(|diagnostic| {
+            let stays = is_wanted(diagnostic);
+            self.counts[diagnostic.severity as usize] -= usize::from(!stays);
+            stays
+        });
+    }
+
     /// Puts them in order of position.
     pub fn sort(&mut self) {
         self.kept.sort_by_key(|diagnostic| diagnostic.primary.span.start);

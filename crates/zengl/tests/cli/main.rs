@@ -9,6 +9,7 @@ mod large;
 mod manual;
 mod native;
 mod pipes;
+mod projects;
 mod prompt;
 mod scratch;
 mod shipping;

@@ -48,6 +48,26 @@ fn errors_lose_nothing() {
 }
 
 #[test]
+fn newcomers_are_helped() {
+    assert_eq!(piped("sqrt(bltCount(strSplit('a b c d', ' ')))\nexit\n1").succeeds(), "2\n");
+    assert!(piped("help").succeeds().contains(":quit"));
+    assert_eq!(piped("help = 3\nhelp").succeeds(), "3\n");
+    assert!(piped(":doc sqrt").succeeds().contains("use math;"));
+    let ran = piped("total = 1\ntotl\ntotl");
+    assert_eq!((ran.out.as_str(), ran.err.matches("`totl` is").count()), ("", 2), "{}", ran.err);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_a_failure() {
+    let scratch = Scratch::with(&[("input", "1\n2\n")]);
+    let mut command = scratch.command(ZENGL, &["repl"]);
+    command.stdin(std::fs::File::open(scratch.path("input")).unwrap());
+    command.stdout(std::fs::File::create("/dev/full").unwrap());
+    Ran::from(command.output().unwrap()).fails(1, "cannot write the output");
+}
+
+#[test]
 fn prefixes_of_a_script_and_deep_nesting() {
     let tour = std::fs::read_to_string(project_root().join("tests/formats/tour.zl")).unwrap();
     for (end, _) in tour.char_indices().step_by(17) {

@@ -35,7 +35,7 @@ fn doc_shows_modules_and_functions() {
     let scratch = Scratch::with(&[]);
     insta::assert_snapshot!(scratch.zengl("doc").succeeds() + &scratch.zengl("doc strSub").succeeds());
     assert!(scratch.zengl("doc list").succeeds().contains("## `listSort(arr[, compare])`"));
-    scratch.zengl("doc strsplit").fails(1, "did you mean `strSplit`");
+    scratch.zengl("doc strSpilt").fails(1, "did you mean `strSplit`");
 }
 
 #[test]

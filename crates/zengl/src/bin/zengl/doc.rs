@@ -10,20 +10,35 @@ use crate::shared::failure::{Failure, Outcome};
 
 #[derive(Args, Debug)]
 pub struct Doc {
-    /// A module or a function; without one, the modules are listed
+    /// A module, a function or part of its name; without one, the modules are listed
     name: Option<String>,
 }
 
 impl Doc {
     pub fn execute(self) -> Outcome {
-        let text = match self.name {
-            None => overview(),
-            Some(name) => {
-                MODULES.iter().find_map(|module| look_up(module, &name)).ok_or_else(|| unknown(&name))?
-            }
-        };
-        output::print(|out| out.write_all(text.as_bytes()))
+        show(self.name.as_deref())
     }
+}
+
+/// Prints the page of a module or function, or else lists the functions with such a name.
+pub fn show(name: Option<&str>) -> Outcome {
+    let text = match name {
+        None => overview(),
+        Some(name) => {
+            let page = MODULES.iter().find_map(|module| look_up(module, name));
+            page.or_else(|| search(name)).ok_or_else(|| unknown(name))?
+        }
+    };
+    output::print(|out| out.write_all(text.as_bytes()))
+}
+
+fn search(word: &str) -> Option<String> {
+    let functions =
+        MODULES.iter().flat_map(|module| module.functions.iter().map(move |each| (&module.name, each)));
+    let found = functions.filter(|(_, function)| function.name.to_lowercase().contains(&word.to_lowercase()));
+    let lines: String =
+        found.map(|(module, each)| format!("{module:9}{}({})\n", each.name, each.parameters)).collect();
+    (!lines.is_empty()).then(|| format!("The functions with `{word}` in their names:\n{lines}"))
 }
 
 fn overview() -> String {

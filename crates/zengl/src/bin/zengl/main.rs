@@ -9,6 +9,7 @@ mod disasm;
 mod doc;
 mod explore;
 mod fmt;
+mod host;
 mod output;
 mod repl;
 mod run;
@@ -100,7 +101,7 @@ fn execute(Cli { command, run }: Cli) -> Outcome {
         Some(Command::Fmt(command)) => command.execute(),
         Some(Command::Repl(command)) => command.execute(),
         Some(Command::Lsp { source, stdio: _ }) => {
-            zengl_editor::lsp::serve_standard_streams(&source.library())
+            zengl_editor::lsp::serve_standard_streams(&source.library(Path::new(""))?)
                 .map_err(|error| Failure::new(format!("the language server stopped: {error}")))
         }
         Some(Command::Completions { shell }) => completions(shell),

@@ -12,6 +12,8 @@ use zengl_compiler::{
 use zengl_editor::{FunctionManual, Library, warn_of_likely_mistakes};
 use zengl_modules::MODULES;
 
+use crate::host;
+use crate::shared::compiled::folder_of;
 use crate::shared::confinement::Confinement;
 use crate::shared::failure::{Failure, Outcome, has_colour, tell};
 use crate::shared::run_flags::RunFlags;
@@ -46,39 +48,51 @@ impl SourceFlags {
         options
     }
 
-    /// The same, with the modules' documentation.
-    pub fn library(&self) -> Library {
+    /// The same, with the modules' documentation, and the host's modules for scripts in `folder`.
+    pub fn library(&self, folder: &Path) -> Outcome<Library> {
         let manual = |function: &zengl_vm::ModuleFunction| {
             (
                 function.name.to_string(),
                 FunctionManual { parameters: function.parameters, text: function.markdown() },
             )
         };
-        Library {
+        let mut library = Library {
             options: self.options(),
             modules: MODULES.iter().map(|module| (module.name.to_string(), module.doc)).collect(),
             functions: MODULES.iter().flat_map(|module| module.functions.iter()).map(manual).collect(),
-        }
+        };
+        host::declare(&mut library, folder).map(|()| library)
     }
 
-    /// Reads and analyses a script, and reports its errors and warnings.
+    /// Reads and analyses a script that any host may run, and reports its errors and warnings.
     pub fn analyze(&self, path: &Path) -> Outcome<Analysis> {
-        self.analyze_to_run(path, &RunFlags::default())
+        let (name, content) = read_script(path)?;
+        let mut library = self.bare_library();
+        host::declare(&mut library, folder_of(path))?;
+        Ok(analyze_and_report(&name, content, &library, &Disk))
     }
 
-    /// The same, for a script that is to run under `flags`.
+    /// The same, for a script that is to run here, under `flags`.
     pub fn analyze_to_run(&self, path: &Path, flags: &RunFlags) -> Outcome<Analysis> {
         let (name, content) = read_script(path)?;
         Ok(self.analyze_content(&name, content, flags))
     }
 
     pub fn analyze_content(&self, name: &Path, content: Content, flags: &RunFlags) -> Analysis {
-        let library = Library { options: self.options(), ..Library::default() };
-        let mut analysis = analyze(name, content, &library.options, &Includes(flags.confinement(name)));
-        warn_of_likely_mistakes(&mut analysis, &library);
-        report(&analysis.syntax);
-        analysis
+        analyze_and_report(name, content, &self.bare_library(), &Includes(flags.confinement(name)))
     }
+
+    /// Without the documentation, which takes time to prepare.
+    pub fn bare_library(&self) -> Library {
+        Library { options: self.options(), ..Library::default() }
+    }
+}
+
+fn analyze_and_report(name: &Path, content: Content, library: &Library, files: &dyn Files) -> Analysis {
+    let mut analysis = analyze(name, content, &library.options, files);
+    warn_of_likely_mistakes(&mut analysis, library);
+    report(&analysis.syntax);
+    analysis
 }
 
 /// The disk, or the part of it that the sandbox allows.

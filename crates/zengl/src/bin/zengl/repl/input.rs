@@ -30,7 +30,7 @@ impl Lines {
     pub fn open(session: &mut Session) -> Outcome<Self> {
         if !io::stdin().is_terminal() {
             session.vm.set_input(Box::new(LineByLine));
-            return Ok(Self::Piped(session.options.encoding));
+            return Ok(Self::Piped(session.library.options.encoding));
         }
         let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List).build();
         let mut editor = Box::new(Editor::with_config(config).map_err(unreadable)?);

@@ -8,9 +8,8 @@ use indexmap::IndexSet;
 use zengl_bytecode::listing::{VariableNames, instruction_text};
 use zengl_bytecode::{Address, Instruction, Program, Variable};
 use zengl_compiler::symbols::Meaning;
-use zengl_compiler::{
-    Analysis, Content, Files, KEYWORDS, NodeKind, Options, Severity, TokenKind, Tree, analyze,
-};
+use zengl_compiler::{Analysis, Content, Files, KEYWORDS, NodeKind, Severity, TokenKind, Tree, analyze};
+use zengl_editor::{Library, warn_of_likely_mistakes};
 use zengl_vm::{Fault, FaultKind, Vm};
 
 use super::definitions::Definitions;
@@ -31,7 +30,8 @@ const PROCEDURES: [&str; 4] = ["printf", "unset", "bltPrintArray", "free"];
 
 pub struct Session {
     pub vm: Box<Vm>,
-    pub options: Options,
+    /// Its globals are those that an input has set.
+    pub library: Library,
     includes: Includes,
     definitions: Definitions,
     /// Where the last input's code is in the loaded program.
@@ -56,8 +56,39 @@ impl Files for Inputs<'_> {
 }
 
 impl Session {
-    pub fn new(vm: Box<Vm>, options: Options, includes: Includes) -> Self {
-        Self { vm, options, includes, definitions: Definitions::default(), last_code: 0..0 }
+    pub fn new(mut vm: Box<Vm>, library: Library, includes: Includes) -> Outcome<Self> {
+        for module in zengl_modules::MODULES {
+            vm.use_module(module.name.as_bytes()).map_err(|fault| Failure::new(fault.message()))?;
+        }
+        Ok(Self { vm, library, includes, definitions: Definitions::default(), last_code: 0..0 })
+    }
+
+    /// Whether an input has given `name` a meaning.
+    pub fn defines(&self, name: &str) -> bool {
+        self.library
+            .options
+            .globals
+            .iter()
+            .map(String::as_str)
+            .chain(self.definitions.names())
+            .any(|each| each == name)
+    }
+
+    fn note_set_globals(&mut self, Analysis { syntax, symbols }: &Analysis) {
+        let set = symbols
+            .variables
+            .iter()
+            .filter(|each| each.function.is_none() && each.usage.first_write.is_some());
+        for name in set.map(|variable| &syntax.tokens.names[variable.name]) {
+            self.note_set_global(name);
+        }
+    }
+
+    fn note_set_global(&mut self, name: &str) {
+        let globals = &mut self.library.options.globals;
+        if !globals.iter().any(|known| known == name) {
+            globals.push(name.to_owned());
+        }
     }
 
     /// The analysis, and the offset at which the new input starts.
@@ -66,7 +97,7 @@ impl Session {
         let analysis = analyze(
             Path::new("<prompt>"),
             main,
-            &self.options,
+            &self.library.options,
             &Inputs { earlier, input, disk: &self.includes },
         );
         let start = analysis.syntax.sources.files().get(INPUT_FILE).map_or(0, |file| file.start);
@@ -75,9 +106,9 @@ impl Session {
 
     /// Reports errors itself. It fails only if the prompt must end.
     pub fn evaluate(&mut self, input: String) -> Outcome {
-        self.options.globals.clone_from(&self.vm.program().program().globals);
         let replaced = Definitions::of(&self.analyze("", &input).0.syntax, 0);
-        let (analysis, start) = self.analyze(&self.definitions.source_without(&replaced), &input);
+        let (mut analysis, start) = self.analyze(&self.definitions.source_without(&replaced), &input);
+        warn_of_likely_mistakes(&mut analysis, &self.library);
         let syntax = &analysis.syntax;
         for diagnostic in syntax.diagnostics.as_slice() {
             if diagnostic.severity == Severity::Error || diagnostic.primary.span.start >= start {
@@ -88,7 +119,11 @@ impl Session {
         self.definitions.merge(Definitions::of(syntax, start));
         let first = program.lines.iter().find(|entry| entry.file as usize >= INPUT_FILE);
         self.last_code = first.map_or(0..0, |entry| entry.address..program.code.len() as Address - 1);
-        let result = self.prepare(&mut program, ends_in_value(&analysis));
+        self.note_set_globals(&analysis);
+        let result = self.prepare(&mut program, ends_in_value(&analysis, |name| self.defines(name)));
+        if result.is_some() {
+            self.note_set_global(LAST_VALUE);
+        }
 
         let source = text_by_name(&syntax.sources, program.files.clone());
         let vm = &mut *self.vm;
@@ -107,7 +142,7 @@ impl Session {
         }
         let Err(fault) = outcome else { return Ok(()) };
         let failure = fault::report(&fault, Path::new(""), &source);
-        if matches!(fault.kind(), FaultKind::Exit(_) | FaultKind::OutputClosed) {
+        if matches!(fault.kind(), FaultKind::Exit(_)) || self.vm.has_output_failed() {
             Err(failure)
         } else {
             Ok(())
@@ -149,8 +184,11 @@ impl Session {
     /// All that can be completed.
     pub fn names(&self) -> Vec<String> {
         let program = self.vm.program().program();
-        let functions =
-            program.functions.iter().map(|function| &function.name).chain(self.options.functions.keys());
+        let functions = program
+            .functions
+            .iter()
+            .map(|function| &function.name)
+            .chain(self.library.options.functions.keys());
         let modules = self.vm.modules().iter().map(|module| &*module.name);
         let names =
             program.globals.iter().chain(functions).map(String::as_str).chain(self.definitions.names());
@@ -163,12 +201,14 @@ impl Session {
 }
 
 /// Whether the last statement is an expression that is there for its value, which it leaves in AX.
-fn ends_in_value(Analysis { syntax, symbols }: &Analysis) -> bool {
+fn ends_in_value(Analysis { syntax, symbols }: &Analysis, is_set: impl Fn(&str) -> bool) -> bool {
     let tree = &syntax.tree;
     let last = tree.children(Tree::ROOT).last().filter(|&last| tree[last].kind == NodeKind::Evaluate);
     last.and_then(|last| tree[last].child).is_some_and(|value| {
         match (tree[value].kind, symbols.meaning(value)) {
             (NodeKind::Assign | NodeKind::Update(_) | NodeKind::CoalesceAssign, _) => false,
+            // The warning says all there is to say of a misspelt name.
+            (NodeKind::Variable, Meaning::Variable(_)) => is_set(syntax.text(value)),
             (_, Meaning::Function(id)) => {
                 let function = tree[symbols.functions[id as usize].node];
                 let returns_value = |id| {
