@@ -172,7 +172,7 @@ module_functions! {
 
 /// Where `start` lies in something of this length. It may be past the end.
 pub fn offset(length: usize, start: i64) -> usize {
-    let distance = start.unsigned_abs() as usize;
+    let distance = start.unsigned_abs().try_into().unwrap_or(usize::MAX);
     if start < 0 { length.saturating_sub(distance) } else { distance }
 }
 

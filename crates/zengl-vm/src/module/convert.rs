@@ -66,7 +66,7 @@ arguments! {
     Passed<'v>, "a value", IS_READ = false => |value| Some(Passed(value));
     i64, "an integer" => Value::as_int;
     bool, "true or false" => |value| value.as_int().map(|flag| flag != 0);
-    usize, "an integer that is not negative" => |value| value.as_int()?.try_into().ok();
+    usize, "an integer that is not negative" => |value| Some(u64::try_from(value.as_int()?).ok()?.try_into().unwrap_or(usize::MAX));
     f64, "a number" => |value| value.as_float().or(value.as_int().map(|n| n as f64));
     Number<'v>, "a number" => |value| value.as_int().map(Value::int).or(value.as_float().map(Value::float)).map(Number);
     Str<'v>, "a string" => Value::as_str;
