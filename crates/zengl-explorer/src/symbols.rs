@@ -98,7 +98,7 @@ fn holdings<'a>(
     numbering: &Numbering,
 ) -> HashMap<Key<'a>, [usize; 2]> {
     let (tree, mut holdings) = (&syntax.tree, HashMap::new());
-    for function in symbols.functions.values() {
+    for function in &symbols.functions {
         let name = tree[function.node].token + TokenId::from(tree[function.node].kind == NodeKind::Function);
         holdings.insert(Key::Function(name), numbering.subtree(function.node));
     }
