@@ -2,46 +2,62 @@
 //! the limits, which native code must keep exactly.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use zengl_jit::Eagerness;
 use zengl_vm::Limits;
 
 use crate::tier::{FAST_TIERS, Tier, agreed, compile, run};
 
+/// It allocates 100,000 times.
+const TOO_LONG_UNDER_STRESS: &str = "modules/try_call.zl";
+
 #[test]
-fn conformance_cases_pass_on_every_tier_under_collector_stress() {
+fn conformance_on_the_stepper() {
+    cases_pass_under_collector_stress(Tier::Stepper);
+}
+
+#[test]
+fn conformance_on_the_interpreter() {
+    cases_pass_under_collector_stress(Tier::Interpreter);
+}
+
+#[test]
+fn conformance_with_native_code_when_warm() {
+    cases_pass_under_collector_stress(Tier::Native(Eagerness::WhenWarm));
+}
+
+#[test]
+fn conformance_with_native_code_always() {
+    cases_pass_under_collector_stress(Tier::Native(Eagerness::Always));
+}
+
+fn cases_pass_under_collector_stress(tier: Tier) {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/conformance");
-    let files = ["language", "memory", "modules", "stdio"]
-        .into_iter()
-        .flat_map(|area| fs::read_dir(root.join(area)).unwrap());
+    let entries = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let files = entries(&root).filter(|path| path.is_dir()).flat_map(|area| entries(&area));
+    let is_case =
+        |path: &PathBuf| path.extension().is_some_and(|it| it == "zl") && path.with_extension("out").exists();
     let mut count = 0;
-    for case in files.map(|entry| entry.unwrap().path()).filter(|path| path.with_extension("out").exists()) {
-        let is_script = case.extension().is_some_and(|extension| extension == "zl");
-        let Some(program) = is_script.then(|| compile(&case, &fs::read_to_string(&case).ok()?)).flatten()
-        else {
-            continue;
-        };
-        let input = fs::read(case.with_extension("in")).unwrap_or_default();
-        // Cases with files need a folder of their own, which the tests of the binaries give them.
+    for case in files.filter(is_case) {
+        let fails_to_compile =
+            fs::read(case.with_extension("err")).is_ok_and(|phase| phase.starts_with(b"compile"));
+        let compiled = compile(&case, &fs::read_to_string(&case).unwrap());
+        assert_eq!(compiled.is_err(), fails_to_compile, "{case:?}: {:?}", compiled.as_ref().err());
+        let Ok(program) = compiled else { continue };
+        let (input, expected) = (
+            fs::read(case.with_extension("in")).unwrap_or_default(),
+            fs::read(case.with_extension("out")).unwrap(),
+        );
+        // Here a case that needs files meets the sandbox, and must do so alike on every tier.
         let plain = run(&program, Tier::Stepper, &Limits::default(), &input);
-        let text = fs::read_to_string(&case).unwrap();
-        if plain.ending.as_ref().is_some_and(|ending| ending.contains("sandbox")) || text.contains("bltDate")
-        {
-            continue;
-        }
-        let expected = fs::read(case.with_extension("out")).unwrap();
-        assert!(plain.output == expected, "{case:?} on the stepper");
-        // Collecting at every allocation is quadratic in what a case keeps.
-        let is_large = text
-            .split(|c: char| !c.is_ascii_digit())
-            .any(|number| (4..8).contains(&number.len()) && number.ends_with("000"));
-        for tier in [Tier::Stepper].into_iter().chain(FAST_TIERS) {
-            let actual =
-                run(&program, tier, &Limits { stress_collector: !is_large, ..Limits::default() }, &input);
-            assert!(actual.output == expected, "{case:?} on {tier:?}");
-            assert_eq!(actual.ending, plain.ending, "{case:?} on {tier:?}");
-        }
+        let needs_files = plain.ending.as_ref().is_some_and(|ending| ending.contains("sandbox"));
+        assert!(needs_files || plain.output == expected, "{case:?} on the stepper");
+        let stress_collector = !case.ends_with(TOO_LONG_UNDER_STRESS);
+        let actual = run(&program, tier, &Limits { stress_collector, ..Limits::default() }, &input);
+        assert!(actual.output == plain.output, "{case:?} on {tier:?}");
+        assert_eq!(actual.ending, plain.ending, "{case:?} on {tier:?}");
         count += 1;
     }
     assert!(count > 180, "only {count} cases were found");

@@ -1,9 +1,12 @@
 //! Seeded random programs. `ZENGL_SEEDS=first..end` runs others, or more.
 
+use std::path::Path;
+
+use zengl_bytecode::{FORMS, Form};
 use zengl_vm::Limits;
 
 use crate::generator::program;
-use crate::tier::agreed;
+use crate::tier::{agreed, compile};
 
 pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     let chosen = std::env::var("ZENGL_SEEDS").unwrap_or(format!("0..{usual}"));
@@ -28,4 +31,15 @@ fn random_programs_agree() {
         count < 100 || (finished > count / 3 && compiled > count / 3),
         "{finished} finished, {compiled} compiled"
     );
+}
+
+#[test]
+fn the_generator_uses_every_instruction_that_the_compiler_writes() {
+    let mut unused: Vec<&Form> = FORMS.iter().collect();
+    for seed in 0..100 {
+        let code = compile(Path::new("random.zl"), &program(seed)).unwrap();
+        unused.retain(|&form| code.program().code.iter().all(|instruction| instruction.form() != form));
+    }
+    // Only format 1 has these.
+    assert_eq!(unused.iter().map(|form| form.usage()).collect::<Vec<_>>(), ["AND", "OR"]);
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use zengl_bytecode::{Constant, Verified, verify};
-use zengl_compiler::{Options, compile_source};
+use zengl_compiler::{ModuleFunction, Options, Severity, compile_source};
 use zengl_jit::{Eagerness, Log};
 use zengl_vm::{Limits, Vm};
 
@@ -41,12 +41,19 @@ pub struct Run {
     pub log: Vec<String>,
 }
 
-pub fn compile(path: &Path, text: &str) -> Option<Arc<Verified>> {
+pub fn compile(path: &Path, text: &str) -> Result<Arc<Verified>, String> {
     let mut options = Options::default();
     options.values.extend(
         zengl_modules::DEFINES.iter().map(|&(name, value)| (name.to_owned(), Constant::Integer(value))),
     );
-    Some(Arc::new(verify(compile_source(path, text, &options).program?).expect("compiled code verifies")))
+    for module in zengl_modules::MODULES {
+        let known = ModuleFunction { module: module.name.to_string(), min_arguments: 0, max_arguments: None };
+        options.functions.extend(module.functions.iter().map(|each| (each.name.to_string(), known.clone())));
+    }
+    let compiled = compile_source(path, text, &options);
+    let errors = compiled.diagnostics.as_slice().iter().filter(|each| each.severity == Severity::Error);
+    let errors: Vec<_> = errors.map(|error| error.render(&compiled.sources, false)).collect();
+    Ok(Arc::new(verify(compiled.program.ok_or(errors.join("\n"))?).expect("compiled code verifies")))
 }
 
 pub fn run(program: &Arc<Verified>, tier: Tier, limits: &Limits, input: &[u8]) -> Run {
@@ -76,8 +83,7 @@ pub fn run(program: &Arc<Verified>, tier: Tier, limits: &Limits, input: &[u8]) -
 /// Runs `text` on every tier, and gives the stepper's run and the last one, having checked that all agree.
 #[track_caller]
 pub fn agreed(name: &str, text: &str, limits: &Limits) -> (Run, Vec<String>) {
-    let program =
-        compile(Path::new(name), text).unwrap_or_else(|| panic!("{name} does not compile:\n{text}"));
+    let program = compile(Path::new(name), text).unwrap_or_else(|errors| panic!("{errors}"));
     let expected = run(&program, Tier::Stepper, &Limits { stress_collector: false, ..limits.clone() }, b"");
     let mut log = Vec::new();
     for tier in FAST_TIERS {
