@@ -201,6 +201,15 @@ pub fn did_you_mean<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S
     let allowed = lower.chars().count() / 3;
     let scored = known.into_iter().filter_map(|other| {
         let text = other.as_ref();
+        // `strlen` is what `bltStrLen` is called elsewhere.
+        let (prefix, rest) = text.split_at_checked(text.len().saturating_sub(name.len())).unwrap_or_default();
+        if name.len() >= 4
+            && (1..=4).contains(&prefix.len())
+            && rest.starts_with(char::is_uppercase)
+            && rest.eq_ignore_ascii_case(name)
+        {
+            return Some((allowed.min(1), other));
+        }
         let comparable = text != name && text.len().abs_diff(name.len()) <= allowed * 3;
         let distance = (comparable && name.len() <= LONGEST_COMPARED)
             .then(|| strsim::osa_distance(&lower, &text.to_lowercase()))?;

@@ -28,7 +28,7 @@ use std::path::Path;
 
 use zengl_bytecode::{BinaryOperator, Constant, Program};
 
-pub use assembler::Origins;
+pub use assembler::Origin;
 pub use diagnostic::{Diagnostic, Diagnostics, Label, Severity, did_you_mean};
 pub use dump::SymbolRow;
 pub use encoding::{Decoded, Encoding, decode};
@@ -144,11 +144,10 @@ impl Analysis {
         (!self.syntax.diagnostics.has_errors()).then(|| assembler::assemble(self, None))
     }
 
-    /// As [`Self::assemble`], with the node that each instruction comes from.
-    pub fn assemble_with_origins(&self) -> Option<(Program, Origins)> {
-        let mut origins = Origins::new();
-        let valid = !self.syntax.diagnostics.has_errors();
-        Some((valid.then(|| assembler::assemble(self, Some(&mut origins)))?, origins))
+    /// As [`Self::assemble`], with where each instruction comes from.
+    pub fn assemble_with_origins(&self) -> Option<(Program, Vec<Origin>)> {
+        let mut recorder = (!self.syntax.diagnostics.has_errors()).then(|| assembler::Recorder::new(self))?;
+        Some((assembler::assemble(self, Some(&mut recorder)), recorder.origins))
     }
 }
 

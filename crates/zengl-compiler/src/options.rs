@@ -23,6 +23,9 @@ pub struct Options {
     pub globals: Vec<String>,
     /// Modules that are in use although the script has no `use` for them, as at a prompt.
     pub used_modules: Vec<String>,
+    /// Those earlier inputs that are compiled again, each with how many of `globals` there were after it. A variable
+    /// of one of their anonymous functions stays its own when a later input sets a global of that name.
+    pub earlier_inputs: IndexMap<PathBuf, usize>,
     /// The encoding of files without a byte-order mark; UTF-8 if `None`.
     pub encoding: Option<&'static Encoding>,
 }

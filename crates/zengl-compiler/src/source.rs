@@ -85,7 +85,11 @@ pub struct Sources {
 
 impl Sources {
     /// Adds a file and gives its index.
-    pub fn add(&mut self, path: PathBuf, text: String) -> usize {
+    pub fn add(&mut self, path: PathBuf, mut text: String) -> usize {
+        // Only in a file with no other line ends is a CR one, since elsewhere it may stand in a string.
+        if !text.contains('\n') && (text.ends_with('\r') || text.contains("//")) {
+            text = text.replace('\r', "\n");
+        }
         // The gap gives the end of each file an offset of its own.
         let start = self.files.last().map_or(0, |last| last.start + last.text.len() as u32 + 1);
         let line_ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end as u32 + 1);

@@ -161,7 +161,7 @@ fn bytes_are_decoded_by_their_mark_or_the_chosen_encoding() {
 
 #[test]
 fn a_comment_that_swallows_lines_ending_in_cr_earns_a_warning() {
-    assert!(messages("// title\rprint 1;\r").contains("LF or CRLF"));
+    assert!(messages("// title\rprint 1;\n").contains("LF or CRLF"));
     assert_eq!(messages("// title\r\r\nprint 1;\r"), "");
 }
 

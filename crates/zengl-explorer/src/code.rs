@@ -75,7 +75,8 @@ pub(crate) fn functions(program: &Arc<Verified>, links: &Links) -> zengl_vm::Res
     let mut vm = Vm::new();
     vm.load(program.clone())?;
     let op = |(text, addresses): (String, Vec<Address>)| {
-        let doers = addresses.iter().filter(|&&at| !only_carries(program.program().code[at as usize]));
+        let carries = |&at: &Address| only_carries(program.program().code[at as usize]);
+        let doers = addresses.iter().filter(|at| !carries(at) || addresses.iter().all(carries));
         let nodes: BTreeSet<_> = doers.flat_map(|&at| &links.nodes[at as usize]).collect();
         json!({"text": text, "addresses": addresses, "nodes": nodes})
     };
@@ -85,7 +86,7 @@ pub(crate) fn functions(program: &Arc<Verified>, links: &Links) -> zengl_vm::Res
             Some(names) => format!("fun {}", names.name),
             None => format!("fun at {}", function.entry),
         };
-        let ops = vm.describe_ops(FunctionId(id))?.into_iter().map(|(text, origin)| op((text, vec![origin])));
+        let ops = vm.describe_ops(FunctionId(id))?.into_iter().map(op);
         let blocks = blocks(program, FunctionId(id));
         Ok(json!({"name": name, "entry": function.entry, "ops": ops.collect::<Value>(), "blocks": blocks}))
     };

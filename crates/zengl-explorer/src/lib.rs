@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use zengl_bytecode::{FORMS, Verified};
-use zengl_compiler::{Analysis, Origins};
+use zengl_compiler::{Analysis, Origin};
 
 use crate::symbols::SymbolTable;
 use crate::tree::Numbering;
@@ -35,7 +35,7 @@ pub struct Exploration<'a> {
     /// The code.
     pub program: &'a Arc<Verified>,
     /// The script and what each instruction was written for, unless the code comes from a listing.
-    pub source: Option<(&'a Analysis, &'a Origins)>,
+    pub source: Option<(&'a Analysis, &'a [Origin])>,
     /// How much of a run fell to each instruction.
     pub heat: Option<Heat<'a>>,
 }
@@ -78,8 +78,8 @@ impl Exploration<'_> {
             (data["lines"], links.first_lines) = (lines.rows.into(), lines.first_of_file);
             data["nodes"] = numbering.nodes(analysis, &symbols);
             data["symbols"] = symbols.rows.into();
-            for (nodes, &origin) in links.nodes.iter_mut().zip(origins) {
-                nodes.push(numbering.number(origin));
+            for (nodes, Origin { node, named }) in links.nodes.iter_mut().zip(origins) {
+                nodes.extend([node].into_iter().chain(named).map(|&node| numbering.number(node)));
             }
         }
         data["instructions"] = code::instructions(self.program, &links);

@@ -99,8 +99,7 @@ fn holdings<'a>(
 ) -> HashMap<Key<'a>, [usize; 2]> {
     let (tree, mut holdings) = (&syntax.tree, HashMap::new());
     for function in &symbols.functions {
-        let name = tree[function.node].token + TokenId::from(tree[function.node].kind == NodeKind::Function);
-        holdings.insert(Key::Function(name), numbering.subtree(function.node));
+        holdings.insert(Key::Function(function.name_token(tree)), numbering.subtree(function.node));
     }
     let classes = symbols.classes.values().map(|class| class.node);
     for node in classes.chain(symbols.structs.values().map(|layout| layout.node)) {

@@ -11,7 +11,7 @@ use zengl_bytecode::{
 
 use crate::code::{Code, VarKind};
 use crate::link::Links;
-use crate::lower::{VarKinds, lower};
+use crate::lower::{VarKinds, lower, lower_with_trail};
 use crate::module::Root;
 use crate::semantics::variable;
 use crate::value::string;
@@ -222,10 +222,10 @@ impl Vm {
         Ok(())
     }
 
-    /// Each op that a function is lowered to, as text, with the instruction that it comes from.
-    pub fn describe_ops(&mut self, function: FunctionId) -> Result<Vec<(String, Address)>> {
-        let code = self.code(function)?;
-        Ok(code.describe(self.program()).into_iter().zip(code.origins.iter().copied()).collect())
+    /// The ops of a function as text, each with all the instructions that it stands for.
+    pub fn describe_ops(&mut self, function: FunctionId) -> Result<Vec<(String, Vec<Address>)>> {
+        let (code, addresses) = lower_with_trail(self, function)?;
+        Ok(code.describe(self.program()).into_iter().zip(addresses).collect())
     }
 
     /// The lowered code of a function. It lasts until another program is loaded.

@@ -101,6 +101,7 @@ impl Assembler<'_> {
                 true => Instruction::CaptureShared(place),
                 false => Instruction::CaptureValue(place),
             });
+            self.record_variable(variable);
         }
     }
 

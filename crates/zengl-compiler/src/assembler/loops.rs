@@ -118,6 +118,7 @@ impl Assembler<'_> {
     fn renew(&mut self, node: NodeId) {
         for &variable in self.symbols.renewed.get(&node).into_iter().flatten() {
             self.emit(Instruction::Renew(self.symbols.variables[variable as usize].place));
+            self.record_variable(variable);
         }
     }
 }

@@ -9,12 +9,15 @@ mod expressions;
 mod functions;
 mod literals;
 mod loops;
+mod origins;
 mod paths;
 mod statements;
 mod switches;
 mod text;
 mod tries;
 
+pub use origins::Origin;
+pub(crate) use origins::Recorder;
 use zengl_bytecode::{
     Address, ConstantId, FunctionNames, Instruction, LineEntry, PoolBuilder, Program, Variable,
 };
@@ -22,9 +25,6 @@ use zengl_bytecode::{
 use crate::symbols::Meaning;
 use crate::walker::Walker;
 use crate::{Analysis, Locator, NodeId, Symbols, Syntax, TokenId, Tokens, Tree};
-
-/// For each instruction, the node that it was written for.
-pub type Origins = Vec<NodeId>;
 
 /// An index into the label table. A function's id is the label of its entry.
 type Label = u32;
@@ -98,7 +98,7 @@ enum Task {
     EndFunctions(Label),
 }
 
-pub(crate) fn assemble(analysis: &Analysis, origins: Option<&mut Origins>) -> Program {
+pub(crate) fn assemble(analysis: &Analysis, recorder: Option<&mut Recorder>) -> Program {
     let Analysis { syntax, symbols } = analysis;
     let globals = symbols.variables.iter().filter(|variable| matches!(variable.place, Variable::Global(_)));
     let mut globals: Vec<_> = globals.map(|variable| syntax.tokens.names[variable.name].to_owned()).collect();
@@ -120,7 +120,7 @@ pub(crate) fn assemble(analysis: &Analysis, origins: Option<&mut Origins>) -> Pr
         exits: exits::Exits::default(),
         function: None,
         origin: Tree::ROOT,
-        origins,
+        recorder,
     };
     assembler.top_level();
     while let Some(task) = assembler.walker.next() {
@@ -165,7 +165,7 @@ struct Assembler<'a> {
     global_count: u32,
     /// The node being written.
     origin: NodeId,
-    origins: Option<&'a mut Origins>,
+    recorder: Option<&'a mut Recorder>,
 }
 
 impl<'a> Assembler<'a> {
@@ -232,8 +232,8 @@ impl<'a> Assembler<'a> {
             self.jumps.push(self.here());
         }
         self.code.push(instruction);
-        if let Some(origins) = &mut self.origins {
-            origins.push(self.origin);
+        if self.recorder.is_some() {
+            self.record(instruction);
         }
     }
 

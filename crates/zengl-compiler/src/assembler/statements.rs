@@ -40,6 +40,7 @@ impl Assembler<'_> {
                     self.origin = module;
                     let name = self.name_constant(module);
                     self.emit_marked(Instruction::Use(name));
+                    self.record_operand(node);
                 }
             }
             (NodeKind::If, Some(first)) => {

@@ -65,10 +65,16 @@ impl<'a> Assembler<'a> {
         self.mark(self.tree[switch].last_token);
         self.emit(Instruction::Jump(first_case - 2));
         self.bind(first_case - 1);
+        let cases: Vec<NodeId> =
+            self.tree.children(switch).skip(1).filter(|_| self.recorder.is_some()).collect();
         for (value, position) in &self.cases_of(switch).sorted {
             let address = self.pool.integer(self.labels[(first_case + position) as usize].into());
             let entry = Instruction::Long(address, self.pool.constant(value));
             self.emit(entry);
+            if let Some(&case) = cases.get(*position as usize) {
+                let constant = self.direct_operand(self.tree.parts::<1>(case)[0]);
+                constant.into_iter().chain([case]).for_each(|node| self.record_operand(node));
+            }
         }
         self.exits.pop();
         self.bind(first_case - 2);

@@ -121,6 +121,7 @@ impl Scanner<'_> {
         let global = self.scopes.globals[mention.name.0 as usize];
         let at_top_level = global.filter(|&global| {
             self.scopes.innermost().root == TOP_LEVEL
+                && !self.predates_global(&mention)
                 && (is_declared || self.scopes.mentions[global as usize].role == Role::Plain)
         });
         let Some(nearest) = hidden.or(at_top_level) else {
@@ -148,6 +149,15 @@ impl Scanner<'_> {
          .related(self.tokens[around.token].span, "the same name")
          .help(format!("to change that variable, start a `fun(...)` with `{keyword} {name};`; for a new one, choose another name")));
         }
+    }
+
+    /// Whether an earlier input at a prompt writes this name, which was no global then.
+    fn predates_global(&self, mention: &Mention) -> bool {
+        let file = self.sources.file(self.tokens[mention.token].span);
+        let known =
+            self.options.earlier_inputs.get(&file.path).and_then(|&count| self.options.globals.get(..count));
+        mention.usage.first_write.is_some()
+            && known.is_some_and(|known| known.iter().all(|name| *name != self.tokens.names[mention.name]))
     }
 
     /// The top level's mention that a function's stands for, if the function imports the name or only reads it.

@@ -6,6 +6,7 @@ use zengl_bytecode::{Address, Constant};
 use super::Lowering;
 use super::accumulators::Live;
 use super::machine::{AX, BX};
+use super::trail::Trail;
 use crate::code::{Op, OpIndex, Operand, SwitchTable};
 use crate::semantics::{Operation, is_true};
 use crate::{Result, Value};
@@ -28,7 +29,7 @@ impl Lowering<'_> {
         self.machine.settle(self.live_at(target));
         let label = self.labels[&target];
         if self.turn_branch_over(label) {
-            return;
+            return self.machine.record(Trail::absorb);
         }
         let target = self.copy_loop_test(label).unwrap_or(Some(label));
         if let Some(target) = target {
@@ -66,6 +67,8 @@ impl Lowering<'_> {
         self.machine.ops.extend_from_within(head..test);
         self.machine.ops.push(branch);
         self.machine.origins.extend_from_within(head..=test);
+        self.machine.record(|trail| trail.ops.extend_from_within(head..=test));
+        self.machine.record(Trail::absorb);
         self.machine.handlers.extend_from_within(head..=test);
         Some(Some(exit).filter(|&exit| exit as usize != self.position + 1))
     }

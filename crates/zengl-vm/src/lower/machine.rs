@@ -4,9 +4,12 @@
 //! uses it reads it directly. The danger is a variable that changes while it is noted (`a + a++`), so
 //! every write goes through [`Machine::claim`], which first moves such values to their own registers.
 
+use std::cell::RefCell;
+
 use zengl_bytecode::Address;
 
 use super::accumulators::Live;
+use super::trail::{Holder, Trail};
 use crate::Value;
 use crate::code::{Op, Operand, Reg};
 
@@ -31,6 +34,7 @@ pub(super) struct Machine {
     notes: Vec<(u32, Operand)>,
     /// Whether the last op computed AX, and nothing else has seen its result.
     is_fresh: bool,
+    pub trail: Option<Box<RefCell<Trail>>>,
 }
 
 fn is(operand: Operand, register: Reg) -> bool {
@@ -50,10 +54,29 @@ impl Machine {
             accumulators: [NOTHING; 2],
             notes: Vec::new(),
             is_fresh: false,
+            trail: None,
+        }
+    }
+
+    #[inline]
+    pub fn record(&self, event: impl FnOnce(&mut Trail)) {
+        if let Some(trail) = &self.trail {
+            event(&mut trail.borrow_mut());
         }
     }
 
     pub fn emit(&mut self, op: Op) {
+        self.record(|trail| trail.emit(op));
+        self.append(op);
+    }
+
+    /// Moves a value that was only noted to its holder's own register.
+    fn materialise(&mut self, holder: Holder, to: Reg, from: Operand) {
+        self.record(|trail| trail.materialise(holder));
+        self.append(Op::Move { to, from });
+    }
+
+    fn append(&mut self, op: Op) {
         self.ops.push(op);
         self.origins.push(self.origin);
         self.handlers.push(self.handler.filter(|_| !matches!(op, Op::Return { .. })));
@@ -99,7 +122,7 @@ impl Machine {
     fn spill(&mut self, note: usize) {
         let (slot, from) = self.notes.remove(note);
         let to = self.claim_slot(slot);
-        self.emit(Op::Move { to, from });
+        self.materialise(Holder::Slot(slot), to, from);
     }
 
     /// Moves the values of the slots from `first` on to their own registers.
@@ -112,7 +135,7 @@ impl Machine {
     fn write_back(&mut self, accumulator: usize) {
         let (to, from) = (self.location(accumulator), self.accumulators[accumulator]);
         if !is(from, to) && (accumulator != AX || !self.redirect(to)) {
-            self.emit(Op::Move { to, from });
+            self.materialise(Holder::Accumulator(accumulator), to, from);
         }
         self.accumulators[accumulator] = Operand::Reg(to);
     }
@@ -133,6 +156,7 @@ impl Machine {
     pub fn retract(&mut self, wanted: impl Fn(Op) -> bool) -> Option<(Op, Address)> {
         let op = self.fresh().filter(|&op| wanted(op))?;
         self.is_fresh = false;
+        self.record(Trail::retract);
         self.ops.pop();
         self.handlers.pop();
         Some((op, self.origins.pop()?))
@@ -158,6 +182,7 @@ impl Machine {
     /// Takes on the state of a label.
     pub fn arrive(&mut self) {
         self.accumulators = [AX, BX].map(|which| Operand::Reg(self.location(which)));
+        self.record(Trail::arrive);
         self.notes.clear();
         self.is_fresh = false;
     }
@@ -172,6 +197,7 @@ impl Machine {
     }
 
     pub fn get(&self, accumulator: usize) -> Operand {
+        self.record(|trail| trail.read(Holder::Accumulator(accumulator), self.accumulators[accumulator]));
         self.accumulators[accumulator]
     }
 
@@ -187,6 +213,7 @@ impl Machine {
             self.emit(Op::Move { to: self.location(accumulator), from: value });
             value = Operand::Reg(self.location(accumulator));
         }
+        self.record(|trail| trail.hold(Holder::Accumulator(accumulator)));
         self.accumulators[accumulator] = value;
         self.is_fresh = false;
     }
@@ -196,6 +223,7 @@ impl Machine {
         self.take(AX);
         let to = self.claim_slot(depth);
         self.emit(op(to));
+        self.record(|trail| trail.hold(Holder::Accumulator(AX)));
         self.accumulators[AX] = Operand::Reg(to);
         self.is_fresh = true;
     }
@@ -206,10 +234,13 @@ impl Machine {
             return;
         }
         self.claim(variable);
-        if !self.redirect(variable) {
+        if self.redirect(variable) {
+            self.record(Trail::absorb);
+        } else {
             self.emit(Op::Move { to: variable, from: self.get(AX) });
         }
         if let Operand::Reg(_) = self.get(AX) {
+            self.record(|trail| trail.hold(Holder::Accumulator(AX)));
             self.accumulators[AX] = Operand::Reg(variable);
         }
     }
@@ -224,6 +255,7 @@ impl Machine {
             }
             _ => self.notes.push((slot, value)),
         }
+        self.record(|trail| trail.hold(Holder::Slot(slot)));
         if self.notes.len() > MAX_NOTES {
             self.spill(0);
         }
@@ -233,7 +265,9 @@ impl Machine {
     /// The value in a slot.
     pub fn peek(&mut self, slot: u32) -> Operand {
         let note = self.notes.iter().find(|&&(noted, _)| noted == slot);
-        note.map(|&(_, value)| value).unwrap_or_else(|| Operand::Reg(self.slot(slot)))
+        let value = note.map(|&(_, value)| value).unwrap_or_else(|| Operand::Reg(self.slot(slot)));
+        self.record(|trail| trail.read(Holder::Slot(slot), value));
+        value
     }
 
     /// Drops the slots from `depth` on.

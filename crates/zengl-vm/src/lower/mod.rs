@@ -13,14 +13,16 @@ mod loops;
 mod machine;
 mod paths;
 mod references;
+mod trail;
 mod variables;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use accumulators::{Live, number};
 use foldhash::{HashMap, HashSet};
 use machine::{AX, BX, Machine};
 pub(crate) use references::VarKinds;
+use trail::{Holder, Trail};
 use zengl_bytecode::{
     Address, BinaryOperator, ConstantId, Function, FunctionId, Instruction as I, Register, Shape, Source,
     Variable, Verified,
@@ -64,6 +66,22 @@ fn parameters(declared: &Function) -> u32 {
 }
 
 pub(crate) fn lower(vm: &mut Vm, function: FunctionId) -> Result<Code> {
+    lower_along(vm, function, &mut None)
+}
+
+/// Gives the instructions that each op stands for too, in order of address.
+pub(crate) fn lower_with_trail(vm: &mut Vm, function: FunctionId) -> Result<(Code, Vec<Vec<Address>>)> {
+    let mut trail = Some(Box::default());
+    let code = lower_along(vm, function, &mut trail)?;
+    let mut ops = trail.map(|trail| trail.into_inner().ops).unwrap_or_default();
+    for addresses in &mut ops {
+        addresses.sort_unstable();
+        addresses.dedup();
+    }
+    Ok((code, ops))
+}
+
+fn lower_along(vm: &mut Vm, function: FunctionId, trail: &mut Option<Box<RefCell<Trail>>>) -> Result<Code> {
     let program = &*vm.program().clone();
     let declared = program.function(function);
     let variables = match function {
@@ -94,9 +112,12 @@ pub(crate) fn lower(vm: &mut Vm, function: FunctionId) -> Result<Code> {
         landings: HashMap::default(),
         constant_slots: HashSet::default(),
     };
+    lowering.machine.trail = trail.take();
+    lowering.machine.record(|trail| trail.begin(declared.entry..declared.body));
     let missing = lowering.prologue()?;
     lowering.body(&addresses)?;
     lowering.resolve_labels();
+    *trail = lowering.machine.trail.take();
 
     let Lowering {
         machine: Machine { mut ops, origins, handlers, registers, .. },
@@ -161,12 +182,14 @@ impl Lowering<'_> {
                     self.machine.settle(self.live[position]);
                 }
                 if handlers.contains(&at) {
+                    self.machine.record(|trail| trail.begin(at..at + 1));
                     self.land(at, is_reached);
                 }
                 self.machine.arrive();
                 self.label_places[position] = Some(self.machine.ops.len() as OpIndex);
             }
             self.machine.origin = at;
+            self.machine.record(|trail| trail.begin(at..at + self.program.width(at)));
             self.machine.set_handler(self.program.handler_at(at).map(|handler| handler.address));
             self.machine.forget(self.live[position]);
             self.instruction(at)?;
@@ -299,13 +322,9 @@ impl Lowering<'_> {
             I::StepElement(step, variable) => self.step_element(step, variable)?,
             I::ElementAddress(variable) => self.element_address(variable)?,
             // These only change the shape of the stack, which the verifier has recorded.
-            I::Push(_)
-            | I::IterEnd
-            | I::EndTry
-            | I::PushName(_)
-            | I::PushNext
-            | I::PushField(..)
-            | I::PushMember(_) => {}
+            I::Push(_) | I::IterEnd | I::EndTry | I::PushNext => {}
+            I::PushName(_) | I::PushField(..) => self.machine.record(|trail| trail.hold(Holder::Slot(depth))),
+            I::PushMember(_) => self.machine.record(|trail| trail.hold(Holder::Member(depth))),
             I::Reset(_)
             | I::Call(_)
             | I::CallValue(_)

@@ -4,6 +4,7 @@ use zengl_bytecode::{ConstantId, Entry, Instruction as I, MemberId, Step, Variab
 
 use super::Lowering;
 use super::machine::AX;
+use super::trail::Holder;
 use crate::code::{NewContainer, Op, Operand, Reg, Selector};
 use crate::{Result, Value};
 
@@ -70,7 +71,7 @@ impl Lowering<'_> {
         let mut shape = &top;
         while shape.top != Entry::Element {
             match shape.top {
-                Entry::Member(_) => {}
+                Entry::Member(_) => self.machine.record(|trail| trail.include(Holder::Member(shape.depth))),
                 Entry::Next => indexes.push(NEXT),
                 Entry::Name(name) => indexes.push((Selector::Name, self.constant(name)?)),
                 Entry::Field(slot, name) => {
@@ -78,6 +79,9 @@ impl Lowering<'_> {
                     indexes.push((Selector::Field(name), Operand::Const(Value::int(slot.into()))));
                 }
                 _ => indexes.push((Selector::Index, self.machine.peek(shape.depth - 1))),
+            }
+            if let (Entry::Field(..) | Entry::Name(_), Some(&(_, index))) = (shape.top, indexes.last()) {
+                self.machine.record(|trail| trail.read(Holder::Slot(shape.depth - 1), index));
             }
             shape = self.program.shape(shape.below);
         }

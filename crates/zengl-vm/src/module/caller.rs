@@ -135,6 +135,8 @@ impl Caller<'_> {
         fn run(self: &mut Self) -> Result<()>;
         /// As [`Vm::set_global`].
         fn set_global(self: &mut Self, global: u32, value: &Root) -> Result<()>;
+        /// As [`Vm::set_variable`].
+        fn set_variable(self: &mut Self, frame: usize, variable: zengl_bytecode::Variable, value: &Root) -> Result<()>;
         /// As [`Vm::evaluate`].
         fn evaluate(self: &mut Self, program: Arc<Verified>, name: &str, arguments: &[Root]) -> Result<Root>;
         /// As [`Vm::add_module`].

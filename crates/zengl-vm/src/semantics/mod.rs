@@ -22,3 +22,4 @@ pub use operation::symbol;
 pub use operation::{Arithmetic, Comparison, Integer, Operation};
 pub use operators::{binary, bit_not, compare, equals, fold, step};
 pub(crate) use operators::{case_number, holds, on_floats, on_integers};
+pub use show::write_quoted;

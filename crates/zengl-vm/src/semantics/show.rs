@@ -111,7 +111,8 @@ fn brackets(array: Array) -> [u8; 2] {
     if is_list { *b"[]" } else { *b"{}" }
 }
 
-pub(super) fn write_quoted(text: &[u8], out: &mut Vec<u8>) {
+/// Appends `text` as a string literal.
+pub fn write_quoted(text: &[u8], out: &mut Vec<u8>) {
     out.push(b'\'');
     for chunk in text.utf8_chunks() {
         for byte in chunk.valid().bytes() {

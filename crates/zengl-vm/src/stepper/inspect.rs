@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use zengl_bytecode::{Address, FunctionId, Register, Variable, Verified};
 
+use super::Call;
 use crate::module::{Caller, Root};
+use crate::semantics::variable;
 use crate::{Fault, Result, Value, Vm, fault};
 
 /// Sees each step. It may use the VM freely, and sees none of the code that it runs itself.
@@ -122,13 +124,42 @@ impl Vm {
                 stacked(call.arg + n as usize).filter(|_| call.arg + n as usize + 1 < call.loc)
             }
             Variable::Local(n) => stacked(call.loc + n as usize),
-            Variable::Capture(n) => call.closure.map(|closure| closure.captures().raw(n as usize)),
+            Variable::Capture(n) => self.held_capture(call, n),
         };
         let value = match held.and_then(Value::as_reference) {
             Some(reference) => reference.get()?,
             None => held.filter(|value| value.is_set()),
         };
         Ok(value.map(|value| Root::new(self, value)))
+    }
+
+    /// Assigns a parameter, local or shared capture of that call.
+    pub fn set_variable(&mut self, frame: usize, variable: Variable, value: &Root) -> Result<()> {
+        let call =
+            *self.stepper.calls.iter().nth_back(frame).ok_or_else(|| fault!("there is no frame {frame}"))?;
+        let value = value.raw(self)?.read()?;
+        let position = match variable {
+            Variable::Global(n) => return self.set_global(n, &Root::new(self, value)),
+            Variable::Argument(n) => Some(call.arg + n as usize).filter(|position| position + 1 < call.loc),
+            Variable::Local(n) => {
+                Some(call.loc + n as usize).filter(|_| n < self.program().function(call.function).locals)
+            }
+            Variable::Capture(n) => {
+                let shared = self.held_capture(&call, n).and_then(Value::as_reference);
+                let shared = shared.ok_or_else(|| fault!("the closure has only a copy of that variable"))?;
+                return shared.set(self, value).map(drop);
+            }
+        };
+        let position = position.filter(|&position| position < self.stepper.stack.len());
+        let position = position.ok_or_else(|| fault!("the call has not made room for that variable yet"))?;
+        let entry = self.stepper.stack[position];
+        self.stepper.stack[position].held = variable::assign(self, entry.held, entry.is_boxed, value)?.0;
+        Ok(())
+    }
+
+    fn held_capture(&self, call: &Call, n: u32) -> Option<Value> {
+        let closure = call.closure.filter(|_| n < self.program().function(call.function).captures);
+        closure.map(|closure| closure.captures().raw(n as usize))
     }
 
     /// While the stepper is stopped, calls the function `name` of another program on this one's heap. It
