@@ -57,8 +57,8 @@ test('breakpoints, variables, steps, an error and the exit', async (t) => {
   assert.deepEqual([inner.name, inner.source.path, outer.line], ['area', program, 9]);
   const { scopes } = (await client.scopesRequest({ frameId: inner.id })).body;
   const locals = await variables(client, scopes[0]);
-  assert.deepEqual(shown(locals), ['box = ["height": 2, "width": 2]', 'size = unset']);
-  assert.deepEqual(shown(await variables(client, locals[0])), ['"height" = 2', '"width" = 2']);
+  assert.deepEqual(shown(locals), ["box = {'height': 2, 'width': 2}", 'size = unset']);
+  assert.deepEqual(shown(await variables(client, locals[0])), ["'height' = 2", "'width' = 2"]);
   assert.equal((await client.evaluateRequest({ expression: 'total * 10', frameId: outer.id })).body.result, '20');
   await assert.rejects(client.evaluateRequest({ expression: '1 +', frameId: inner.id }));
 

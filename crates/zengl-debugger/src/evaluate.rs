@@ -1,19 +1,18 @@
 //! Evaluates an expression in a stopped call.
 //!
 //! The expression becomes the body of a function at the end of the script, so it sees the script's functions,
-//! classes and constants. The call's variables are that function's arguments: what the expression assigns to a
-//! local is lost, and what it assigns to a global or an element stays.
+//! classes and constants. The call's variables are that function's arguments, and come back beside its result.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use zengl_bytecode::{FunctionId, Variable, Verified, verify};
+use zengl_bytecode::{FunctionId, Instruction as I, Variable, Verified, verify};
 use zengl_compiler::symbols::Meaning;
 use zengl_compiler::{Content, Event, Files, NodeKind, Severity, compile};
-use zengl_vm::module::{Caller, Root, Value};
+use zengl_vm::module::{Array, Caller, Root, Value};
 use zengl_vm::{Result, fault};
 
 use crate::Script;
@@ -45,8 +44,26 @@ impl Evaluator {
             Ok(vm.variable(frame, place)?.unwrap_or_else(|| vm.inspect(|cx| cx.root(Value::NULL))))
         });
         let arguments = held.collect::<Result<Vec<Root>>>()?;
-        vm.evaluate(self.0[&key].clone(), FUNCTION, &arguments)
+        let code = &self.0[&key];
+        let results = vm.evaluate(code.clone(), FUNCTION, &arguments)?;
+        let result =
+            |vm: &Caller, index| vm.inspect(|cx| Ok(cx.root(results.get_as::<Array>(cx)?.get(index)?)));
+        for parameter in written_parameters(code) {
+            let value: Result<Root> = result(vm, u64::from(parameter) + 1);
+            vm.set_variable(frame, locals[parameter as usize].1, &value?)?;
+        }
+        result(vm, 0)
     }
+}
+
+fn written_parameters(code: &Verified) -> BTreeSet<u32> {
+    let addresses =
+        code.function_named(FUNCTION.as_bytes()).into_iter().flat_map(|id| code.body(id)).cloned().flatten();
+    let written = addresses.filter_map(|address| match code.program().code[address as usize] {
+        I::Load(..) | I::Print(_) | I::GetElement(_) | I::PeekElement(_) | I::CaptureValue(_) => None,
+        other => other.variable(),
+    });
+    written.filter_map(|place| if let Variable::Argument(n) = place { Some(n) } else { None }).collect()
 }
 
 fn wrap(script: &Script, function: FunctionId, locals: &[(&str, Variable)], expression: &str) -> String {
@@ -59,16 +76,16 @@ fn wrap(script: &Script, function: FunctionId, locals: &[(&str, Variable)], expr
             _ = writeln!(source, "global {global};");
         }
     }
-    source
-        + &declarations(script, script.function_name(function))
-        + "return "
-        + expression.trim_end_matches(';')
-        + "\n;endfun"
+    let (declarations, expression) = (declarations(script, function), expression.trim_end_matches(';'));
+    format!("{source}{declarations}return [({expression}\n), {}];endfun", names.join(", "))
 }
 
-/// The class and struct declarations of a function's own variables.
-fn declarations(script: &Script, function: &str) -> String {
+/// The class and struct declarations of the variables that a function has or captures.
+fn declarations(script: &Script, function: FunctionId) -> String {
     let (syntax, symbols) = (&script.analysis.syntax, &script.analysis.symbols);
+    let owner =
+        (function.0 as usize).checked_sub(1).and_then(|index| symbols.functions_in_code_order().nth(index));
+    let captures = owner.map_or(&[][..], |owner| &symbols.functions[owner as usize].captures);
     let mut text = String::new();
     for event in syntax.tree.walk() {
         let Event::Enter(node) = event else { continue };
@@ -77,8 +94,8 @@ fn declarations(script: &Script, function: &str) -> String {
         };
         for declared in syntax.tree.children(node) {
             if let Meaning::Variable(id) = symbols.meaning(declared)
-                && let Some(owner) = symbols.variables[id as usize].function
-                && symbols.function_name(owner, &syntax.tokens.names) == function
+                && (captures.contains(&id)
+                    || owner.is_some() && symbols.variables[id as usize].function == owner)
             {
                 _ = writeln!(
                     text,

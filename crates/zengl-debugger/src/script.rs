@@ -71,7 +71,7 @@ impl Script {
     }
 }
 
-/// A function's parameters and locals, with those that the compiler adds. The top level's are the globals.
+/// A function's parameters, locals and captures, with those that the compiler adds. The top level's are the globals.
 pub fn variables(code: &Verified, id: FunctionId) -> Vec<(&str, Variable)> {
     let (program, function) = (code.program(), code.function(id));
     if id == FunctionId::TOP_LEVEL {
@@ -80,5 +80,6 @@ pub fn variables(code: &Verified, id: FunctionId) -> Vec<(&str, Variable)> {
     let names = program.function_at(function.entry).map_or("", |names| &names.variables);
     let places =
         (0..function.parameters).map(Variable::Argument).chain((0..function.locals).map(Variable::Local));
+    let places = places.chain((0..function.captures).map(Variable::Capture));
     names.split(' ').chain(std::iter::repeat("")).zip(places).collect()
 }

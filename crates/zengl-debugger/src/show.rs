@@ -1,6 +1,6 @@
 //! Values and registers as short lines of text.
 
-use zengl_bytecode::listing::{instruction_text, quoted};
+use zengl_bytecode::listing::instruction_text;
 use zengl_bytecode::{Address, Program, Register};
 use zengl_vm::Vm;
 use zengl_vm::module::{Array, Root, Value, View};
@@ -32,9 +32,10 @@ fn describe(value: Value, detail: Detail) -> String {
             format!("{}...", quoted(&text.bytes()[..cut]))
         }
         View::Str(text) => quoted(text.bytes()),
-        View::Array(array) if detail.depth > 0 => {
-            elements(array, Detail { depth: detail.depth - 1, ..BRIEF })
+        View::Array(array) if detail.depth == 0 => {
+            bracketed(array, if array.count() == 0 { "" } else { "..." })
         }
+        View::Array(array) => elements(array, Detail { depth: detail.depth - 1, ..BRIEF }),
         View::Pointer(pointer) => match pointer.remaining() {
             Ok(size) => format!("[pointer to {size} bytes]"),
             Err(_) => "[invalid pointer]".to_owned(),
@@ -58,14 +59,34 @@ pub fn variable(vm: &Vm, held: Option<Root>, detail: Detail) -> String {
 }
 
 fn elements(array: Array, detail: Detail) -> String {
-    let element = |(position, (index, held)): (usize, (u64, Value))| match array.key_at(index) {
-        None if position as u64 == index => describe(held, detail),
+    let element = |(index, held): (u64, Value)| match array.key_at(index) {
+        _ if is_list(array) => describe(held, detail),
+        Some(field) if let (Some(_), Some(field)) = (array.class_name(), field.as_str()) => {
+            format!("{}: {}", String::from_utf8_lossy(field.bytes()), describe(held, detail))
+        }
         _ => format!("{}: {}", describe(array.name_of(index), TERSE), describe(held, detail)),
     };
     let more = (array.count() > MOST_ELEMENTS).then(|| format!("... {} more", array.count() - MOST_ELEMENTS));
-    let shown: Vec<String> =
-        array.elements().enumerate().take(MOST_ELEMENTS).map(element).chain(more).collect();
-    format!("[{}]", shown.join(", "))
+    let shown: Vec<String> = array.elements().take(MOST_ELEMENTS).map(element).chain(more).collect();
+    bracketed(array, &shown.join(", "))
+}
+
+fn is_list(array: Array) -> bool {
+    !array.is_map() && !array.has_keys() && array.next_set(array.count() as u64).is_none()
+}
+
+fn bracketed(array: Array, inside: &str) -> String {
+    if is_list(array) {
+        format!("[{inside}]")
+    } else {
+        format!("{}{{{inside}}}", array.class_name().unwrap_or_default())
+    }
+}
+
+fn quoted(text: &[u8]) -> String {
+    let mut literal = Vec::new();
+    zengl_vm::semantics::write_quoted(text, &mut literal);
+    String::from_utf8_lossy(&literal).into_owned()
 }
 
 /// The registers of the accumulator machine, by name.

@@ -8,7 +8,7 @@ use serde::Serialize;
 use wasm_bindgen::JsError;
 use zengl_bytecode::listing::assemble;
 use zengl_bytecode::{Verified, verify};
-use zengl_compiler::{Analysis, Content, Diagnostic, Files, NodeKind, Origins, Severity, SourceFile};
+use zengl_compiler::{Analysis, Content, Diagnostic, Files, NodeKind, Origin, Severity, SourceFile};
 use zengl_editor::{Library, check};
 use zengl_explorer::Exploration;
 
@@ -21,7 +21,7 @@ pub struct Build {
     pub problems: Vec<Problem>,
     pub analysis: Option<Analysis>,
     code: Option<Arc<Verified>>,
-    origins: Origins,
+    origins: Vec<Origin>,
 }
 
 #[derive(Serialize)]
@@ -54,7 +54,7 @@ impl Build {
                 (None, vec![Problem { from, to, severity: "error", message: error.message }])
             }
         };
-        Self { problems, analysis: None, code, origins: Origins::default() }
+        Self { problems, analysis: None, code, origins: Vec::new() }
     }
 
     fn of_script(text: &str) -> Self {
@@ -89,7 +89,7 @@ impl Build {
     }
 
     pub fn exploration(&self) -> Option<Exploration<'_>> {
-        let source = self.analysis.as_ref().map(|analysis| (analysis, &self.origins));
+        let source = self.analysis.as_ref().map(|analysis| (analysis, &self.origins[..]));
         Some(Exploration { program: self.code.as_ref()?, source, heat: None })
     }
 }

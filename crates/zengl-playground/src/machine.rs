@@ -68,7 +68,10 @@ impl Pushers {
             Instruction::Push(Register::ArrayItem) => "saved ARRAY_ITEM",
             Instruction::PushInteger(_) if vm.program().width(address) > 1 => "return address",
             Instruction::IterStart => "iteration",
-            Instruction::PushField(..) | Instruction::PushNext | Instruction::PushMember(_) => "index",
+            Instruction::PushField(..)
+            | Instruction::PushName(_)
+            | Instruction::PushNext
+            | Instruction::PushMember(_) => "index",
             Instruction::PushStride { .. } => "stride",
             _ => "value",
         }
@@ -85,7 +88,9 @@ impl Machine {
         stack.reverse();
         let frames = label_frames(vm, hidden, &mut stack);
         let globals = variables(code, FunctionId::TOP_LEVEL);
-        let global = |&(name, place): &(&str, Variable)| {
+        let own = vm.calls().next().map(|(function, _)| variables(code, function)).unwrap_or_default();
+        let captures = own.iter().filter(|(_, place)| matches!(place, Variable::Capture(_)));
+        let variable = |&(name, place): &(&str, Variable)| {
             Cell::new(place, name, show::variable(vm, vm.variable(0, place).unwrap_or_default(), BRIEF))
         };
         Self {
@@ -97,8 +102,8 @@ impl Machine {
             hidden,
             stack,
             frames,
-            captures: Vec::new(),
-            globals: globals.iter().take(MOST_SHOWN).map(global).collect(),
+            captures: captures.take(MOST_SHOWN).map(variable).collect(),
+            globals: globals.iter().take(MOST_SHOWN).map(variable).collect(),
             hidden_globals: globals.len().saturating_sub(MOST_SHOWN),
         }
     }
@@ -116,7 +121,9 @@ impl Machine {
     pub fn compared_with(&self, earlier: &Self) -> Self {
         let mut this = self.clone();
         let registers = this.registers.iter_mut().zip(&earlier.registers);
-        for (cell, before) in registers.chain(this.globals.iter_mut().zip(&earlier.globals)) {
+        let is_same_call = (self.depth, &self.function) == (earlier.depth, &earlier.function);
+        let captures = this.captures.iter_mut().zip(&earlier.captures).filter(|_| is_same_call);
+        for (cell, before) in registers.chain(captures).chain(this.globals.iter_mut().zip(&earlier.globals)) {
             cell.is_changed = cell.value != before.value;
         }
         for (cell, position) in

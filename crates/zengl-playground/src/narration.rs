@@ -46,7 +46,13 @@ fn deed(code: &Verified, instruction: I, before: &Machine, after: &Machine) -> O
                 before.function
             )
         }
-        I::Call(_) if !has_jumped => {
+        I::Try(handler) => format!("noted that an error goes to {handler} from now on"),
+        I::EndTry => "dropped the innermost handler".to_owned(),
+        I::Throw => format!("threw {ax}, which the handler at {next} has received"),
+        I::Closure(entry) => {
+            format!("made a function that starts at {entry}, with the captures listed after it")
+        }
+        I::Call(_) | I::CallValue(_) | I::CallMethod(_) | I::CallMethodOf(..) if !has_jumped => {
             format!("ran that module function on the arguments, dropped its frame, and left {result} in AX")
         }
         I::Load(to, Source::Constant(_)) => format!("put {} in {}", register(after, to), called(to)),
@@ -137,8 +143,12 @@ fn consequences(before: &Machine, after: &Machine) -> String {
 
 fn assignments(before: &Machine, after: &Machine) -> Vec<String> {
     let after = after.compared_with(before);
-    let changed =
-        after.globals.iter().chain(&after.stack).filter(|cell| cell.is_changed && !cell.name.is_empty());
+    let changed = after
+        .globals
+        .iter()
+        .chain(&after.stack)
+        .chain(&after.captures)
+        .filter(|cell| cell.is_changed && !cell.name.is_empty());
     let set = changed.filter(|cell| cell.value != zengl_debugger::show::UNSET).take(MOST_NAMED);
     set.map(|cell| format!("set {} to {}", cell.name, cell.value)).collect()
 }

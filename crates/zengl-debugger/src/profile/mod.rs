@@ -76,13 +76,22 @@ impl Profiler {
 }
 
 impl Profile {
+    fn owner(&self, address: Address) -> Option<FunctionId> {
+        self.owners.range(..=address).next_back().map(|(_, &id)| id)
+    }
+
     fn frame(&self, address: Address) -> Frame<'_> {
-        let owner = self.owners.range(..=address).next_back().map_or(FunctionId::TOP_LEVEL, |(_, &id)| id);
-        Frame::new(&self.program, owner, address)
+        Frame::new(&self.program, self.owner(address).unwrap_or(FunctionId::TOP_LEVEL), address)
     }
 
     fn function(&self, address: Address) -> String {
-        self.frame(address).function.unwrap_or("(top level)").escape_debug().to_string()
+        let frame = self.frame(address);
+        let start = self.owner(address).filter(|id| self.program.function(*id).made_at.is_some());
+        // Anonymous functions all have one name, so their places tell them apart.
+        match start.and_then(|id| Frame::new(&self.program, id, self.program.function(id).entry).place) {
+            Some((file, line, column)) => format!("<fun at {}:{line}:{column}>", file.escape_debug()),
+            None => frame.function.unwrap_or("(top level)").escape_debug().to_string(),
+        }
     }
 
     fn line(&self, address: Address) -> String {

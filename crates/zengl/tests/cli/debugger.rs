@@ -113,3 +113,22 @@ fn trace() {
     assert_eq!(ran.err, scratch.zengl("run --trace a.zl").err);
     insta::assert_snapshot!(ran.err);
 }
+
+#[test]
+fn closures_and_throws() {
+    let script = "class P x; endclass
+fun counter(step, unused)
+    count = {}.start = 0;
+    return fun()
+        count += step;
+        return P{x: [count, {a: 'b'}]};
+    endfun;
+endfun
+next = counter(2);
+try throw 'caught'; catch endtry
+throw next();
+";
+    let commands = "b 3\nc\nlocals\np step = 3\nb 6\nc\nlocals\np count += 10\np step = 1\np (n => n + count)(1)\nfinish\nc\nbt\nc";
+    let ran = Scratch::with(&[("main.zl", script)]).run(ZENGL, &["debug", "main.zl"], commands);
+    insta::assert_snapshot!(ran.out + &ran.err);
+}
