@@ -58,3 +58,52 @@ fn a_flood_of_errors_is_cut_short() {
     assert!(ran.err.len() < 100_000);
     ran.fails(1, "99900 more are not shown");
 }
+
+/// Compiles, runs, lists and formats `open`, 100,000 times over, around `middle`.
+fn survives_nesting([before, open, middle, close, after]: [&str; 5], printed: &str) {
+    const DEPTH: usize = 100_000;
+    let script = format!("{before}{}{middle}{}{after}", open.repeat(DEPTH), close.repeat(DEPTH));
+    let scratch = Scratch::with(&[("a.zl", &script)]);
+    scratch.zengl("compile a.zl").succeeds();
+    assert_eq!(scratch.zenglrun("a.zlc").succeeds(), printed);
+    assert!(scratch.zengl("disasm a.zlc").succeeds().lines().count() > DEPTH);
+    scratch.zengl("fmt a.zl").succeeds();
+    let without_spaces = |text: &str| text.split_whitespace().collect::<String>();
+    assert!(without_spaces(&String::from_utf8(scratch.read("a.zl")).unwrap()) == without_spaces(&script));
+}
+
+#[test]
+fn nested_lists() {
+    survives_nesting(["x = ", "[", "0", "]", "; for(n = 0; x; n++) x = x[0]; endfor print n;"], "100000\n");
+}
+
+#[test]
+fn nested_maps() {
+    survives_nesting(["x = ", "{a: ", "0", "}", "; for(n = 0; x; n++) x = x.a; endfor print n;"], "100000\n");
+}
+
+#[test]
+fn nested_arrows() {
+    survives_nesting(
+        ["x = ", "k => ", "0", "", "; for(n = 0; x; n++) x = x(n); endfor print n;"],
+        "100000\n",
+    );
+}
+
+#[test]
+fn nested_tries() {
+    survives_nesting(
+        [
+            "n = 0; try ",
+            "try\n",
+            "throw 'up';\n",
+            "finally n++; endtry\n",
+            "catch(e) print n, e.message; endtry",
+        ],
+        "100000 up\n",
+    );
+    survives_nesting(
+        ["n = 0; ", "try n++;\n", "throw 'up';\n", "catch(e) n++; endtry\n", "print n;"],
+        "100001\n",
+    );
+}

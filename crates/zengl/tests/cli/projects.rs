@@ -39,3 +39,11 @@ fn an_error_that_is_passed_on_names_its_function_once() {
     let ran = Scratch::with(&[("a.zl", script)]).zengl("a.zl");
     assert!(ran.err.starts_with("error: bltExit: bad input\n"), "{ran:?}");
 }
+
+#[test]
+fn habits_from_elsewhere_are_understood() {
+    let scratch =
+        Scratch::with(&[("mac.zl", "// old\rprint 1;\r"), ("c.zl", "use builtin; print randomstr('a', 1);")]);
+    assert_eq!(scratch.zengl("mac.zl").succeeds(), "1\n");
+    scratch.zengl("c.zl").fails(1, "did you mean `bltRandomStr`?");
+}

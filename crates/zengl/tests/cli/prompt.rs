@@ -3,11 +3,8 @@
 use crate::scratch::{Ran, Scratch, ZENGL, project_root};
 
 fn piped(input: &str) -> Ran {
-    Scratch::with(&[("lib.zl", "def STEP 2; fun next(n) return n + STEP; endfun")]).run(
-        ZENGL,
-        &["repl"],
-        input,
-    )
+    Scratch::with(&[("lib.zl", "def STEP 2; fun next(n) return n + STEP; endfun\n\ndouble = n => n * 2;")])
+        .run(ZENGL, &["repl"], input)
 }
 
 #[test]
@@ -28,7 +25,7 @@ fn values_are_shown_and_state_is_kept() {
         ("use builtin\nname = read()\nAda\nprintf(name, '\\n')\nfun hi() print 1; endfun hi()", "Ada\n1\n"),
         (
             "x = 1\nx + 2\n:asm\n:quit\nprint 0",
-            "3\n0 MOV AX (0);                // x\n1 MOV BX 2;\n2 PLUS;\n",
+            "3\n3 MOV AX (0);                // x\n4 MOV BX 2;\n5 PLUS;\n",
         ),
     ] {
         assert_eq!(piped(input).succeeds(), output);
@@ -45,6 +42,31 @@ fn errors_lose_nothing() {
             .all(|part| ran.err.contains(part))
     );
     assert_eq!(piped("use os; osExit(3)\nprint 1").status, Some(3));
+}
+
+#[test]
+fn functions_and_instances_outlive_their_inputs() {
+    for (input, output) in [
+        ("k = 0\nprint 'once'; f = x => x + k\nk = 2\nf(1)\nf", "once\n3\n<fun>\n"),
+        ("fun counter(n)\n  return () => ++n;\nendfun next = counter(5)\nnext()\nx = 0\nnext()", "6\n7\n"),
+        (
+            "sum = fun(xs) s = 0; out[] = 1; for(x in xs) s += x; endfor return s + bltCount(out); endfun\ns = 9; out = [1]\nsum([1, 2])\ns",
+            "4\n9\n",
+        ),
+        ("for(i in [1, 2]) fs[] = () => i * 10; endfor\nfs[0]() + fs[1]()", "30\n"),
+        (
+            "class P x; fun get(p) return p.x; endfun endclass\np = P{\nx: [1,\n2]}\np.get()\np",
+            "[1, 2]\nP{x: [1, 2]}\n",
+        ),
+        ("fun f() return 1; endfun\ng = f\nfun f() return 2; endfun\ng()\nf", "2\n<fun f>\n"),
+        (
+            "try\nthrow 'a';\ncatch(e)\nprint f'{e.message}!';\nendtry\n[a, b] = [1, 2]\n{a: b}",
+            "a!\n{'a': 2}\n",
+        ),
+        ("inc 'lib.zl';\n1\ndouble(next(1))", "1\n6\n"),
+    ] {
+        assert_eq!(piped(input).succeeds(), output, "{input}");
+    }
 }
 
 #[test]

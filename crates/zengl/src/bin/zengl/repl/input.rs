@@ -116,11 +116,23 @@ impl Pending {
         use TokenKind::*;
         self.text.extend([line, "\n"]);
         for token in parse(line).tokens.list {
-            self.balance +=
-                i64::from(matches!(token.kind, If | For | While | Do | Switch | Fun | Class | OpenParen));
+            self.balance += i64::from(matches!(
+                token.kind,
+                If | For | While | Do | Switch | Fun | Class | Try | OpenParen | OpenBracket | OpenBrace
+            ));
             self.balance -= i64::from(matches!(
                 token.kind,
-                EndIf | EndFor | EndWhile | DoWhile | EndSwitch | EndFun | EndClass | CloseParen
+                EndIf
+                    | EndFor
+                    | EndWhile
+                    | DoWhile
+                    | EndSwitch
+                    | EndFun
+                    | EndClass
+                    | EndTry
+                    | CloseParen
+                    | CloseBracket
+                    | CloseBrace
             ));
         }
         if self.text.len() > ALWAYS_PARSED && self.balance > 0 {

@@ -1,6 +1,7 @@
 //! `zengl repl`. Each input is compiled after the definitions so far, and runs on the same VM.
 
 mod definitions;
+mod files;
 mod input;
 mod session;
 mod show;

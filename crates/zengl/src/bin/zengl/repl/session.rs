@@ -8,11 +8,12 @@ use indexmap::IndexSet;
 use zengl_bytecode::listing::{VariableNames, instruction_text};
 use zengl_bytecode::{Address, Instruction, Program, Variable};
 use zengl_compiler::symbols::Meaning;
-use zengl_compiler::{Analysis, Content, Files, KEYWORDS, NodeKind, Severity, TokenKind, Tree, analyze};
+use zengl_compiler::{Analysis, KEYWORDS, NodeKind, Severity, Syntax, TokenKind, Tree};
 use zengl_editor::{Library, warn_of_likely_mistakes};
 use zengl_vm::{Fault, FaultKind, Vm};
 
 use super::definitions::Definitions;
+use super::files::Inputs;
 use super::show::show;
 use crate::shared::failure::{Failure, Outcome, has_colour, tell};
 use crate::shared::fault;
@@ -20,10 +21,6 @@ use crate::shared::run_flags::verified;
 use crate::shared::stopping;
 use crate::source::{Includes, text_by_name};
 
-const EARLIER: &str = "<earlier input>";
-const INPUT: &str = "<input>";
-/// The index of the input among the files: it follows the main script and the earlier inputs.
-const INPUT_FILE: usize = 2;
 const LAST_VALUE: &str = "_";
 /// Module functions whose result says nothing.
 const PROCEDURES: [&str; 4] = ["printf", "unset", "bltPrintArray", "free"];
@@ -34,25 +31,9 @@ pub struct Session {
     pub library: Library,
     includes: Includes,
     definitions: Definitions,
+    input_count: usize,
     /// Where the last input's code is in the loaded program.
     last_code: Range<Address>,
-}
-
-/// The two texts that the main script includes, in front of the disk.
-struct Inputs<'a> {
-    earlier: &'a str,
-    input: &'a str,
-    disk: &'a Includes,
-}
-
-impl Files for Inputs<'_> {
-    fn read(&self, path: &Path) -> io::Result<Content> {
-        match path.to_str() {
-            Some(EARLIER) => Ok(Content::Text(self.earlier.to_owned())),
-            Some(INPUT) => Ok(Content::Text(self.input.to_owned())),
-            _ => self.disk.read(path),
-        }
-    }
 }
 
 impl Session {
@@ -60,7 +41,14 @@ impl Session {
         for module in zengl_modules::MODULES {
             vm.use_module(module.name.as_bytes()).map_err(|fault| Failure::new(fault.message()))?;
         }
-        Ok(Self { vm, library, includes, definitions: Definitions::default(), last_code: 0..0 })
+        Ok(Self {
+            vm,
+            library,
+            includes,
+            definitions: Definitions::default(),
+            input_count: 0,
+            last_code: 0..0,
+        })
     }
 
     /// Whether an input has given `name` a meaning.
@@ -91,35 +79,45 @@ impl Session {
         }
     }
 
-    /// The analysis, and the offset at which the new input starts.
-    fn analyze(&self, earlier: &str, input: &str) -> (Analysis, u32) {
-        let main = Content::Text(format!("inc '{EARLIER}'; inc '{INPUT}';"));
-        let analysis = analyze(
-            Path::new("<prompt>"),
-            main,
-            &self.library.options,
-            &Inputs { earlier, input, disk: &self.includes },
-        );
-        let start = analysis.syntax.sources.files().get(INPUT_FILE).map_or(0, |file| file.start);
-        (analysis, start)
+    /// Compiles an input after the earlier ones, and reports what is wrong with it. Gives its first file's number too.
+    fn compile(&mut self, text: &str) -> Option<(Analysis, Program, usize)> {
+        self.input_count += 1;
+        let name = format!("<input {}>", self.input_count);
+        let mut inputs = Inputs { earlier: Vec::new(), name: &name, text, disk: &self.includes };
+        let replaced = Definitions::of(&inputs.analyze(&mut self.library.options).syntax, 1, 0);
+        let mut definitions = self.definitions.clone();
+        let mut analysis = loop {
+            inputs.earlier = definitions.files_without(&replaced);
+            let analysis = inputs.analyze(&mut self.library.options);
+            // A statement that has run already must not stand in the way of a new definition.
+            let Syntax { diagnostics, sources, .. } = &analysis.syntax;
+            let errors = diagnostics.as_slice().iter().filter(|each| each.severity == Severity::Error);
+            let mut broken = errors.filter_map(|error| inputs.earlier_at(sources, error.primary.span.start));
+            if !broken.any(|file| definitions.drop_statements_of(&file.name)) {
+                break analysis;
+            }
+        };
+        warn_of_likely_mistakes(&mut analysis, &self.library);
+        let Syntax { diagnostics, sources, .. } = &analysis.syntax;
+        for diagnostic in diagnostics.as_slice() {
+            if diagnostic.severity == Severity::Error
+                || sources.index_at(diagnostic.primary.span.start) >= inputs.first_new()
+            {
+                tell(&(diagnostic.render(sources, has_colour(&io::stderr())) + "\n"));
+            }
+        }
+        let mut program = analysis.assemble()?;
+        self.last_code = inputs.skip_earlier(&mut program)..program.code.len() as Address - 1;
+        self.definitions = definitions;
+        Some((analysis, program, inputs.first_new()))
     }
 
     /// Reports errors itself. It fails only if the prompt must end.
     pub fn evaluate(&mut self, input: String) -> Outcome {
-        let replaced = Definitions::of(&self.analyze("", &input).0.syntax, 0);
-        let (mut analysis, start) = self.analyze(&self.definitions.source_without(&replaced), &input);
-        warn_of_likely_mistakes(&mut analysis, &self.library);
+        let Some((analysis, mut program, first_new)) = self.compile(&input) else { return Ok(()) };
         let syntax = &analysis.syntax;
-        for diagnostic in syntax.diagnostics.as_slice() {
-            if diagnostic.severity == Severity::Error || diagnostic.primary.span.start >= start {
-                tell(&(diagnostic.render(&syntax.sources, has_colour(&io::stderr())) + "\n"));
-            }
-        }
-        let Some(mut program) = analysis.assemble() else { return Ok(()) };
-        self.definitions.merge(Definitions::of(syntax, start));
-        let first = program.lines.iter().find(|entry| entry.file as usize >= INPUT_FILE);
-        self.last_code = first.map_or(0..0, |entry| entry.address..program.code.len() as Address - 1);
         self.note_set_globals(&analysis);
+        self.definitions.merge(Definitions::of(syntax, first_new, self.library.options.globals.len()));
         let result = self.prepare(&mut program, ends_in_value(&analysis, |name| self.defines(name)));
         if result.is_some() {
             self.note_set_global(LAST_VALUE);
@@ -194,6 +192,7 @@ impl Session {
             program.globals.iter().chain(functions).map(String::as_str).chain(self.definitions.names());
         let mut names: Vec<_> =
             names.chain(modules).chain(KEYWORDS.map(|keyword| keyword.0)).map(String::from).collect();
+        names.retain(|name| !name.starts_with('<'));
         names.sort();
         names.dedup();
         names
@@ -203,13 +202,18 @@ impl Session {
 /// Whether the last statement is an expression that is there for its value, which it leaves in AX.
 fn ends_in_value(Analysis { syntax, symbols }: &Analysis, is_set: impl Fn(&str) -> bool) -> bool {
     let tree = &syntax.tree;
-    let last = tree.children(Tree::ROOT).last().filter(|&last| tree[last].kind == NodeKind::Evaluate);
+    let last = tree.children(Tree::ROOT).last();
+    let last = last.filter(|&last| {
+        tree[last].kind == NodeKind::Evaluate && syntax.sources.index_at(syntax.token(last).span.start) > 0
+    });
     last.and_then(|last| tree[last].child).is_some_and(|value| {
         match (tree[value].kind, symbols.meaning(value)) {
-            (NodeKind::Assign | NodeKind::Update(_) | NodeKind::CoalesceAssign, _) => false,
+            (NodeKind::Assign | NodeKind::Update(_) | NodeKind::CoalesceAssign | NodeKind::Unpack, _) => {
+                false
+            }
             // The warning says all there is to say of a misspelt name.
             (NodeKind::Variable, Meaning::Variable(_)) => is_set(syntax.text(value)),
-            (_, Meaning::Function(id)) => {
+            (NodeKind::Call | NodeKind::MethodCall, Meaning::Function(id)) => {
                 let function = tree[symbols.functions[id as usize].node];
                 let returns_value = |id| {
                     syntax.tokens[id].kind == TokenKind::Return
