@@ -4,7 +4,7 @@ use cranelift_codegen::ir::{
     self as clif, InstBuilder, StackSlotData, StackSlotKind, UserStackMapEntry, types,
 };
 use cranelift_frontend::FunctionBuilder;
-use zengl_vm::native::{Value, offsets};
+use zengl_vm::native::{Value, helpers, offsets};
 
 use super::instructions::ACCESS;
 use super::translate::{Translator, clif_type, signature};
@@ -46,6 +46,18 @@ impl Translator<'_> {
         let [tag, bits] = results[..] else { return results[0] };
         self.call_bits.insert(inst, bits);
         self.builder.ins().uextend(types::I64, tag)
+    }
+
+    pub fn barrier(&mut self, [flag, arguments @ ..]: [V; 4]) {
+        let (flag, [marking, done]) = (self.value(flag), [(); 2].map(|()| self.builder.create_block()));
+        let is_marking = self.builder.ins().load(types::I8, ACCESS, flag, 0);
+        self.builder.ins().brif(is_marking, marking, &[], done, &[]);
+        self.builder.switch_to_block(marking);
+        self.builder.set_cold_block(marking);
+        let arguments = arguments.map(|argument| self.value(argument));
+        self.call_through_thunk(helpers::BARRIER.address as usize, &arguments);
+        self.builder.ins().jump(done, &[]);
+        self.continue_in(done);
     }
 
     /// Objects never move, so the call need not be followed by loads.

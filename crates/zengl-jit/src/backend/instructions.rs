@@ -28,6 +28,10 @@ impl Translator<'_> {
                 };
                 return None;
             }
+            &Inst::Barrier(operands) => {
+                self.barrier(operands);
+                return None;
+            }
             &Inst::Load(address) => {
                 let (base, offset) = (self.address(address), address.offset);
                 let ins = self.builder.ins();

@@ -148,8 +148,14 @@ impl Builder<'_> {
         }
     }
 
-    /// Writes a value's bits over those of a value among `replaced`.
+    /// Writes a value's bits over those of a value among `replaced`. Every store in an array that exists goes through here.
     pub(super) fn store_bits(&mut self, slot: Slot, value: Val, replaced: TagSet) {
+        // A constant is a root.
+        if self.kinds(value).meets(TagSet::HANDLES) && self.known(value).is_none() {
+            let operands =
+                [self.word(self.vm.marking_address()), slot.array, self.tag_of(value), self.bits_of(value)];
+            self.emit(Inst::Barrier(operands));
+        }
         let (width, held) = match value {
             Val::Typed(Tag::Float, x) => (Width::F64, x),
             _ => (Width::I64, self.bits_of(value)),

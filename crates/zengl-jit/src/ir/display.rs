@@ -90,6 +90,7 @@ impl Printer<'_> {
             Inst::Binary(operation, ..) => format!("{operation:?} {operands}").to_lowercase(),
             Inst::Select(..) => format!("select {operands}"),
             &Inst::Guard(_, exit) => format!("guard {operands} else {}", self.exit(exit)),
+            Inst::Barrier(_) => format!("barrier {operands}"),
             Inst::Here => "here".into(),
             &Inst::Checked(value, guard) => format!("{} after {}", self.value(value), self.value(guard)),
             &Inst::Load(address) => format!("load {}", self.address(address)),

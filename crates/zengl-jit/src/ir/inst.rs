@@ -25,6 +25,8 @@ pub(crate) enum Inst {
     Checked(V, V),
     Load(Address),
     Store(Address, V),
+    /// The write barrier: the address of the flag that asks for it, the array, and the tag and bits that it gets.
+    Barrier([V; 4]),
     Call(Box<Call>),
     /// The bits of the value that a call gives; the call itself is the tag.
     Bits(V),
@@ -144,6 +146,7 @@ impl Inst {
             Self::Unary(_, a) | Self::Guard(a, _) | Self::Bits(a) => visit(a),
             Self::Binary(_, a, b) | Self::Checked(a, b) => [a, b].into_iter().for_each(visit),
             Self::Select(a, b, c) => [a, b, c].into_iter().for_each(visit),
+            Self::Barrier(operands) => operands.iter_mut().for_each(visit),
             Self::Load(address) => address.operands_mut().for_each(visit),
             Self::Store(address, value) => address.operands_mut().chain([value]).for_each(visit),
             Self::Call(call) => {
@@ -185,7 +188,7 @@ impl Inst {
     /// Whether it must run even if its result is not used.
     pub fn has_effect(&self) -> bool {
         match self {
-            Self::Guard(..) | Self::Store(..) => true,
+            Self::Guard(..) | Self::Store(..) | Self::Barrier(_) => true,
             Self::Call(call) => call.pure_of.is_none(),
             _ => false,
         }

@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::ptr::NonNull;
 
 use super::class::{CACHE_LINE, Class, GRANULE, Kind};
+use super::mark::Marker;
 
 pub(super) const BLOCK_SIZE: usize = 1 << 16;
 const WORDS: usize = BLOCK_SIZE / GRANULE / 64;
@@ -27,6 +28,7 @@ struct Header {
     kind: Kind,
     /// The bytes that one mark stands for.
     unit: usize,
+    marker: NonNull<Marker>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,7 +37,7 @@ pub(super) struct Block(NonNull<Header>);
 impl Block {
     /// # Safety
     /// `start` is that of a block's worth of the heap's memory that holds nothing.
-    pub unsafe fn format(start: usize, class: Class) -> Self {
+    pub unsafe fn format(start: usize, class: Class, marker: NonNull<Marker>) -> Self {
         let room = BLOCK_SIZE - HEADER_SIZE;
         // Each block shifts its cells differently, or the cells of all would share a few lines of the cache.
         let shift = (start / BLOCK_SIZE * 7) % (room % class.size() / CACHE_LINE + 1) * CACHE_LINE;
@@ -49,6 +51,7 @@ impl Block {
             end,
             kind: class.kind,
             unit,
+            marker,
         };
         // SAFETY: by the caller's promise.
         unsafe {
@@ -72,6 +75,11 @@ impl Block {
 
     pub fn start(self) -> usize {
         self.0.as_ptr() as usize
+    }
+
+    /// That of its heap.
+    pub fn marker(self) -> NonNull<Marker> {
+        self.header().marker
     }
 
     pub fn class(self) -> Class {

@@ -47,14 +47,18 @@ impl Chunks {
         Some(())
     }
 
-    /// Gives the memory of the empty blocks back to the system.
-    pub fn release_free(&mut self) {
+    /// Gives the memory of some empty blocks back to the system: those that would be taken last.
+    pub fn release(&mut self, count: usize) {
+        let mut released: Vec<usize> = self.free.drain(..count).collect();
+        released.sort_unstable();
         #[cfg(unix)]
-        for &start in &self.free {
-            // SAFETY: the block is ours, and is formatted before it is used again.
-            unsafe { libc::madvise(start as *mut libc::c_void, BLOCK_SIZE, libc::MADV_DONTNEED) };
+        for run in released.chunk_by(|&block, &next| block + BLOCK_SIZE == next) {
+            // SAFETY: the blocks are ours, and are formatted before they are used again.
+            unsafe {
+                libc::madvise(run[0] as *mut libc::c_void, run.len() * BLOCK_SIZE, libc::MADV_DONTNEED)
+            };
         }
-        self.untouched.append(&mut self.free);
+        self.untouched.extend(released.into_iter().rev());
     }
 }
 

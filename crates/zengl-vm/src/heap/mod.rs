@@ -1,4 +1,4 @@
-//! The heap: a mark-and-sweep collector that never moves an object.
+//! The heap: an incremental mark-and-sweep collector that never moves an object.
 //!
 //! Tracing, rather than counting, lets the interpreter and native code copy a handle like any number.
 //! Allocation bumps a cursor through the gaps that the last collection left, so a short-lived object
@@ -6,6 +6,7 @@
 //! still use keep anything alive.
 
 mod allocate;
+mod barrier;
 mod block;
 mod chunks;
 mod class;
@@ -14,6 +15,7 @@ mod large;
 mod mark;
 mod roots;
 mod shift_log;
+mod sweep;
 
 use std::any::Any;
 use std::ptr::NonNull;
@@ -21,6 +23,7 @@ use std::rc::{Rc, Weak};
 
 use block::{BLOCK_SIZE, Block};
 pub(crate) use class::{Class, Kind};
+use mark::Marker;
 pub(crate) use roots::{Root, RootTable};
 
 use crate::value::chain;
@@ -76,6 +79,11 @@ pub(crate) struct Heap {
     limit: usize,
     /// Collect after every allocation.
     is_stressed: bool,
+    /// Whether dead objects may hold something that is running out.
+    is_urgent: bool,
+    /// Leaked from a box, because each block points to it.
+    marker: NonNull<Marker>,
+    sweep: Option<sweep::Sweep>,
 }
 
 impl Heap {
@@ -98,6 +106,9 @@ impl Heap {
             credit: MIN_BUDGET as i64,
             limit: usize::MAX,
             is_stressed: false,
+            is_urgent: false,
+            marker: Box::leak(Box::<Marker>::default()).into(),
+            sweep: None,
         }
     }
 
@@ -124,6 +135,20 @@ impl Heap {
         self.credit < 0
     }
 
+    pub(crate) fn marker<'a>(&self) -> &'a mut Marker {
+        // SAFETY: it lasts as long as the heap, and only the collector or one barrier uses it at a time.
+        unsafe { &mut *self.marker.as_ptr() }
+    }
+
+    fn is_collecting(&self) -> bool {
+        self.marker().is_active || self.sweep.is_some()
+    }
+
+    /// Puts the next slice off for this many bytes.
+    fn grant(&mut self, bytes: usize) {
+        (self.budget, self.credit) = (self.allocated() + bytes, bytes as i64);
+    }
+
     fn allocated(&self) -> usize {
         (self.budget as i64 - self.credit) as usize
     }
@@ -142,7 +167,7 @@ impl Heap {
     fn count_large(&mut self, bytes: usize) {
         self.count_external(bytes);
         if self.in_use() + self.gaps + self.chunks.free.len() * BLOCK_SIZE > self.limit {
-            self.chunks.release_free();
+            self.chunks.release(self.chunks.free.len());
         }
     }
 
@@ -167,7 +192,7 @@ impl Heap {
     pub fn adopt_outside(&mut self, size: Weak<usize>, is_urgent: bool) {
         self.outside.push(size);
         if is_urgent {
-            (self.budget, self.credit) = (self.allocated(), -1);
+            (self.budget, self.credit, self.is_urgent) = (self.allocated(), -1, true);
         }
     }
 
@@ -203,7 +228,7 @@ impl Heap {
                 },
                 None => {
                     // SAFETY: the chunks hand out each empty block once.
-                    let block = unsafe { Block::format(self.chunks.take()?, class) };
+                    let block = unsafe { Block::format(self.chunks.take()?, class, self.marker) };
                     self.blocks.push(block);
                     open.push(block);
                 }
@@ -214,63 +239,22 @@ impl Heap {
         Some(())
     }
 
-    fn sweep(&mut self) {
-        // SAFETY: these lists hold cells that were alive until this collection.
-        let is_marked = |cell: usize| unsafe { Block::containing(cell) }.is_marked(cell);
-        (self.live, self.gaps) = (self.large.sweep() + self.drop_external(is_marked), 0);
-        self.credit = self.budget as i64;
-        self.runs.fill(Run::default());
-        self.open.iter_mut().for_each(Vec::clear);
-        // Low addresses are used first, which keeps a small heap in few pages.
-        self.blocks.sort_by(|a, b| b.cmp(a));
-        self.blocks.retain(|&block| {
-            if self.is_stressed {
-                block.poison_unmarked();
-            }
-            let (used, free) = block.sweep();
-            if used == 0 {
-                self.chunks.free.push(block.start());
-            } else if free > 0 {
-                self.open[block.class().index()].push(block);
-                self.gaps += free;
-            }
-            self.live += used;
-            used > 0
-        });
-    }
-
     /// One at a time, so that those after a panic wait for the next collection.
     fn run_destructors(&mut self) {
         while self.unreachable.pop().is_some() {}
-    }
-
-    /// Drops what dead objects own outside the heap, and gives the size of what the living own.
-    fn drop_external(&mut self, is_alive: impl Fn(usize) -> bool) -> usize {
-        chain::forget_shortcuts();
-        let mut bytes = 0;
-        self.keyed.retain(|&(array, keys)| {
-            let survives = is_alive(array.0.as_ptr() as usize) && array.header().keys == Some(keys);
-            // SAFETY: the table was leaked from a box, and only that array has pointed to it.
-            unsafe {
-                if survives {
-                    bytes += keys.as_ref().bytes_used()
-                } else {
-                    drop(Box::from_raw(keys.as_ptr()))
-                }
-            }
-            survives
-        });
-        for object in self.objects.extract_if(.., |object| !is_alive(object.0.as_ptr() as usize)) {
-            // SAFETY: the object is dead, and has just left the list.
-            self.unreachable.push(unsafe { object.0.read() });
-        }
-        self.outside.retain(|size| size.upgrade().inspect(|size| bytes += **size).is_some());
-        bytes
     }
 }
 
 impl Drop for Heap {
     fn drop(&mut self) {
-        self.drop_external(|_| false);
+        chain::forget_shortcuts();
+        self.drop_objects(|_| true);
+        self.marker().set_active(false);
+        let unswept = self.sweep.take().map(|sweep| sweep.keyed).unwrap_or_default();
+        // SAFETY: these were leaked from boxes, and nothing uses them after the heap.
+        unsafe {
+            self.keyed.iter().chain(&unswept).for_each(|(_, keys)| drop(Box::from_raw(keys.as_ptr())));
+            drop(Box::from_raw(self.marker.as_ptr()));
+        }
     }
 }

@@ -124,6 +124,11 @@ helpers! {
     ALLOCATE: Fallible = |vm, class: Class| vm.allocate(class).map(|cell| cell.as_ptr() as i64);
     /// A safepoint.
     COLLECT: Fallible = |vm| vm.collect_if_due().map(|()| Value::ZERO);
+    /// The write barrier, for a value that is stored in an array's own slots.
+    BARRIER: Pure = |array: Array, tag: Tag, bits: u64| {
+        array.note_stored(Value { tag, bits });
+        0
+    };
     /// The position that goes with a cursor.
     POSITION: Pure = |tag: Tag, bits: u64, cursor: i64| iteration::position(Value { tag, bits }, cursor.into()).bits as i64;
     /// The slot of a string key, or -1.

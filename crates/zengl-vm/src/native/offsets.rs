@@ -131,6 +131,11 @@ impl Internals {
         (&raw const self.0.heap.credit) as usize
     }
 
+    /// The address of the byte that is not 0 while stores need the write barrier.
+    pub fn marking_address(&self) -> usize {
+        (&raw const self.0.heap.marker().is_active) as usize
+    }
+
     /// The slot of `key` in a shared shape, where 0 is the empty one.
     pub fn slot_in_shape(&self, shape: usize, key: Str) -> Option<usize> {
         // SAFETY: by the rules of this type, the shape is this VM's.

@@ -114,6 +114,7 @@ impl Array {
 
         let keys = self.make_own_keys(vm);
         keys.key_from = index + 1;
+        self.note_stored(key.into());
         vm.heap.count_external(keys.add(key, slot));
         Ok(slot)
     }

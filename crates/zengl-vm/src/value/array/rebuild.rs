@@ -105,5 +105,6 @@ impl Array {
             false => (new.0.as_ptr().cast(), 0, 0, IS_SPARSE | log, MIXED),
         };
         ours.front_removals = ours.front_removals.min(super::storage::ADVANCED - 1);
+        self.note_rebuilt();
     }
 }

@@ -63,6 +63,7 @@ impl Array {
     /// `slot` is below the capacity.
     #[inline(always)]
     pub(super) unsafe fn store(self, slot: usize, value: Value) {
+        self.note_stored(value);
         let slots = self.header().slots;
         unsafe {
             tag_at(slots, slot).write(value.tag);
@@ -156,6 +157,9 @@ impl Array {
         assert!(from.max(to) + count <= self.len());
         let slots = self.header().slots;
         if count > 0 {
+            if to > from {
+                self.note_shifted(to - from);
+            }
             // SAFETY: both ranges are below the length.
             unsafe {
                 slots.add(from).copy_to(slots.add(to), count);

@@ -76,6 +76,7 @@ impl Array {
             let header = self.header();
             (header.slots, header.capacity) = (slots, capacity as u32);
             header.front_removals = header.front_removals.min(ADVANCED - 1);
+            self.note_resized();
             if let Some((old, size)) = spent {
                 vm.heap.release_raw(old, size);
             }
