@@ -2,6 +2,7 @@
 
 mod cases;
 mod generator;
+mod model;
 mod mutants;
 mod random;
 mod tier;
