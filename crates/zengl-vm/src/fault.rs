@@ -33,6 +33,7 @@ struct Details {
     ticket: Option<Arc<()>>,
     /// Whether it has been thrown again, and has not left a call since.
     is_resumed: bool,
+    is_named: bool,
     /// The lock only keeps a fault `Sync`.
     panic: Option<Mutex<Box<dyn Any + Send>>>,
 }
@@ -96,6 +97,7 @@ impl Fault {
             earlier: None,
             ticket: None,
             is_resumed: false,
+            is_named: false,
             panic: None,
         }))
     }
@@ -174,11 +176,13 @@ impl Fault {
         self
     }
 
-    /// Names the module function that failed, unless the fault comes from script code that it called.
+    /// Names the module function that failed, unless the fault comes from a function that it called.
     #[cold]
     pub(crate) fn in_function(mut self, name: &str) -> Self {
-        let is_named = self.0.message.strip_prefix(name).is_some_and(|rest| rest.starts_with(": "));
-        if self.0.kind == FaultKind::Error && self.0.calls.is_empty() && !is_named {
+        if self.0.kind == FaultKind::Error
+            && self.0.calls.is_empty()
+            && !std::mem::replace(&mut self.0.is_named, true)
+        {
             self.0.message = format!("{name}: {}", self.0.message);
         }
         self

@@ -12,7 +12,7 @@ use zengl_bytecode::{
 use crate::code::{Code, VarKind};
 use crate::link::Links;
 use crate::lower::{VarKinds, lower, lower_with_trail};
-use crate::module::Root;
+use crate::module::{Intrinsic, ListLoop, Root};
 use crate::semantics::variable;
 use crate::value::string;
 use crate::{ModuleFunction, Result, Str, Value, Vm, fault};
@@ -258,6 +258,10 @@ impl Vm {
         }
         // SAFETY: the box is never moved or dropped while the program is loaded.
         Ok(unsafe { NonNull::from(&*self.loaded.imports[&name]).as_ref() })
+    }
+
+    pub(crate) fn is_list_loop(&mut self, name: ConstantId, kind: ListLoop) -> bool {
+        self.import(name).is_ok_and(|function| function.intrinsic == Some(Intrinsic::Loop(kind)))
     }
 
     pub(crate) fn constant(&mut self, id: ConstantId) -> Result<Value> {

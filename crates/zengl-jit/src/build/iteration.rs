@@ -1,7 +1,9 @@
 //! `for ... in`.
 
+use zengl_bytecode::ConstantId;
 use zengl_vm::Tag;
 use zengl_vm::code::{Events, OpIndex, Operand, Reg, TagSet};
+use zengl_vm::module::ListLoop;
 use zengl_vm::native::{helpers, offsets};
 
 use super::Builder;
@@ -22,6 +24,20 @@ impl Builder<'_> {
         };
         let first = [subject, self.integer(-1), self.integer(0)];
         (state..).zip(first).for_each(|(register, value)| self.set(register, value));
+    }
+
+    /// Either way is right where this is false, so a function that is not in use yet counts as no loop.
+    pub(super) fn is_list_loop(&mut self, name: ConstantId, kind: ListLoop, first: Reg) -> V {
+        let mut is_loop = self.vm.is_list_loop(name, kind);
+        let mut tests = Vec::new();
+        for (at, wanted) in [(0, Tag::Array), (1, Tag::Function)] {
+            let argument = self.operand(Operand::Reg(first + at));
+            let argument = self.narrow(argument, self.likely(argument, self.profile().operands[at as usize]));
+            self.set(first + at, argument);
+            is_loop &= self.kinds(argument).has(wanted);
+            tests.push(self.has_kind(argument, wanted));
+        }
+        if is_loop { self.both(tests[0], tests[1]) } else { self.truth(false) }
     }
 
     pub(super) fn next_element(&mut self, state: Reg, when: bool, target: OpIndex) {

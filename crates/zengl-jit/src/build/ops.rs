@@ -39,6 +39,10 @@ impl Builder<'_> {
                     self.compare(Operation::of(operator).comparison().expect("it compares"), operands);
                 self.jump_if(truth, when, target);
             }
+            Op::JumpIfListLoop { name, kind, first, when, target } => {
+                let is_loop = self.is_list_loop(name, kind, first);
+                self.jump_if(is_loop, when, target);
+            }
             Op::Switch { subject, table } => {
                 self.switch(subject, &self.frame().code.switches[table as usize])
             }

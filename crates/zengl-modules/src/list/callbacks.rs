@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use zengl_vm::module::{Array, Caller, ContextMut, Root, Value};
+use zengl_vm::module::{Array, Caller, ContextMut, Iteration, Root, Value};
 use zengl_vm::{Result, fault, module_functions};
 
 use super::{order, sort};
@@ -17,7 +17,7 @@ module_functions! {
     /// fun square(n) return n * n; endfun
     /// print listMap(array(1, 2, 3), 'square'); // [1, 4, 9]
     /// ```
-    "listMap" [Reenters] => fn(caller, arr: Array, f: Value) -> Result<Root> {
+    "listMap" [Reenters, Loop(Map)] => fn(caller, arr: Array, f: Value) -> Result<Root> {
         let mapped = new_like(caller, &arr, true)?;
         each(caller, &arr, &f, |cx, item| add(cx, &mapped, item.key, item.result).map(Continue))?;
         Ok(mapped)
@@ -28,7 +28,7 @@ module_functions! {
     /// fun isOdd(n) return n % 2 == 1; endfun
     /// print listFilter(array(1, 2, 3), 'isOdd'); // [1, 3]
     /// ```
-    "listFilter" [Reenters] => fn(caller, arr: Array, f: Value) -> Result<Root> {
+    "listFilter" [Reenters, Loop(Filter)] => fn(caller, arr: Array, f: Value) -> Result<Root> {
         let kept = new_like(caller, &arr, false)?;
         each(caller, &arr, &f, |cx, item| {
             if item.result.is_true()? { add(cx, &kept, item.key, item.element) } else { Ok(()) }.map(Continue)
@@ -41,7 +41,7 @@ module_functions! {
     /// fun isLarge(n) return n > 10; endfun
     /// print listFind(array(4, 40, 400), 'isLarge'); // 40
     /// ```
-    "listFind" [Reenters] => fn(caller, arr: Array, f: Value) -> Result<Option<Root>> {
+    "listFind" [Reenters, Loop(Find)] => fn(caller, arr: Array, f: Value) -> Result<Option<Root>> {
         first_with_truth(caller, &arr, Some(&f), true)
     }
 
@@ -50,7 +50,7 @@ module_functions! {
     /// fun isNegative(n) return n < 0; endfun
     /// print listAny(array(1, -2), 'isNegative'); // 1
     /// ```
-    "listAny" [Reenters] => fn(caller, arr: Array, f: Option<Value>) -> Result<bool> {
+    "listAny" [Reenters, Loop(Any)] => fn(caller, arr: Array, f: Option<Value>) -> Result<bool> {
         Ok(first_with_truth(caller, &arr, f.as_ref(), true)?.is_some())
     }
 
@@ -59,7 +59,7 @@ module_functions! {
     /// fun isNegative(n) return n < 0; endfun
     /// print listAll(array(1, -2), 'isNegative'); // 0
     /// ```
-    "listAll" [Reenters] => fn(caller, arr: Array, f: Option<Value>) -> Result<bool> {
+    "listAll" [Reenters, Loop(All)] => fn(caller, arr: Array, f: Option<Value>) -> Result<bool> {
         Ok(first_with_truth(caller, &arr, f.as_ref(), false)?.is_none())
     }
 
@@ -68,9 +68,9 @@ module_functions! {
     /// fun times(product, n) return product * n; endfun
     /// print listReduce(array(2, 3, 4), 'times', 1); // 24
     /// ```
-    "listReduce" [Reenters] => fn(caller, arr: Array, f: Value, start: Value) -> Result<Root> {
-        let (function, mut so_far, mut from) = (callee(caller, &f, "f")?, start, 0);
-        while let Some((_, element)) = next(caller, &arr, &mut from)? {
+    "listReduce" [Reenters, Loop(Reduce)] => fn(caller, arr: Array, f: Value, start: Value) -> Result<Root> {
+        let (function, mut so_far, mut walk) = (callee(caller, &f, "f")?, start, self::start(caller, &arr)?);
+        while let Some((_, element)) = next(caller, &mut walk)? {
             so_far = caller.call(
                 &function,
                 |cx, arguments| { arguments.extend([so_far.get(cx)?, element.get(cx)?]); Ok(()) },
@@ -144,16 +144,17 @@ struct Item<'v> {
     result: Value<'v>,
 }
 
-/// The key and the element at `from` or later. The array is read as it is now, since a callback may change it.
+/// The key and the element that come next.
 #[inline(always)]
-fn next(caller: &Caller, array: &Root, from: &mut u64) -> Result<Option<(Option<Root>, Root)>> {
-    caller.inspect(|cx| {
-        let array: Array = array.get_as(cx)?;
-        let Some(index) = array.next_set(*from) else { return Ok(None) };
-        *from = index + 1;
+fn next(caller: &mut Caller, walk: &mut Iteration) -> Result<Option<(Option<Root>, Root)>> {
+    caller.scope(|cx| {
         cx.poll()?;
-        Ok(Some((array.is_map().then(|| cx.root(array.name_of(index))), cx.root(array.get(index)?))))
+        Ok(walk.next(cx)?.map(|(key, element)| (key.map(|key| cx.root(key)), cx.root(element))))
     })
+}
+
+fn start(caller: &Caller, array: &Root) -> Result<Iteration> {
+    caller.inspect(|cx| Iteration::new(cx, array.get_as(cx)?))
 }
 
 #[inline(always)]
@@ -163,8 +164,8 @@ fn each(
     function: &Root,
     mut visit: impl for<'v> FnMut(&mut ContextMut<'v>, Item<'v>) -> Result<ControlFlow<()>>,
 ) -> Result<()> {
-    let (function, mut from) = (callee(caller, function, "f")?, 0);
-    while let Some((key, element)) = next(caller, array, &mut from)? {
+    let (function, mut walk) = (callee(caller, function, "f")?, start(caller, array)?);
+    while let Some((key, element)) = next(caller, &mut walk)? {
         let flow = caller.call(
             &function,
             |cx, arguments| element.get(cx).map(|element| arguments.push(element)),

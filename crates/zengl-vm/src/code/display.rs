@@ -115,6 +115,11 @@ impl Names<'_> {
             Op::Show { .. } => format!("show {a}"),
             Op::NewMap { .. } => "{}".into(),
             Op::JumpIfNull { when, target, .. } => branch(when, format!("{a} is null"), target),
+            Op::JumpIfListLoop { name, when, target, .. } => branch(
+                when,
+                format!("{}({a}, {b}) is a loop", text_of(self.program, name).escape_ascii()),
+                target,
+            ),
             Op::BitNot { .. } => format!("~{a}"),
             Op::Step { amount, .. } => format!("step {a} by {amount}"),
             Op::Jump { target } => format!("goto {target}"),

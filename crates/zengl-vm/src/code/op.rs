@@ -3,6 +3,7 @@
 use zengl_bytecode::{BinaryOperator, ConstantId, FunctionId, MemberId};
 
 use super::facts::{Changes, Facts, Flow};
+use crate::module::ListLoop;
 use crate::semantics::call::Lookup;
 use crate::semantics::case_number;
 use crate::semantics::construct::Construct;
@@ -131,6 +132,9 @@ ops! {
     /// Jumps if the truth of a comparison is `when`.
     JumpIfCompare { operator: BinaryOperator, left: Operand, right: Operand, when: bool, target: OpIndex } =>
         pure([*left, *right]).then(Flow::Branch(when, target));
+    /// Jumps if whether the call of `name` with the two arguments from `first` on is this loop is `when`.
+    JumpIfListLoop { name: ConstantId, kind: ListLoop, first: Reg, when: bool, target: OpIndex } =>
+        pure([]).registers(*first, 2).then(Flow::Branch(when, target));
     Switch { subject: Operand, table: u32 } => pure([*subject]).then(Flow::Switch(*table));
 
     /// Puts the subject, the position and the cursor in the registers from `state` on.

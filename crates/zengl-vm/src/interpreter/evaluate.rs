@@ -5,7 +5,7 @@ use zengl_bytecode::{Member, MemberId};
 
 use crate::code::{Op, Operand, VarKind};
 use crate::semantics::{self, iteration, member, path, variable};
-use crate::{Result, Value, Vm};
+use crate::{Result, Tag, Value, Vm};
 
 impl Vm {
     /// The result of `op`. A variable's operand is what its location holds, and a container is one already.
@@ -39,6 +39,9 @@ impl Vm {
             Op::BitNot { .. } => semantics::bit_not(a),
             Op::Step { amount, .. } => semantics::step(self, a, amount.into()),
             Op::IsNull { .. } | Op::JumpIfNull { .. } => Ok(a.is_null().into()),
+            Op::JumpIfListLoop { name, kind, .. } => {
+                Ok((a.tag == Tag::Array && b.tag == Tag::Function && self.is_list_loop(name, kind)).into())
+            }
             Op::Show { .. } => self.show(a).map(Value::from),
             Op::NewMap { capacity, .. } => self.new_map(capacity.into()).map(Value::from),
             Op::IterStart { .. } => Ok(iteration::start(a)?[0]),

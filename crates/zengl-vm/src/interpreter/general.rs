@@ -122,6 +122,7 @@ impl Vm {
         match *op {
             Op::JumpIf { when, target, .. }
             | Op::JumpIfNull { when, target, .. }
+            | Op::JumpIfListLoop { when, target, .. }
             | Op::JumpIfCompare { when, target, .. } => {
                 return Ok(branch((value.bits != 0) == when, target));
             }

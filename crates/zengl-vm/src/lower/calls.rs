@@ -4,6 +4,7 @@ use zengl_bytecode::{Address, Constant, FunctionId, Instruction as I};
 
 use super::Lowering;
 use crate::code::{Lookup, Op, Operand, Reg};
+use crate::module::ListLoop;
 
 impl Lowering<'_> {
     /// The end of a call sequence, whose last instruction is at `at`.
@@ -19,6 +20,14 @@ impl Lowering<'_> {
         let (first, result) = (self.machine.slot(opened_at), opened_at - 1);
         self.machine.origin = at;
         match self.program.program().code[at as usize] {
+            I::Call(name)
+                if let Some(kind) = self
+                    .vm
+                    .list_loop(name)
+                    .filter(|&kind| count == 2 + u32::from(kind == ListLoop::Reduce)) =>
+            {
+                self.list_loop(name, kind, opened_at);
+            }
             I::Call(name) => {
                 self.machine.compute(result, |to| Op::CallModule { to, name, first, count, capacity: 0 })
             }
@@ -46,9 +55,13 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn call_dynamic(&mut self, result: u32, lookup: Lookup, subject: Reg, first: Reg, count: u32) {
-        let site = self.call_sites;
+    pub(super) fn new_call_site(&mut self) -> u32 {
         self.call_sites += 1;
+        self.call_sites - 1
+    }
+
+    fn call_dynamic(&mut self, result: u32, lookup: Lookup, subject: Reg, first: Reg, count: u32) {
+        let site = self.new_call_site();
         self.machine.compute(result, |to| Op::CallDynamic { to, lookup, subject, first, count, site });
     }
 }

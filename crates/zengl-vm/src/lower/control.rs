@@ -56,7 +56,8 @@ impl Lowering<'_> {
         let head = self.label_places[label as usize]? as usize;
         let is_control = |op: &Op| op.target().is_some() || !op.falls_through();
         let test = head + self.machine.ops[head..].iter().take(MAX_TEST_OPS).position(is_control)?;
-        let mut branch = self.machine.ops[test];
+        let mut branch =
+            Some(self.machine.ops[test]).filter(|op| !matches!(op, Op::JumpIfListLoop { .. }))?;
         let (when, target) = branch.condition_mut()?;
         let exit = *target;
         if self.label_places[exit as usize].is_some() {

@@ -9,6 +9,7 @@ mod calls;
 mod capacity;
 mod constructors;
 mod control;
+mod list_loops;
 mod loops;
 mod machine;
 mod paths;

@@ -31,7 +31,7 @@ use crate::{Fault, Result, fault};
 macro_rules! module_functions {
     (extra_arguments: $extra:ident; $(
         $(#[doc = $doc:literal])*
-        $($name:literal)|+ [$effects:ident $(, $intrinsic:ident)?] =>
+        $($name:literal)|+ [$effects:ident $(, $intrinsic:ident $(($kind:ident))?)?] =>
         fn($cx:pat_param $(, $parameter:ident: $type:ty $(= $default:expr)?)* $(,)?)
             $(-> $result:ty)? $body:block
     )*) => {
@@ -49,7 +49,7 @@ macro_rules! module_functions {
                 names: &[$($name),+],
                 doc: concat!($($doc, "\n"),*),
                 signature: SIGNATURE,
-                intrinsic: $crate::module_functions!(@option $($crate::Intrinsic::$intrinsic)?),
+                intrinsic: $crate::module_functions!(@option $($crate::Intrinsic::$intrinsic $(($crate::module::ListLoop::$kind))?)?),
                 body: $crate::module::Body::$effects($crate::module::Code::Static($crate::module_functions!(
                     @$effects ($cx) ($($parameter: $type $(= $default)?),*) ($($result)?) $body
                 ))),

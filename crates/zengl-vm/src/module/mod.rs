@@ -28,7 +28,7 @@ pub use caller::{Arguments, Call, Callee, Caller};
 pub use context::{Context, ContextMut};
 pub use convert::{Argument, Form, Keep, Number, Outcome, Parameter, Passed, Rest, wrong_type};
 pub use memory::Pointer;
-pub use root::{Element, Root, Snapshot};
+pub use root::{Element, Iteration, Root, Snapshot};
 pub use value::{Function, Object, Reference, Str, Value, View};
 use zengl_bytecode::ConstantId;
 
@@ -145,6 +145,8 @@ pub enum Intrinsic {
     Iterate,
     /// `sprintf(format, v)`, which formatted strings call even if its module is not in use.
     Format,
+    /// A function that is lowered to a loop, where it gets an array and a function.
+    Loop(ListLoop),
     /// `intdiv(n1, n2)`.
     IntDivide,
     /// `abs(x)`.
@@ -171,6 +173,23 @@ pub enum Intrinsic {
     Log,
     /// `pow(x, y)`: [`f64::powf`].
     Pow,
+}
+
+/// What a function of `(arr, f)` does with the result of `f` for each element, in the order of an [`Iteration`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ListLoop {
+    /// It lists the results.
+    Map,
+    /// It lists the elements whose results are true.
+    Filter,
+    /// It passes the last result, at first a third argument, before each element.
+    Reduce,
+    /// It gives the first element whose result is true, or null.
+    Find,
+    /// It tells whether any result is true.
+    Any,
+    /// It tells whether all are.
+    All,
 }
 
 /// Runs when the top level has ended, however it has, and may change the outcome.
@@ -224,6 +243,16 @@ impl Vm {
                 Some(module) => fault!("`{name}` cannot be called before `use {};` has run", module.name),
                 None => fault!("there is no function named `{name}`"),
             }
+        })
+    }
+
+    /// The loop that a module's function of this name is, which may not be in use yet.
+    pub(crate) fn list_loop(&self, name: ConstantId) -> Option<ListLoop> {
+        let name = text_of(self.program(), name);
+        let mut functions = self.registry.available.iter().flat_map(|module| module.functions.iter());
+        functions.find_map(|function| match function.intrinsic {
+            Some(Intrinsic::Loop(kind)) if function.name.as_bytes() == name => Some(kind),
+            _ => None,
         })
     }
 

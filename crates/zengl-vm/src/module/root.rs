@@ -2,7 +2,8 @@
 
 use super::brand::Branded;
 use super::{Array, Context, Value};
-use crate::{Fault, Result, TagSet, Vm, fault, heap};
+use crate::semantics::iteration;
+use crate::{Fault, Result, Tag, TagSet, Vm, fault, heap};
 
 /// Keeps a value alive, until it is dropped or its VM is. A number costs nothing.
 pub struct Root(Kept);
@@ -38,6 +39,34 @@ impl<'v> Context<'v> {
     #[inline(always)]
     pub fn root(&self, value: impl Into<Value<'v>>) -> Root {
         Root::new(&self.0, value.into().0)
+    }
+}
+
+/// A walk over an array or a map that script code may change meanwhile, as `for ... in` does it.
+pub struct Iteration {
+    subject: Root,
+    position: [crate::Value; 2],
+}
+
+impl Iteration {
+    /// Before the first element.
+    pub fn new<'v>(cx: &Context<'v>, array: Array<'v>) -> Result<Self> {
+        let [subject, position @ ..] = iteration::start(array.0.into())?;
+        Ok(Self { subject: Root::new(&cx.0, subject), position })
+    }
+
+    /// The next element, with its key if it is a map's.
+    #[inline(always)]
+    pub fn next<'v>(&mut self, cx: &mut Context<'v>) -> Result<Option<(Option<Value<'v>>, Value<'v>)>> {
+        let subject = self.subject.raw(&cx.0)?;
+        let Some(cursor) = iteration::advance(&cx.0, [subject, self.position[0], self.position[1]]) else {
+            return Ok(None);
+        };
+        let cursor = crate::Value::int(cursor as i64);
+        self.position = [iteration::position(subject, cursor), cursor];
+        let state = [subject, self.position[0], cursor];
+        let key = (subject.tag == Tag::Map).then(|| iteration::key(state));
+        Ok(Some((key.map(Value::wrap), Value::wrap(iteration::value(&mut cx.0, state)?))))
     }
 }
 

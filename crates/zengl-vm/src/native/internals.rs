@@ -66,6 +66,11 @@ impl Internals {
         self.0.import(name)
     }
 
+    /// Whether that function is this loop.
+    pub fn is_list_loop(&mut self, name: ConstantId, kind: crate::module::ListLoop) -> bool {
+        self.0.is_list_loop(name, kind)
+    }
+
     /// The value of that function.
     pub fn module_function_value(&mut self, name: ConstantId) -> Result<Value> {
         self.without_limits(|vm| vm.module_function_value(name)).map(Value::from)
