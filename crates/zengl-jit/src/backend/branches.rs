@@ -1,7 +1,7 @@
 //! Branches and switches.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{self as clif, InstBuilder, types};
+use cranelift_codegen::ir::{self as clif, InstBuilder};
 use cranelift_frontend::Switch;
 
 use super::translate::Translator;
@@ -38,19 +38,13 @@ impl Translator<'_> {
         self.builder.ins().brif(condition, far, &[], next, &[]);
     }
 
-    /// A branch, since Cranelift's choice between floats would work out both and then jump.
+    /// Chooses between the bits, since Cranelift's choice between floats would be a branch.
     pub fn number_to_float(&mut self, is_float: V, bits: V) -> clif::Value {
-        let [same, converted, join] = [(); 3].map(|()| self.builder.create_block());
-        let bits = self.value(bits);
-        self.branch(is_float, false, converted, same);
-        self.builder.set_cold_block(converted);
-        for (block, conversion) in [(converted, Unary::IntToFloat), (same, Unary::BitsToFloat)] {
-            self.continue_in(block);
-            let float = self.unary(conversion, bits);
-            self.builder.ins().jump(join, &[float.into()]);
-        }
-        self.continue_in(join);
-        self.builder.append_block_param(join, types::F64)
+        let [is_float, bits] = [is_float, bits].map(|value| self.value(value));
+        let converted = self.unary(Unary::IntToFloat, bits);
+        let converted = self.unary(Unary::FloatToBits, converted);
+        let chosen = self.builder.ins().select(is_float, bits, converted);
+        self.unary(Unary::BitsToFloat, chosen)
     }
 
     /// A few comparisons are predicted better than one jump through a table.

@@ -3,12 +3,13 @@
 use zengl_bytecode::BinaryOperator;
 use zengl_vm::Tag;
 use zengl_vm::code::{Events, TagSet};
+use zengl_vm::native::helpers;
 use zengl_vm::semantics::{self, Arithmetic, Integer, Operation};
 
 use super::Builder;
 use super::emit::Otherwise;
-use super::state::{Val, VirtualKind};
-use crate::ir::{Binary, Condition, V};
+use super::state::{Apart, Val, VirtualKind};
+use crate::ir::{Binary, Condition, Memory, Unary, V};
 
 /// The most parts that wait to be joined at once.
 const MAX_TEXT_PARTS: usize = 12;
@@ -28,8 +29,11 @@ impl Builder<'_> {
         if operation == Operation::ADD && !are_numbers {
             return self.add_texts(operator, operands, likely);
         }
-        let mut numbers =
-            || are_numbers.then(|| [0, 1].map(|side| self.narrow(operands[side], likely[side])));
+        let are_texts = (likely[0] | likely[1]).within(TagSet::TEXT);
+        let mut numbers = || {
+            let narrowed = are_texts.then(|| [0, 1].map(|side| self.narrow(operands[side], likely[side])));
+            narrowed.map(|texts| texts.map(|text| self.number_in(text)))
+        };
         match operation {
             Operation::Arithmetic(arithmetic) => {
                 numbers().map(|numbers| self.arithmetic(arithmetic, numbers))
@@ -42,6 +46,24 @@ impl Builder<'_> {
             }
             Operation::Logic(_) => None,
         }
+    }
+
+    /// A number itself, or the one that a string is.
+    fn number_in(&mut self, text: Val) -> Val {
+        let (text, has_allocated) = (self.materialize(text), self.state.has_allocated);
+        let is_number = self.is_among(text, TagSet::NUMBER);
+        let number = self.choose(
+            is_number,
+            Otherwise::Seldom,
+            |this| this.assume(text, TagSet::NUMBER),
+            |this| {
+                let string = this.bits_of(text);
+                let parsed = this.call_helper(helpers::TO_NUMBER, [string], Memory::NONE);
+                this.unless_failed(parsed, TagSet::INT | TagSet::FLOAT)
+            },
+        );
+        self.state.has_allocated = has_allocated;
+        number
     }
 
     fn on_integers(&mut self, integer: Integer, numbers: [Val; 2]) -> Option<Val> {
@@ -121,11 +143,40 @@ impl Builder<'_> {
             Arithmetic::Subtract => (Binary::Sub, Binary::FloatSub),
             Arithmetic::Multiply => (Binary::Mul, Binary::FloatMul),
         };
+        let may_be_either = numbers.iter().all(|&number| self.kinds(number).meets(TagSet::INTEGRAL))
+            && numbers.iter().any(|&number| self.kinds(number).has(Tag::Float));
+        if may_be_either
+            && self.profile().result.has(Tag::Int)
+            && self.profile().nearly_always_gives_integer().is_none()
+        {
+            return self.both_ways(on_integers, on_floats, numbers);
+        }
         self.by_kind(
             numbers,
             |this, a, b| Val::Typed(Tag::Int, this.binary(on_integers, a, b)),
             |this, x, y| Val::Typed(Tag::Float, this.binary(on_floats, x, y)),
         )
+    }
+
+    pub(super) fn has_float(&mut self, numbers: [Val; 2]) -> V {
+        let [first, second] = numbers.map(|number| self.has_kind(number, Tag::Float));
+        self.either(first, second)
+    }
+
+    /// Works out both results and picks one, where a branch would be mispredicted.
+    fn both_ways(&mut self, on_integers: Binary, on_floats: Binary, numbers: [Val; 2]) -> Val {
+        let (has_float, [a, b], [x, y]) = (
+            self.has_float(numbers),
+            numbers.map(|it| self.integer_of(it)),
+            numbers.map(|it| self.float_of(it)),
+        );
+        let (integer, float) = (self.binary(on_integers, a, b), self.binary(on_floats, x, y));
+        let (float, [float_tag, int_tag]) =
+            (self.unary(Unary::FloatToBits, float), [Tag::Float, Tag::Int].map(|tag| self.int(tag as i64)));
+        let (tag, bits) =
+            (self.select(has_float, float_tag, int_tag), self.select(has_float, float, integer));
+        let apart = Apart { integer, float: self.binary(Binary::NumberToFloat, has_float, bits) };
+        Val::Tagged { kinds: TagSet::INT | TagSet::FLOAT, tag, bits, apart: Some(apart) }
     }
 
     /// Works on two numbers as integers if both are, and otherwise as floats. That is taken to be the usual
@@ -136,8 +187,7 @@ impl Builder<'_> {
         on_integers: impl FnOnce(&mut Self, V, V) -> Val,
         on_floats: impl FnOnce(&mut Self, V, V) -> Val,
     ) -> Val {
-        let [first, second] = numbers.map(|number| self.has_kind(number, Tag::Float));
-        let has_float = self.either(first, second);
+        let has_float = self.has_float(numbers);
         let as_floats = |this: &mut Self| {
             let [x, y] = numbers.map(|number| this.float_of(number));
             on_floats(this, x, y)
@@ -149,6 +199,32 @@ impl Builder<'_> {
     }
 
     fn divide(&mut self, left: Val, right: Val) -> Option<Val> {
+        let quotient = self.divide_floats(left, right)?;
+        if let [Val::Typed(Tag::Int, a), Val::Typed(Tag::Int, b), Val::Typed(_, float)] =
+            [left, right, quotient]
+        {
+            self.quotients.insert(float, [a, b]);
+        }
+        Some(quotient)
+    }
+
+    /// The whole part of a float that is the quotient of two integers, by dividing those. Where both are from 0 to 2^52,
+    /// the float cannot have been rounded up to the next integer.
+    pub(super) fn whole_quotient(&mut self, float: V) -> Option<V> {
+        let [a, b] = self
+            .quotients
+            .get(&float)
+            .copied()
+            .filter(|_| self.profile().runs > 0 && self.profile().deopts == 0)?;
+        let (either, is_divisor) = (self.binary(Binary::Or, a, b), self.test_with(b, Condition::NotEqual, 0));
+        let are_small = self.test_with(either, Condition::Below, 1 << 52);
+        let is_exact = self.both(is_divisor, are_small);
+        let guard = self.guard(is_exact);
+        let b = self.checked(b, guard);
+        Some(self.binary(Binary::NaturalDiv, a, b))
+    }
+
+    fn divide_floats(&mut self, left: Val, right: Val) -> Option<Val> {
         let [x, y] = [left, right].map(|number| self.float_of(number));
         let divisor = self.graph.known(y).map(f64::from_bits);
         // The reciprocal of a power of two is exact.

@@ -161,6 +161,25 @@ impl Builder<'_> {
     }
 
     pub(super) fn compare_numbers(&mut self, condition: Condition, left: Val, right: Val) -> V {
+        let may_be_integers = [left, right].iter().all(|&number| self.kinds(number).meets(TagSet::INTEGRAL));
+        let profiled = self.profile().operands;
+        if may_be_integers
+            && profiled[..2].iter().all(|kinds| kinds.has(Tag::Int))
+            && [left, right].iter().any(
+                |number| matches!(number, Val::Tagged { kinds, apart: None, .. } if kinds.has(Tag::Float)),
+            )
+        {
+            // The kind of an element is hard to predict, so this takes no branch.
+            let (has_float, [a, b], [x, y]) = (
+                self.has_float([left, right]),
+                [left, right].map(|it| self.integer_of(it)),
+                [left, right].map(|it| self.float_of(it)),
+            );
+            let truths = [self.binary(Binary::FloatCompare(condition), x, y), self.test(a, condition, b)];
+            let [of_floats, of_integers] = truths.map(|truth| self.unary(Unary::BoolToInt, truth));
+            let flag = self.select(has_float, of_floats, of_integers);
+            return self.test_with(flag, Condition::NotEqual, 0);
+        }
         let by = |comparison| {
             move |this: &mut Self, a, b| {
                 let truth = this.binary(comparison, a, b);

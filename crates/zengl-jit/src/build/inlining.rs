@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use zengl_vm::code::{Changes, Code, Op, OpIndex};
+use zengl_vm::code::{CallSite, Changes, Code, Op, OpIndex};
 
 use super::Builder;
 use super::control::RETURNED;
@@ -38,7 +38,18 @@ impl<'a> Builder<'a> {
             .iter()
             .filter(|op| matches!(op, Op::Call { function, .. } if *function == callee.id))
             .count();
+        let is_polymorphic = |site: &CallSite| site.targets().count() > 1;
+        let is_one_of_several = matches!(*self.op(), Op::CallDynamic { site, .. } if is_polymorphic(&self.frame().code.call_sites[site as usize]));
         let is_worthwhile = match (recursions, copies) {
+            // Choices within choices would multiply.
+            _ if is_one_of_several
+                && (size > MAX_CALLEE
+                    || !callee.nested_loops().is_empty()
+                    || callee.call_sites.iter().any(is_polymorphic)) =>
+            {
+                false
+            }
+            (0, 1..) => false,
             (0, 0) => size <= if self.open_loops.is_empty() { MAX_CALLEE } else { MAX_CALLEE_IN_LOOP },
             // A recursive function is unrolled in its own code only, and only if its calls are most of its work.
             _ if self.frames[0].code.id != callee.id || !callee.nested_loops().is_empty() => false,

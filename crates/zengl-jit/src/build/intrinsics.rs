@@ -44,7 +44,7 @@ impl Builder<'_> {
             .zip(profiled)
             .map(|(&argument, profiled)| self.speculate(argument, profiled, TagSet::PLAIN));
         let mut arguments: Vec<Val> = narrowed.collect::<Option<_>>()?;
-        if !matches!(intrinsic, Intrinsic::KindName | Intrinsic::Push) {
+        if !matches!(intrinsic, Intrinsic::KindName | Intrinsic::Push | Intrinsic::HasKey) {
             arguments.iter_mut().for_each(|argument| *argument = self.int_or_float(*argument));
         }
         let kinds: Vec<Option<Tag>> =
@@ -54,6 +54,7 @@ impl Builder<'_> {
                 let string = self.bits_of(arguments[0]);
                 self.string_length(string)
             }
+            (Intrinsic::HasKey, [_, _]) => return self.has_key(arguments[0], arguments[1]),
             (Intrinsic::KindName, [_]) => return self.kind_name(arguments[0]),
             (Intrinsic::Substring, [Some(Tag::Str), Some(Tag::Int), Some(Tag::Int)]) => {
                 let operands = [0, 1, 2].map(|at| self.bits_of(arguments[at]));
@@ -161,6 +162,11 @@ impl Builder<'_> {
 
     fn integer_result(&mut self, intrinsic: Intrinsic, numbers: &[Val]) -> Option<V> {
         Some(match (intrinsic, numbers) {
+            (Intrinsic::ToInt | Intrinsic::Floor | Intrinsic::Trunc, &[Val::Typed(Tag::Float, x)])
+                if let Some(n) = self.whole_quotient(x) =>
+            {
+                n
+            }
             (Intrinsic::ToInt, &[number]) => self.truncate(number),
             (Intrinsic::Floor | Intrinsic::Ceil | Intrinsic::Trunc, &[Val::Typed(Tag::Int, n)]) => n,
             (Intrinsic::Floor | Intrinsic::Ceil | Intrinsic::Trunc, &[Val::Typed(Tag::Float, x)]) => {

@@ -33,6 +33,26 @@ impl Builder<'_> {
         Some(self.read_slot(slot))
     }
 
+    pub(super) fn has_key(&mut self, table: Val, key: Val) -> Option<Val> {
+        let (tables, keys) = (self.kinds(table), self.kinds(key));
+        let is_by_bits = tables == TagSet::MAP && keys.within(TagSet::INTEGRAL | TagSet::IDENTITIES);
+        (is_by_bits || (tables.within(TagSet::TABLES) && keys == TagSet::STR)).then_some(())?;
+        let (array, key) = (self.bits_of(table), self.materialize(key));
+        let slot = self.find(array, key);
+        let is_found = self.is_natural(slot);
+        // Only an array can have a key for a slot that is not set.
+        let is_set = |this: &mut Self| {
+            let row = this.row(array);
+            let tag = this.tag_or_vacant(row, slot);
+            let is_set = this.is_kind(tag, TagSet::VALUES);
+            this.flag(is_set)
+        };
+        Some(match tables.has(Tag::Array) {
+            true => self.choose(is_found, Otherwise::Often, is_set, |this| this.constant(false.into())),
+            false => self.flag(is_found),
+        })
+    }
+
     /// The shape of a virtual array, and the key if it is a constant.
     fn virtual_record(&self, array: Val, key: Val) -> Option<(usize, Str)> {
         let VirtualKind::Array { shape, .. } = self.state.virtual_of(array)?.kind else { return None };
@@ -91,6 +111,9 @@ impl Builder<'_> {
         if let Some(slot) = self.field(array, self.kinds(table), key) {
             return self.overwrite(slot, value);
         }
+        if self.add_field(table, key, value, must_exist).is_some() {
+            return;
+        }
         let (slot, row) = (self.find(array, key), self.row(array));
         let is_known = self.is_within(row, slot);
         let known = |this: &mut Self| {
@@ -112,6 +135,38 @@ impl Builder<'_> {
             }
             value
         });
+    }
+
+    /// Gives a record its next key, if the op has met one shape only.
+    fn add_field(&mut self, table: Val, key: Val, value: Val, must_exist: bool) -> Option<()> {
+        let (profile, text) = (self.profile(), self.known(key)?.as_str()?);
+        let is_usual = profile.runs > 0 && profile.deopts == 0 && !profile.events.any(Events::MANY_SHAPES);
+        let kind = self
+            .kinds(table)
+            .single()
+            .filter(|&kind| is_usual && (kind == Tag::Map || !must_exist) && kind != Tag::Instance)?;
+        let Some((_, Operand::Const(index))) = self.op().index() else { return None };
+        let (longer, slot) = self.vm.extend_shape(profile.shape, kind, text)?;
+        let (array, slot) = (self.bits_of(table), self.word(slot));
+        let (shape, len, capacity) = (self.shape_of(array), self.length(array), self.capacity(array));
+        let (is_same, is_next) = (
+            self.test_with(shape, Condition::Equal, profile.shape as i64),
+            self.test(len, Condition::Equal, slot),
+        );
+        let (is_expected, has_room) =
+            (self.both(is_same, is_next), self.test(slot, Condition::Below, capacity));
+        let fits = self.both(is_expected, has_room);
+        let append = |this: &mut Self| {
+            let longer = this.word(longer);
+            this.store(Memory::KEYS, Width::I64, array, offsets::ARRAY_KEYS, longer);
+            this.append_slot(array, slot, value)
+        };
+        self.choose(fits, Otherwise::Seldom, append, |this| {
+            let index = this.constant(index);
+            this.evaluate_unspeculated(&[table, index, value], TagSet::PLAIN);
+            value
+        });
+        Some(())
     }
 
     fn set_virtual_key(&mut self, array: Val, key: Val, value: Val, must_exist: bool) -> Option<()> {

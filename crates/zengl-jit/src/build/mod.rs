@@ -39,6 +39,7 @@ mod variables;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use loops::{Assumptions, OpenLoop};
 use state::{Edge, Key, State, Val};
 use zengl_bytecode::FunctionId;
@@ -86,6 +87,8 @@ struct Builder<'a> {
     resume_point: Option<SnapshotId>,
     /// Whether the op being built has done something that must not be done twice.
     had_effect: bool,
+    /// The floats that are quotients of two integers.
+    quotients: HashMap<V, [V; 2]>,
     virtual_count: u32,
     inlined_ops: usize,
     refusal: Option<Refusal>,
@@ -142,6 +145,7 @@ pub(crate) fn build(
             calls_out: false,
             resume_point: None,
             had_effect: false,
+            quotients: HashMap::default(),
             virtual_count: 0,
             inlined_ops: 0,
             refusal: None,

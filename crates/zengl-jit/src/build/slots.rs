@@ -29,6 +29,10 @@ impl Builder<'_> {
         self.load(Memory::SIZE, Width::U32, array, offsets::ARRAY_LEN)
     }
 
+    pub(super) fn capacity(&mut self, array: V) -> V {
+        self.load(Memory::SIZE, Width::U32, array, offsets::ARRAY_CAPACITY)
+    }
+
     pub(super) fn holes(&mut self, array: V) -> V {
         self.load(Memory::SIZE, Width::U32, array, offsets::ARRAY_HOLES)
     }
@@ -314,8 +318,7 @@ impl Builder<'_> {
 
     /// Stores a plain value at an index that is likely not below the length.
     pub(super) fn extend(&mut self, array: V, index: V, value: Val) {
-        let (len, capacity) =
-            (self.length(array), self.load(Memory::SIZE, Width::U32, array, offsets::ARRAY_CAPACITY));
+        let (len, capacity) = (self.length(array), self.capacity(array));
         let (is_next, has_room) =
             (self.test(index, Condition::Equal, len), self.test(index, Condition::Below, capacity));
         let (tag, bits) = (self.tag_of(value), self.bits_of(value));
@@ -338,29 +341,34 @@ impl Builder<'_> {
             this.unless_failed(outcome, TagSet::PLAIN);
             value
         };
-        let quickly = |this: &mut Self| {
-            let slot = this.slot_here(array, index);
-            this.emit(Inst::Store(this.tag_address(slot), tag));
-            this.store_bits(slot, value, TagSet::EMPTY);
-            let longer = this.binary_with(Binary::Add, index, 1);
-            this.store(Memory::SIZE, Width::U32, array, offsets::ARRAY_LEN, longer);
-            let uniform = this.load(Memory::UNIFORM, Width::U8, array, offsets::ARRAY_UNIFORM);
-            let stays = this.test(uniform, Condition::Equal, tag);
-            this.choose(
-                stays,
-                if this.events().any(Events::MIXED) { Otherwise::Often } else { Otherwise::AlmostNever },
-                |_| value,
-                |this| {
-                    let (is_first, mixed) =
-                        (this.test_with(index, Condition::Equal, 0), this.int(offsets::MIXED as i64));
-                    let uniform = this.select(is_first, tag, mixed);
-                    this.store(Memory::UNIFORM, Width::U8, array, offsets::ARRAY_UNIFORM, uniform);
-                    value
-                },
-            )
-        };
+        let quickly = |this: &mut Self| this.append_slot(array, index, value);
         let fits = self.binary(Binary::And, is_next, has_room);
         self.choose(fits, Otherwise::AlmostNever, quickly, slowly);
+    }
+
+    /// Adds the slot at the length, for which there is room here.
+    pub(super) fn append_slot(&mut self, array: V, index: V, value: Val) -> Val {
+        let tag = self.tag_of(value);
+
+        let slot = self.slot_here(array, index);
+        self.emit(Inst::Store(self.tag_address(slot), tag));
+        self.store_bits(slot, value, TagSet::EMPTY);
+        let longer = self.binary_with(Binary::Add, index, 1);
+        self.store(Memory::SIZE, Width::U32, array, offsets::ARRAY_LEN, longer);
+        let uniform = self.load(Memory::UNIFORM, Width::U8, array, offsets::ARRAY_UNIFORM);
+        let stays = self.test(uniform, Condition::Equal, tag);
+        self.choose(
+            stays,
+            if self.events().any(Events::MIXED) { Otherwise::Often } else { Otherwise::AlmostNever },
+            |_| value,
+            |this| {
+                let (is_first, mixed) =
+                    (this.test_with(index, Condition::Equal, 0), this.int(offsets::MIXED as i64));
+                let uniform = this.select(is_first, tag, mixed);
+                this.store(Memory::UNIFORM, Width::U8, array, offsets::ARRAY_UNIFORM, uniform);
+                value
+            },
+        )
     }
 
     pub(super) fn checked_here(&mut self, value: V) -> V {

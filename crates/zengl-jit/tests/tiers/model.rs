@@ -61,7 +61,7 @@ impl Model {
             (Container::Keyed, _) | (Container::Map, 0) => format!("'{}'", n + 1),
             (Container::Map, 1) => format!("{}.5", n),
             (Container::Map, 2) => format!("-{}", n << 33),
-            (Container::Sparse, 0) if self.key_count % 2 == 0 => (n << 50).to_string(),
+            (Container::Sparse, 0) if self.key_count.is_multiple_of(2) => (n << 50).to_string(),
             _ => n.to_string(),
         }
     }
@@ -85,7 +85,9 @@ impl Model {
         let index = |key: &str| key.parse::<u64>().ok().filter(|_| self.container == Container::Sparse);
         match self.position(key) {
             Some(position) => self.entries[position].1 = value,
-            None => self.insert(self.entries.partition_point(|(known, _)| index(known) <= index(key)), key, value),
+            None => {
+                self.insert(self.entries.partition_point(|(known, _)| index(known) <= index(key)), key, value)
+            }
         }
     }
 
@@ -101,7 +103,8 @@ impl Model {
         let (key, value) = (self.key(), self.random.u32(1..1000));
         let (found, is_list) = (self.position(&key), self.container == Container::List);
         // A key that `listRemove` frees may go to an element that a walk has passed.
-        let removes = self.container != Container::Sparse && (self.container != Container::Keyed || self.walk.is_none());
+        let removes = self.container != Container::Sparse
+            && (self.container != Container::Keyed || self.walk.is_none());
         let what = match (self.random.usize(0..40), found) {
             (0, _) if self.walk.is_none() => return self.walk(),
             (1..=3, Some(_)) if !is_list => {
@@ -157,14 +160,23 @@ impl Model {
 #[test]
 fn arrays_and_maps_do_what_the_model_does() {
     for seed in seeds(32) {
-        let container = [Container::Map, Container::Keyed, Container::Sparse, Container::List][seed as usize % 4];
+        let container =
+            [Container::Map, Container::Keyed, Container::Sparse, Container::List][seed as usize % 4];
         let mut random = Rng::with_seed(seed);
-        let key_count = 1 << random.u32(2..9) | seed / 4 % 2;
-        let mut model =
-            Model { container, random, entries: Vec::new(), key_count, linked: None, walk: None, output: String::new() };
+        let key_count = (1 << random.u32(2..9)) + seed / 4 % 2;
+        let mut model = Model {
+            container,
+            random,
+            entries: Vec::new(),
+            key_count,
+            linked: None,
+            walk: None,
+            output: String::new(),
+        };
         let steps: Vec<String> = (0..600).map(|_| model.step()).collect();
         let new = if container == Container::Map { "{}" } else { "[]" };
-        let script = format!("{DRIVER}c = {new};\nfor(step in [{}]) apply(c, step); endfor", steps.join(",\n"));
+        let script =
+            format!("{DRIVER}c = {new};\nfor(step in [{}]) apply(c, step); endfor", steps.join(",\n"));
         let (run, _) = agreed(&format!("model{seed}.zl"), &script, &Limits::default());
         assert_eq!((run.ending, String::from_utf8(run.output).unwrap()), (None, model.output), "seed {seed}");
     }

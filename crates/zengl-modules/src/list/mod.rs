@@ -96,7 +96,7 @@ module_functions! {
     /// stock['tea'] = 0;
     /// print listHasKey(stock, 'tea') + ' ' + listHasKey(stock, 'rice'); // 1 0
     /// ```
-    "listHasKey" [Reads] => fn(_, arr: Array, key: Value) -> Result<bool> { Ok(find(arr, key)?.is_some()) }
+    "listHasKey" [Reads, HasKey] => fn(_, arr: Array, key: Value) -> Result<bool> { Ok(find(arr, key)?.is_some()) }
 
     /// A new list: each element's key, or its slot number when it has none.
     /// ```zengl

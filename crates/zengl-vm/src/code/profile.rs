@@ -24,7 +24,8 @@ pub struct TypeProfile {
     pub(crate) runs_to_record: u8,
     /// How far the op is in leaving its start-up behind.
     pub(crate) age: Age,
-    /// For a branch, a running average of its latest runs: 127 if it jumps, and -127 if it does not.
+    /// For a branch, a running average of its latest runs: 127 if it jumps, and -127 if it does not. For an
+    /// operator, the same of whether it gives an integer.
     pub(crate) lean: i8,
     /// The slot that a constant key had in `shape`. For a dynamic call, a count that rises with its targets.
     pub slot: u8,
@@ -36,6 +37,11 @@ impl TypeProfile {
     /// Whether the branch jumps, if it has gone one way three times in five or more.
     pub fn usually_jumps(self) -> Option<bool> {
         (self.lean.unsigned_abs() > 24).then_some(self.lean > 0)
+    }
+
+    /// Whether the operator gives an integer, unless it does so only now and then.
+    pub fn nearly_always_gives_integer(self) -> Option<bool> {
+        (self.lean.unsigned_abs() > 100 || self.runs < 32).then_some(self.lean > 0)
     }
 
     pub(crate) fn note_branch(&mut self, jumped: bool) {

@@ -101,7 +101,12 @@ impl Vm {
             _ => {}
         }
         let is_news = profile != before;
-        profile.note_branch(jumped);
+        let is_arithmetic = matches!(code.ops[index as usize], Op::Binary { .. });
+        profile.note_branch(if is_arithmetic {
+            result.is_some_and(|value| value.tag == Tag::Int)
+        } else {
+            jumped
+        });
         (profile.runs, profile.runs_to_record) =
             (profile.runs.saturating_add(1), profile.runs_to_record.saturating_sub(1));
         cell.set(profile);

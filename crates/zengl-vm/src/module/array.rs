@@ -30,8 +30,6 @@ impl<'v> Array<'v> {
         fn element(self, index: u64) -> Option<Value<'v>>;
         /// What reading at an index gives: references are followed, and what is not set is null.
         fn get(self, index: u64) -> Result<Value<'v>>;
-        /// The first index from `index` on that is set. The elements of a map have indexes too, which rise.
-        fn next_set(self, index: u64) -> Option<u64>;
         /// The index of a string key, where there may be no element.
         fn find_bytes(self, key: &[u8]) -> Option<u64>;
         /// The key at an index. Only a map has keys that are not strings.
@@ -58,6 +56,13 @@ impl<'v> Array<'v> {
         fn unset(self, cx: &mut ContextMut<'v>, index: u64) -> Result<()>;
         /// Makes `a[]` follow the last element or key, and gives that index.
         fn trim(self, cx: &mut ContextMut<'v>) -> Result<u64>;
+    }
+
+    /// The first index from `index` on that is set. From now on, removing an element renumbers no other.
+    #[inline]
+    pub fn next_set(self, index: u64) -> Option<u64> {
+        self.0.header().is_iterated |= self.is_map();
+        self.0.next_set(index)
     }
 
     /// The index of a key, where there may be no element.

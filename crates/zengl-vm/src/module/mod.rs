@@ -139,6 +139,8 @@ pub enum Intrinsic {
     ToFloat,
     /// `listPush(arr, v)`, for an array without holes: appends and gives the new length.
     Push,
+    /// `listHasKey(arr, key)`, for a string, or for a key of a map.
+    HasKey,
     /// `listPop(arr)`, for an array without holes or keys.
     Pop,
     /// `bltIterArray(v, &i[, &key], &value)`, for an array without holes.

@@ -120,7 +120,9 @@ helpers! {
         let state = [Value { tag, bits: subject }, position.into(), cursor.into()];
         crate::Result::Ok(iteration::advance(vm, state).map_or(-1, |cursor| cursor as i64))
     };
-/// A cell of a class whose run is empty. It comes as an integer.
+    /// The number that a string is.
+    TO_NUMBER: Fallible = |vm, text: Str| crate::semantics::to_number(text.into());
+    /// A cell of a class whose run is empty. It comes as an integer.
     ALLOCATE: Fallible = |vm, class: Class| vm.allocate(class).map(|cell| cell.as_ptr() as i64);
     /// A safepoint.
     COLLECT: Fallible = |vm| vm.collect_if_due().map(|()| Value::ZERO);

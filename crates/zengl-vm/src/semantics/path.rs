@@ -203,7 +203,8 @@ pub(crate) fn descend(
     let new = vm.new_table(new.kind, capacity.max(new.capacity.into()))?.into();
     match place {
         Place::Index(_, index) => array.set_and_get(vm, index, new),
-        Place::Key(..) | Place::Memory(..) => place.assign(vm, new),
+        Place::Key(_, key) => array.set_key_and_get(vm, key, by != Selector::Index, new),
+        Place::Memory(..) => unreachable!("it is an element"),
     }
 }
 

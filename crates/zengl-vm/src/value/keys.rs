@@ -2,9 +2,8 @@
 
 use std::hash::BuildHasher;
 
-use hashbrown::HashTable;
-
 use super::array::sparse::Sparse;
+use super::key_index::KeyIndex;
 use super::string::{HASHER, hash_bytes};
 use crate::semantics::number::truncate_exactly;
 use crate::{Result, Str, Tag, Value, View, fault};
@@ -55,20 +54,20 @@ impl Key {
     /// For a kind whose values are equal if their bits are.
     #[inline(always)]
     pub(crate) fn by_bits(Value { tag, bits }: Value) -> Self {
-        Self { bits, hash: hash_word(bits) as u32, tag }
+        Self { bits, hash: narrow(hash_word(bits)), tag }
     }
 }
 
-/// The table takes a bucket from the low bits of a hash, and a fingerprint from the top ones.
+/// Linear probing needs every bit of the hash to tell in the low ones.
 #[inline(always)]
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) * 0x1_0000_0001
+fn narrow(hash: u64) -> u32 {
+    (hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
 }
 
 impl From<Str> for Key {
     #[inline(always)]
     fn from(text: Str) -> Self {
-        Self { bits: Value::from(text).bits, hash: text.hash() as u32, tag: Tag::Str }
+        Self { bits: Value::from(text).bits, hash: narrow(text.hash()), tag: Tag::Str }
     }
 }
 
@@ -84,16 +83,15 @@ impl PartialEq for Key {
     fn eq(&self, other: &Self) -> bool {
         let text = |key: &Self| Value::from(*key).as_str();
         self.tag == other.tag
-            && (self.bits == other.bits
-                || (self.tag == Tag::Str && self.hash == other.hash && text(self) == text(other)))
+            && (self.bits == other.bits || (other.tag == Tag::Str && text(self) == text(other)))
     }
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct Keys {
     pub by_slot: Vec<Key>,
-    /// The slots that have keys, once there are more than [`FEW`].
-    by_key: HashTable<u32>,
+    /// Only a shape has this while its slots are [few](FEW).
+    by_key: KeyIndex,
     pub count: usize,
     /// Whether this is a [shape](super::shapes).
     pub is_shared: bool,
@@ -119,22 +117,30 @@ impl Keys {
 
     #[inline(always)]
     pub fn find(&self, key: Key) -> Option<usize> {
-        self.search(key.hash, |known| *known == key)
+        self.search(
+            key.hash,
+            #[inline(always)]
+            |known| *known == key,
+        )
     }
 
     pub fn find_bytes(&self, key: &[u8]) -> Option<usize> {
         let is_it = |&known: &Key| Value::from(known).as_str().is_some_and(|text| text.bytes() == key);
-        self.search(hash_bytes(key) as u32, is_it)
+        self.search(narrow(hash_bytes(key)), is_it)
     }
 
     #[inline(always)]
     fn search(&self, hash: u32, is_it: impl Fn(&Key) -> bool) -> Option<usize> {
-        if self.by_slot.len() <= FEW {
-            return self.by_slot.iter().position(is_it);
+        if !self.by_key.exists() {
+            return self.by_slot.iter().position(|known| known.hash == hash && is_it(known));
         }
-        let found =
-            self.by_key.find(widen(hash), |&slot| self.by_slot.get(slot as usize).is_some_and(&is_it));
-        found.map(|&slot| slot as usize)
+        self.by_key
+            .find(
+                hash,
+                #[inline(always)]
+                |slot| self.by_slot.get(slot).is_some_and(&is_it),
+            )
+            .map(|(_, slot)| slot)
     }
 
     #[inline(always)]
@@ -143,41 +149,41 @@ impl Keys {
     }
 
     /// Gives the bytes by which the table has grown.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, key: Key, slot: usize) -> usize {
-        let (before, was_hashed) = (self.by_slot.capacity(), self.by_slot.len() > FEW);
+        if slot == self.by_slot.len() && slot < self.by_slot.capacity() && self.by_key.has_room_for(slot) {
+            self.by_slot.push(key);
+            self.by_key.insert(key.hash, slot);
+            self.count += 1;
+            return 0;
+        }
+        self.add_slowly(key, slot)
+    }
+
+    #[inline(never)]
+    fn add_slowly(&mut self, key: Key, slot: usize) -> usize {
+        let before = self.by_slot.capacity();
         if self.by_slot.len() <= slot {
+            self.by_slot.reserve((slot + 1).max(FEW) - self.by_slot.len());
             self.by_slot.resize(slot + 1, Key::NONE);
         }
         self.by_slot[slot] = key;
         self.count += 1;
         let grown = (self.by_slot.capacity() - before) * size_of::<Key>();
-        if was_hashed && self.by_key.len() < self.by_key.capacity() {
-            self.index(slot);
+        if self.by_key.has_room_for(slot) {
+            self.by_key.insert(key.hash, slot);
             return grown;
         }
         self.reindex();
-        grown + self.by_key.allocation_size()
+        grown + self.by_key.bytes_used()
     }
 
-    #[inline(always)]
-    fn index(&mut self, slot: usize) {
-        let hash = |&slot: &u32| widen(self.by_slot[slot as usize].hash);
-        self.by_key.insert_unique(hash(&(slot as u32)), slot as u32, hash);
-    }
-
-    /// Reading the keys in order is much quicker than letting the table fetch them in its own.
-    #[inline(never)]
     fn reindex(&mut self) {
-        self.by_key = HashTable::new();
-        if self.by_slot.len() > FEW {
-            self.by_key =
-                HashTable::with_capacity((self.count + self.count / 2).max(self.by_slot.len()) + FEW);
-            for slot in 0..self.by_slot.len() {
-                if self.at(slot).is_some() {
-                    self.index(slot);
-                }
-            }
+        self.by_key = KeyIndex::default();
+        if self.is_shared || self.by_slot.len() > FEW {
+            self.by_key = KeyIndex::new(self.count, self.by_slot.len());
+            let keys = self.by_slot.iter().enumerate().filter(|(_, key)| key.tag != Tag::Vacant);
+            keys.for_each(|(slot, key)| self.by_key.insert(key.hash, slot));
         }
     }
 
@@ -185,9 +191,7 @@ impl Keys {
     #[inline]
     pub fn remove(&mut self, slot: usize) {
         let Some(key) = self.at(slot) else { return };
-        if let Ok(entry) = self.by_key.find_entry(widen(key.hash), |&known| known as usize == slot) {
-            entry.remove();
-        }
+        self.by_key.remove(key.hash, slot);
         self.by_slot[slot] = Key::NONE;
         self.count -= 1;
     }
@@ -205,13 +209,25 @@ impl Keys {
         self.reindex();
     }
 
+    /// A copy that has room for more.
     pub fn unshared(&self) -> Self {
-        Self { is_shared: false, ..self.clone() }
+        let mut by_slot = Vec::with_capacity(FEW.max(2 * self.count));
+        by_slot.extend_from_slice(&self.by_slot);
+        let by_key = if self.count >= FEW { self.by_key.clone() } else { KeyIndex::default() };
+        Self { by_slot, by_key, count: self.count, key_from: self.key_from, ..Self::default() }
+    }
+
+    /// Drops the slots that have no key.
+    pub fn close_gaps(&mut self) {
+        self.by_slot.retain(|key| key.tag != Tag::Vacant);
+        self.by_slot.shrink_to(4 * self.count + 4 * FEW);
+        (self.first, self.unset, self.key_from) = (0, 0, self.count as u64);
+        self.reindex();
     }
 
     pub fn bytes_used(&self) -> usize {
         size_of::<Self>()
-            + self.by_key.allocation_size()
+            + self.by_key.bytes_used()
             + self.by_slot.capacity() * size_of::<Key>()
             + self.sparse.as_ref().map_or(0, |sparse| size_of::<Sparse>() + sparse.bytes_used())
     }

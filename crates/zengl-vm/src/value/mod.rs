@@ -10,6 +10,7 @@ pub(crate) mod array;
 pub(crate) mod chain;
 pub(crate) mod class;
 pub(crate) mod function;
+mod key_index;
 pub(crate) mod keys;
 pub(crate) mod object;
 pub(crate) mod pointer;

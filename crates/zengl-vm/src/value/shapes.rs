@@ -5,7 +5,7 @@
 
 use std::ptr::NonNull;
 
-use foldhash::HashMap;
+use hashbrown::HashTable;
 
 use super::keys::{Key, Keys};
 use crate::{Tag, Value};
@@ -16,18 +16,23 @@ const MAX_KEY_BYTES: usize = 64;
 const MAX_SHAPES: usize = 4096;
 const MAX_COMPUTED_SHAPES: usize = 256;
 
-/// The shape extended, the kind, and the hash of the key added.
-type Transition = (Option<NonNull<Keys>>, Tag, u64);
+struct Transition {
+    /// The address of the shape that is extended, or else the kind.
+    from: usize,
+    hash: u64,
+    to: Box<Keys>,
+}
 
 /// All the shapes of one VM.
 #[derive(Default)]
 pub(crate) struct Shapes {
-    transitions: HashMap<Transition, Box<Keys>>,
+    transitions: HashTable<Transition>,
     computed: usize,
 }
 
 impl Shapes {
     /// The shape with `key` after the keys of `from`, unless that would be one too many.
+    #[inline]
     pub fn extend(
         &mut self,
         from: Option<&Keys>,
@@ -35,11 +40,13 @@ impl Shapes {
         key: Key,
         is_literal: bool,
     ) -> Option<NonNull<Keys>> {
-        let text = Value::from(key).as_str()?;
-        let (transition, slot) =
-            ((from.map(NonNull::from), kind, text.hash()), from.map_or(0, |from| from.count));
-        if let Some(known) = self.transitions.get(&transition) {
-            return (known.at(slot) == Some(key)).then(|| NonNull::from(&**known));
+        let (text, slot) = (Value::from(key).as_str()?, from.map_or(0, |from| from.count));
+        let address = from.map_or(kind as usize, |from| std::ptr::from_ref(from) as usize);
+        let hash =
+            text.hash().wrapping_add((address as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(32));
+        let is_it = |known: &Transition| known.from == address && known.to.at(slot) == Some(key);
+        if let Some(known) = self.transitions.find(hash, is_it) {
+            return Some(NonNull::from(&*known.to));
         }
         let is_spent =
             self.transitions.len() >= MAX_SHAPES || (!is_literal && self.computed >= MAX_COMPUTED_SHAPES);
@@ -47,14 +54,20 @@ impl Shapes {
             return None;
         }
         self.computed += usize::from(!is_literal);
-        let mut shape = Box::new(from.cloned().unwrap_or_default());
-        (shape.is_shared, shape.key_from) = (true, slot as u64 + 1);
-        shape.add(key, slot);
-        Some(NonNull::from(&**self.transitions.entry(transition).or_insert(shape)))
+        let transition = Transition { from: address, hash, to: longer(from, key) };
+        Some(NonNull::from(&*self.transitions.insert_unique(hash, transition, |known| known.hash).get().to))
     }
 
     /// Every key of every shape, for the collector.
     pub fn keys(&self) -> impl Iterator<Item = Value> {
-        self.transitions.values().filter_map(|shape| shape.by_slot.last().copied().map(Value::from))
+        self.transitions.iter().filter_map(|known| known.to.by_slot.last().copied().map(Value::from))
     }
+}
+
+#[cold]
+fn longer(from: Option<&Keys>, key: Key) -> Box<Keys> {
+    let mut shape = Box::new(from.cloned().unwrap_or_default());
+    (shape.is_shared, shape.key_from) = (true, shape.key_from + 1);
+    shape.add(key, shape.count);
+    shape
 }

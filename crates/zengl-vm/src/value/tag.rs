@@ -135,11 +135,13 @@ impl TagSet {
     }
 
     /// Both together.
+    #[inline(always)]
     pub const fn or(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
     /// Whether it has no kind at all.
+    #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
@@ -177,6 +179,7 @@ impl TagSet {
     }
 
     /// Whether all of it is in `other`.
+    #[inline(always)]
     pub fn within(self, other: Self) -> bool {
         (self - other).is_empty()
     }
@@ -203,6 +206,7 @@ macro_rules! set_operators {
         impl $trait for TagSet {
             type Output = Self;
 
+            #[inline(always)]
             fn $method(self, other: Self) -> Self {
                 let ($a, $b) = (self.0, other.0);
                 Self($bits)
@@ -217,6 +221,7 @@ set_operators! {
 }
 
 impl BitOrAssign for TagSet {
+    #[inline(always)]
     fn bitor_assign(&mut self, other: Self) {
         self.0 |= other.0;
     }

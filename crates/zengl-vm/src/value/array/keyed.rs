@@ -101,17 +101,21 @@ impl Array {
             ));
         }
         let next = self.keys().map_or(0, |keys| keys.key_from);
+        let is_next_free = next >= self.extent();
         if self.own_keys().is_none()
-            && !self.held(next).is_set()
+            && (is_next_free || !self.held(next).is_set())
             && let Some(shape) = vm.heap.shapes.extend(self.keys(), self.kind(), key, is_literal)
         {
             let slot = self.put(vm, next, value)?;
             self.header().keys = Some(shape);
             return Ok(slot);
         }
-        let index = (next..).find(|&index| !self.held(index).is_set()).unwrap_or(next);
+        let index = if is_next_free {
+            next
+        } else {
+            (next..).find(|&index| !self.held(index).is_set()).unwrap_or(next)
+        };
         let slot = self.put(vm, index, value)?;
-
         let keys = self.make_own_keys(vm);
         keys.key_from = index + 1;
         self.note_stored(key.into());
@@ -132,13 +136,15 @@ impl Array {
         self.header().keys.map(|mut keys| unsafe { keys.as_mut() })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn make_own_keys<'a>(self, vm: &mut Vm) -> &'a mut Keys {
-        self.own_keys().unwrap_or_else(|| {
-            let keys = Box::leak(Box::new(self.keys().map(Keys::unshared).unwrap_or_default()));
-            self.header().keys = Some(NonNull::from(&mut *keys));
-            vm.heap.adopt_keys(self);
+        #[inline(never)]
+        fn make<'a>(array: Array, vm: &mut Vm) -> &'a mut Keys {
+            let keys = Box::leak(Box::new(array.keys().map(Keys::unshared).unwrap_or_default()));
+            array.header().keys = Some(NonNull::from(&mut *keys));
+            vm.heap.adopt_keys(array);
             keys
-        })
+        }
+        self.own_keys().unwrap_or_else(|| make(self, vm))
     }
 }

@@ -126,6 +126,9 @@ impl Array {
         if self.header().holes == 0 {
             return (index < self.len() as u64).then_some(index as usize);
         }
+        if let Some(slot) = self.sparse().and_then(|sparse| sparse.after(self.row(), index, previous)) {
+            return Some(slot);
+        }
         let (row, first) = (self.row(), self.skip_removed());
         match self.sparse() {
             Some(sparse) => sparse.next(row, index, first, previous),
@@ -167,6 +170,9 @@ impl Array {
         if is_plain && usize::try_from(index).is_ok_and(|slot| self.try_put(slot, value)) {
             return Ok(value);
         }
+        if is_plain && index == self.len() as u64 && !self.is_sparse() {
+            return self.put(vm, index, value).map(|_| value);
+        }
         Place::at(self, index).assign(vm, value)
     }
 
@@ -189,8 +195,18 @@ impl Array {
     }
 
     /// Gives the slot.
-    #[inline]
+    #[inline(always)]
     fn put(self, vm: &mut Vm, index: u64, value: Value) -> Result<usize> {
+        let len = self.len();
+        if index != len as u64 || self.is_sparse() {
+            return self.put_anywhere(vm, index, value);
+        }
+        self.grow(vm, len)?;
+        self.append(value);
+        Ok(len)
+    }
+
+    fn put_anywhere(self, vm: &mut Vm, index: u64, value: Value) -> Result<usize> {
         if let Some(slot) = self.slot_at(index) {
             self.overwrite(slot, value);
             return Ok(slot);
@@ -269,6 +285,9 @@ impl Array {
         keys.unset += 1;
         keys.remove(slot);
         self.overwrite(slot, Value::UNSET);
+        if self.is_map() && !self.header().is_iterated && !self.is_sparse() {
+            return if self.holes() > 8 + self.count() { self.close_gaps(vm) } else { Ok(()) };
+        }
         if self.is_wasteful() { self.rebuild(vm, 0, Some) } else { Ok(()) }
     }
 

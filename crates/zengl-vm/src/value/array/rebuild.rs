@@ -97,6 +97,22 @@ impl Array {
         Ok(())
     }
 
+    /// Renumbers a dense map, whose indexes nothing can see while it is not iterated.
+    #[inline(never)]
+    pub(super) fn close_gaps(self, vm: &mut Vm) -> Result<()> {
+        let mut len = 0;
+        for slot in (0..self.len()).filter(|&slot| self.key_in(slot).is_some()) {
+            // SAFETY: it is no higher than the slot.
+            unsafe { self.store(len, self.raw(slot)) };
+            len += 1;
+        }
+        let (header, first) = (self.header(), self.raw(0).tag);
+        let is_uniform = len > 0 && (0..len).all(|slot| self.raw(slot).tag == first);
+        (header.len, header.holes, header.uniform) = (len as u32, 0, if is_uniform { first } else { MIXED });
+        self.make_own_keys(vm).close_gaps();
+        self.shrink(vm)
+    }
+
     pub(super) fn take_over(self, new: Self, is_dense: bool) {
         let (ours, theirs) = (self.header(), new.header());
         let log = ours.holes & HAS_SHIFT_LOG;

@@ -80,6 +80,14 @@ impl Sparse {
             .map(|&slot| slot as usize)
     }
 
+    /// As [`Self::next`], if the slot `previous` is just before `index` and an element follows.
+    #[inline(always)]
+    pub(super) fn after(&self, row: Array, index: u64, previous: usize) -> Option<usize> {
+        (self.is_sorted() && *self.positions.get(previous)? + 1 == index.wrapping_add(self.origin))
+            .then_some(())?;
+        (previous + 1..row.len().min(previous + FEW)).find(|&slot| row.raw(slot).is_set())
+    }
+
     /// The slot of the first element from `index` on. No slot below `first` is set.
     pub(super) fn next(&mut self, row: Array, index: u64, first: usize, previous: usize) -> Option<usize> {
         let (wanted, sorted) = (index.checked_add(self.origin)?, &self.positions[..self.sorted]);
