@@ -44,7 +44,7 @@ pub unsafe extern "C" fn zengl_module_add(
     guard(|| {
         let (module, name, function) = (required(module)?, unsafe { text(name) }?, required(function)?);
         let call = move |context: &mut Context, arguments: &[Value]| {
-            let arguments: SmallVec<[zengl_value; 8]> = arguments.iter().cloned().map(Into::into).collect();
+            let arguments: SmallVec<zengl_value, 8> = arguments.iter().cloned().map(Into::into).collect();
             let (mut vm, mut result) = (zengl_vm::Lent(context.context()), zengl_int(0));
             // SAFETY: this is how the host has promised that its function may be called.
             match unsafe { function(&mut vm, arguments.as_ptr(), arguments.len(), &mut result, data) } {

@@ -82,7 +82,7 @@ pub unsafe extern "C" fn zengl_call(
     out: Option<&mut MaybeUninit<zengl_value>>,
 ) -> Option<Box<zengl_error>> {
     let call = || {
-        let arguments: SmallVec<[Value; 8]> =
+        let arguments: SmallVec<Value, 8> =
             unsafe { items(arguments, count) }.iter().map(zengl_value::to_value).collect();
         required(vm)?.context().call::<Value>(unsafe { text(name) }?, &arguments[..])
     };

@@ -117,7 +117,7 @@ fn interpolate(
         }
         message = rest;
     }
-    out.extend(message.bytes().chain([b'\n']));
+    out.extend(message.bytes().chain(*b"\n"));
     out
 }
 

@@ -31,10 +31,10 @@ impl Editor {
 
     fn request(&self, method: &str, parameters: Value) -> Value {
         self.connection.sender.send(Request::new(1.into(), method.into(), parameters).into()).unwrap();
-        let Ok(Message::Response(Response { result, error, .. })) = self.connection.receiver.recv() else {
+        let Ok(Message::Response(Response { response_result, .. })) = self.connection.receiver.recv() else {
             panic!("no answer")
         };
-        result.unwrap_or_else(|| error.unwrap().message.into())
+        response_result.unwrap_or_else(|error| error.message.into())
     }
 
     /// Gives the diagnostics.

@@ -60,7 +60,7 @@ impl Module {
             let (caller, values) = call.take(|cx, arguments| {
                 let allowance = &Allowance::new(cx);
                 let values = arguments.iter().map(|argument| Value::copy(allowance, argument.read()?));
-                values.collect::<raw::Result<SmallVec<[Value; 8]>>>()
+                values.collect::<raw::Result<SmallVec<Value, 8>>>()
             })?;
             with_context(caller, |context| function(context, &values))
         };

@@ -23,10 +23,14 @@ impl<'a> SiteNumbers<'a> {
 
     /// Code that has no site of its own, such as a move between registers, counts for the code after it.
     pub fn map(self, compiled: &CompiledCode, start: usize) {
-        let pieces = compiled.buffer.get_srclocs_sorted().iter().filter(|piece| !piece.loc.is_default());
+        let pieces = compiled
+            .buffer
+            .get_srclocs_sorted()
+            .iter()
+            .filter(|piece| piece.loc.is_abs() && !piece.loc.as_abs().is_default());
         self.tracker.add_code(pieces.scan(start, |covered, piece| {
             let end = start + piece.end as usize;
-            Some((std::mem::replace(covered, end)..end, piece.loc.bits()))
+            Some((std::mem::replace(covered, end)..end, self.first + piece.loc.as_abs().bits()))
         }));
     }
 }
@@ -34,8 +38,10 @@ impl<'a> SiteNumbers<'a> {
 impl Translator<'_> {
     /// Has the code from here on count for the site of `inst`.
     pub fn move_to_site(&mut self, inst: V) {
-        if let Some((sites, index)) = self.sites.zip(self.graph.sites.of(inst)) {
-            self.builder.set_srcloc(SourceLoc::new(sites.first + index));
+        if let Some(index) = self.sites.and(self.graph.sites.of(inst)) {
+            // Cranelift keeps each as its distance from a base, which must not be negative.
+            self.builder.func.params.ensure_base_srcloc(SourceLoc::new(0));
+            self.builder.set_srcloc(SourceLoc::new(index));
         }
     }
 

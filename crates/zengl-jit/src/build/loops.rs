@@ -108,7 +108,7 @@ impl Builder<'_> {
         let kept = self.state.bindings.keys().copied().collect();
         self.open_loops.push(OpenLoop { id, depth: self.depth(), ops, header, params, kept });
         (self.block, self.resume_point) = (Some(header), None);
-        self.state.call_free_since = Some(header).filter(|_| turns == Turns::WithoutCalls);
+        self.state.call_free_since = (turns == Turns::WithoutCalls).then_some(header);
         self.poll();
     }
 

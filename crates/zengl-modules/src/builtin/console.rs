@@ -109,7 +109,7 @@ fn write_label<'v>(
 ) -> Result<()> {
     let key = array.key_at(index).map(|key| cx.show(key)).transpose()?;
     cx.write_with(|out| {
-        out.extend(std::iter::repeat_n(b' ', 2 * (depth - 1)).chain([b'[']));
+        out.extend(std::iter::repeat_n(b' ', 2 * (depth - 1)).chain(*b"["));
         write_int(position as i64, out);
         out.push(b']');
         if let Some(key) = key {

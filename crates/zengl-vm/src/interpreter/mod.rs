@@ -78,7 +78,7 @@ impl Vm {
         };
         let argument =
             |at: u32| arguments.get(at as usize).copied().unwrap_or_else(|| code.missing_argument(at));
-        let mut all: SmallVec<[Value; 8]> = (0..code.arity()).map(argument).collect();
+        let mut all: SmallVec<Value, 8> = (0..code.arity()).map(argument).collect();
         all.push(closure.into());
         unsafe { self.interpret_call(function, &all) }
     }

@@ -39,7 +39,7 @@ pub enum Callee {
 }
 
 /// The arguments of a call that is being prepared.
-pub type Arguments<'v> = SmallVec<[Value<'v>; 8]>;
+pub type Arguments<'v> = SmallVec<Value<'v>, 8>;
 
 /// A call of a module function that reenters, before its arguments have been taken.
 pub struct Call<'a> {

@@ -142,7 +142,7 @@ impl Vm {
             Variable::Global(n) => return self.set_global(n, &Root::new(self, value)),
             Variable::Argument(n) => Some(call.arg + n as usize).filter(|position| position + 1 < call.loc),
             Variable::Local(n) => {
-                Some(call.loc + n as usize).filter(|_| n < self.program().function(call.function).locals)
+                (n < self.program().function(call.function).locals).then_some(call.loc + n as usize)
             }
             Variable::Capture(n) => {
                 let shared = self.held_capture(&call, n).and_then(Value::as_reference);

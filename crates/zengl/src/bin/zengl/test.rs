@@ -118,7 +118,7 @@ fn tests(program: &Verified) -> impl Iterator<Item = (&str, FunctionId)> {
     program.program().functions.iter().filter_map(|function| {
         let is_own = program.program().line_at(function.entry).is_none_or(|place| place.file == 0);
         let is_test = is_own && function.name.starts_with("test") && !function.name.contains('.');
-        Some(&*function.name).filter(|_| is_test).zip(program.function_at(function.entry))
+        is_test.then_some(&*function.name).zip(program.function_at(function.entry))
     })
 }
 
