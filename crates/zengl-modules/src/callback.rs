@@ -10,6 +10,9 @@ pub fn callee(caller: &Caller, function: &Root, parameter: &str) -> Result<Calle
 
 /// A function, or the name of one.
 pub fn resolve<'v>(cx: &Context<'v>, function: Value<'v>, parameter: &str) -> Result<Callee> {
+    if let Some(function) = function.as_function() {
+        return Ok(function.callee(cx));
+    }
     let name = function.as_str().ok_or_else(|| wrong_type(parameter, "a function", function))?.bytes();
     by_name(cx, name)
 }

@@ -179,10 +179,9 @@ impl Fault {
     /// Names the module function that failed, unless the fault comes from a function that it called.
     #[cold]
     pub(crate) fn in_function(mut self, name: &str) -> Self {
-        if self.0.kind == FaultKind::Error
-            && self.0.calls.is_empty()
-            && !std::mem::replace(&mut self.0.is_named, true)
-        {
+        let is_named = std::mem::replace(&mut self.0.is_named, true)
+            || self.0.message.strip_prefix(name).is_some_and(|rest| rest.starts_with(": "));
+        if self.0.kind == FaultKind::Error && self.0.calls.is_empty() && !is_named {
             self.0.message = format!("{name}: {}", self.0.message);
         }
         self
