@@ -17,8 +17,8 @@ use crate::semantics::variable;
 use crate::value::string;
 use crate::{ModuleFunction, Result, Str, Value, Vm, fault};
 
-/// Registers above the deepest stack, which lowering uses within one access.
-const SCRATCH_REGISTERS: usize = 8;
+/// Registers above the deepest stack, which lowering uses within one access or one list loop.
+const SCRATCH_REGISTERS: usize = 12;
 
 static NO_PROGRAM: LazyLock<Arc<Verified>> = LazyLock::new(|| {
     Arc::new(
