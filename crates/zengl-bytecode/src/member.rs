@@ -18,8 +18,10 @@ pub struct Member {
 /// What reading a member gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MemberKind {
-    /// A number. Only these members are places.
+    /// A number. Only these members and addresses are places.
     Scalar(Scalar),
+    /// A C pointer in eight bytes, which reads as an address or null.
+    Address,
     /// A pointer to a nested struct, with the bounds of the pointer that it comes from.
     Struct,
     /// A pointer whose bounds are narrowed to this many bytes.

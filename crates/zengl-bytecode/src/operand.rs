@@ -59,6 +59,7 @@ impl std::fmt::Display for MemberKind {
                 write!(f, "{}{}", SCALARS[*of as usize].1, if *big_endian { "_be" } else { "" })
             }
             Self::Struct => f.write_str("struct"),
+            Self::Address => f.write_str("pointer"),
             Self::Array(size) => write!(f, "bytes({size})"),
         }
     }
@@ -279,6 +280,7 @@ plain_operand!(StructMember "type offset \"name\"" MemberId, MemberId, |id| id.0
 fn read_member(words: &mut Words) -> Option<Member> {
     let kind = match *words.next()? {
         Word::Name("struct") => MemberKind::Struct,
+        Word::Name("pointer") => MemberKind::Address,
         Word::Indexed("bytes", size) => MemberKind::Array(size),
         Word::Name(name) => {
             let plain = name.strip_suffix("_be").unwrap_or(name);

@@ -48,6 +48,12 @@ pub unsafe fn items<'a, T>(start: *const T, count: usize) -> &'a [T] {
     if start.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(start, count) } }
 }
 
+/// # Safety
+/// As for [`items`], and each is as for [`text`].
+pub unsafe fn texts<'a>(start: *const *const c_char, count: usize) -> Result<Vec<&'a str>> {
+    unsafe { items(start, count).iter().map(|&one| text(one)).collect() }
+}
+
 /// `bytes` with a NUL after them.
 pub fn terminated(bytes: impl Into<Vec<u8>>) -> Vec<u8> {
     let mut bytes = bytes.into();

@@ -2,8 +2,9 @@
 
 use std::cell::OnceCell;
 use std::ffi::c_char;
+use std::mem::MaybeUninit;
 
-use zengl::{Error, ErrorKind};
+use zengl::{Diagnostic, Error, ErrorKind, Place, Result};
 
 use crate::boundary::{terminated, text};
 
@@ -12,14 +13,59 @@ pub struct zengl_error {
     pub(crate) error: Error,
     message: Vec<u8>,
     /// Made on request, since a runaway recursion has millions.
-    frames: OnceCell<Vec<Frame>>,
+    frames: OnceCell<Vec<PlaceText>>,
+    diagnostics: Diagnostics,
 }
 
-struct Frame {
+pub(crate) struct PlaceText {
     function: Vec<u8>,
     file: Vec<u8>,
     line: u32,
     column: u32,
+}
+
+impl From<Place> for PlaceText {
+    fn from(Place { function, file, line, column }: Place) -> Self {
+        Self { function: terminated(function.unwrap_or_default()), file: terminated(file), line, column }
+    }
+}
+
+impl PlaceText {
+    pub fn borrowed(&self) -> zengl_place {
+        let (function, file) = (self.function.as_ptr().cast(), self.file.as_ptr().cast());
+        zengl_place { function, file, line: self.line, column: self.column }
+    }
+}
+
+/// Whether each is an error, its message and its place.
+pub(crate) struct Diagnostics(Vec<(bool, Vec<u8>, PlaceText)>);
+
+impl Diagnostics {
+    pub fn new(all: &[Diagnostic]) -> Self {
+        Self(
+            all.iter()
+                .map(|one| (one.is_error, terminated(&*one.message), one.place.clone().into()))
+                .collect(),
+        )
+    }
+
+    pub fn store(&self, index: usize, out: Option<&mut MaybeUninit<zengl_diagnostic>>) -> bool {
+        let Some(((is_error, message, place), out)) = self.0.get(index).zip(out) else { return false };
+        out.write(zengl_diagnostic {
+            is_error: *is_error,
+            message: message.as_ptr().cast(),
+            place: place.borrowed(),
+        });
+        true
+    }
+}
+
+/// An error or a warning of the compiler.
+#[repr(C)]
+pub struct zengl_diagnostic {
+    pub is_error: bool,
+    pub message: *const c_char,
+    pub place: zengl_place,
 }
 
 /// What sort of error it is.
@@ -37,6 +83,8 @@ pub enum zengl_error_kind {
     ZenglErrorInterrupted,
     /// The script ended itself; see `zengl_error_status`.
     ZenglErrorExit,
+    /// There is no such function, global or module.
+    ZenglErrorNotFound,
 }
 
 /// A position in a script. Its text is borrowed from the error.
@@ -51,7 +99,14 @@ pub struct zengl_place {
 
 impl zengl_error {
     pub(crate) fn new(error: Error) -> Box<Self> {
-        Box::new(Self { message: terminated(error.message()), error, frames: OnceCell::new() })
+        let (message, diagnostics) = (terminated(error.message()), Diagnostics::new(error.diagnostics()));
+        Box::new(Self { message, error, frames: OnceCell::new(), diagnostics })
+    }
+
+    /// Takes over what a host's function has given.
+    #[inline]
+    pub(crate) fn check(given: Option<Box<Self>>) -> Result<()> {
+        given.map_or(Ok(()), |failure| Err(failure.error))
     }
 }
 
@@ -59,6 +114,12 @@ impl zengl_error {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn zengl_error_new(message: *const c_char) -> Box<zengl_error> {
     zengl_error::new(unsafe { text(message) }.map_or_else(|error| error, Error::new))
+}
+
+/// For a host function to give, to end the script as `osExit(status)` does. With status 0, `zengl_run` succeeds.
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_error_exit(status: u8) -> Box<zengl_error> {
+    zengl_error::new(Error::exit(status))
 }
 
 /// The kind of an error, which must not be NULL.
@@ -70,6 +131,7 @@ pub extern "C" fn zengl_error_get_kind(error: &zengl_error) -> zengl_error_kind 
         ErrorKind::Limit => zengl_error_kind::ZenglErrorLimit,
         ErrorKind::Interrupted => zengl_error_kind::ZenglErrorInterrupted,
         ErrorKind::Exit(_) => zengl_error_kind::ZenglErrorExit,
+        ErrorKind::NotFound => zengl_error_kind::ZenglErrorNotFound,
         _ => zengl_error_kind::ZenglErrorRuntime,
     }
 }
@@ -91,17 +153,25 @@ pub extern "C" fn zengl_error_status(error: Option<&zengl_error>) -> u8 {
 pub extern "C" fn zengl_error_place(
     error: Option<&zengl_error>,
     index: usize,
-    out: Option<&mut std::mem::MaybeUninit<zengl_place>>,
+    out: Option<&mut MaybeUninit<zengl_place>>,
 ) -> bool {
-    let frame = |place: zengl::Place| {
-        let (function, file) = (terminated(place.function.unwrap_or_default()), terminated(place.file));
-        Frame { function, file, line: place.line, column: place.column }
-    };
-    let frames = error.map(|error| error.frames.get_or_init(|| error.error.backtrace().map(frame).collect()));
-    let Some((frame, out)) = frames.and_then(|frames| frames.get(index)).zip(out) else { return false };
-    let (function, file) = (frame.function.as_ptr().cast(), frame.file.as_ptr().cast());
-    out.write(zengl_place { function, file, line: frame.line, column: frame.column });
-    true
+    let frames =
+        error.map(|error| error.frames.get_or_init(|| error.error.backtrace().map(Into::into).collect()));
+    frames
+        .and_then(|frames| frames.get(index))
+        .zip(out)
+        .map(|(frame, out)| out.write(frame.borrowed()))
+        .is_some()
+}
+
+/// Stores error or warning number `index` of a failed compile, which is borrowed from the error. False if there is none.
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_error_diagnostic(
+    error: Option<&zengl_error>,
+    index: usize,
+    out: Option<&mut MaybeUninit<zengl_diagnostic>>,
+) -> bool {
+    error.is_some_and(|error| error.diagnostics.store(index, out))
 }
 
 #[unsafe(no_mangle)]

@@ -8,9 +8,13 @@
 #![allow(clippy::missing_safety_doc, reason = "one contract, at the top of zengl.h, covers every function")]
 
 mod boundary;
+#[cfg(feature = "compiler")]
+mod compiler;
 mod error;
 mod module;
+mod object;
 mod program;
 mod streams;
 mod value;
 mod vm;
+mod watch;

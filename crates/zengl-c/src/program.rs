@@ -1,105 +1,20 @@
-//! Compiling and loading.
+//! Loading and saving a compiled script.
 
-use std::ffi::{c_char, c_void};
-use std::io;
+use std::ffi::c_char;
 use std::mem::MaybeUninit;
-use std::path::Path;
 
-use zengl::{Compiler, Program, Value};
+use zengl::{Program, Value};
 
-use crate::boundary::{give, guard, items, required, terminated, text};
-use crate::error::zengl_error;
-use crate::module::zengl_module;
-use crate::value::{zengl_int, zengl_value};
-
-/// What a compile is told of the host.
-pub struct zengl_compiler(Compiler);
+use crate::boundary::{give, items, required};
+use crate::error::{Diagnostics, zengl_diagnostic, zengl_error};
+use crate::value::zengl_value;
 
 /// A compiled and verified script, which any number of VMs on any threads can run.
-pub struct zengl_program(pub(crate) Program);
+pub struct zengl_program(pub(crate) Program, Diagnostics);
 
-/// Supplies the file of an `inc`: stores its text in `source` as a string, which the library takes over, or
-/// leaves that alone if there is no such file.
-pub type zengl_resolver =
-    Option<unsafe extern "C" fn(path: *const c_char, source: &mut zengl_value, data: *mut c_void)>;
-
-fn boxed(program: Program) -> Box<zengl_program> {
-    Box::new(zengl_program(program))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn zengl_compiler_new() -> Box<zengl_compiler> {
-    Box::new(zengl_compiler(Compiler::new()))
-}
-
-/// Makes a module's functions known, so that calls of them earn no warning.
-#[unsafe(no_mangle)]
-pub extern "C" fn zengl_compiler_add_module(
-    compiler: Option<&mut zengl_compiler>,
-    module: Option<&zengl_module>,
-) -> Option<Box<zengl_error>> {
-    guard(|| Ok(_ = required(compiler)?.0.module(&required(module)?.0)))
-}
-
-/// Gives `def X ___NAME___;` a number or a string.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn zengl_compiler_define(
-    compiler: Option<&mut zengl_compiler>,
-    name: *const c_char,
-    value: Option<&zengl_value>,
-) -> Option<Box<zengl_error>> {
-    guard(|| Ok(_ = required(compiler)?.0.define(unsafe { text(name) }?, required(value)?.to_value())))
-}
-
-/// Has `resolver` supply what scripts include. `data` stays the host's, and must outlive the compiler.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn zengl_compiler_set_resolver(
-    compiler: Option<&mut zengl_compiler>,
-    resolver: zengl_resolver,
-    data: *mut c_void,
-) -> Option<Box<zengl_error>> {
-    guard(|| {
-        let resolver = required(resolver)?;
-        required(compiler)?.0.includes(move |path: &Path| {
-            let (path, mut source) = (terminated(path.as_os_str().as_encoded_bytes()), zengl_int(0));
-            // SAFETY: this is how the host has promised that its function may be called.
-            unsafe { resolver(path.as_ptr().cast(), &mut source, data) };
-            let Value::String(bytes) = source.to_value() else { return Err(io::ErrorKind::NotFound.into()) };
-            String::from_utf8(bytes).map_err(io::Error::other)
-        });
-        Ok(())
-    })
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn zengl_compiler_free(compiler: Option<Box<zengl_compiler>>) {
-    drop(compiler);
-}
-
-/// Compiles `source`, which messages call `name`. It can include only what a resolver supplies.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn zengl_compile(
-    compiler: Option<&zengl_compiler>,
-    name: *const c_char,
-    source: *const c_char,
-    length: usize,
-    out: Option<&mut MaybeUninit<Box<zengl_program>>>,
-) -> Option<Box<zengl_error>> {
-    give(
-        out,
-        || unsafe { required(compiler)?.0.compile(text(name)?, items(source.cast::<u8>(), length)) },
-        boxed,
-    )
-}
-
-/// Compiles a file. Without a resolver, what it includes comes from the disk.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn zengl_compile_file(
-    compiler: Option<&zengl_compiler>,
-    path: *const c_char,
-    out: Option<&mut MaybeUninit<Box<zengl_program>>>,
-) -> Option<Box<zengl_error>> {
-    give(out, || required(compiler)?.0.compile_file(unsafe { text(path) }?), boxed)
+pub(crate) fn boxed(program: Program) -> Box<zengl_program> {
+    let diagnostics = Diagnostics::new(program.diagnostics());
+    Box::new(zengl_program(program, diagnostics))
 }
 
 /// Loads the bytes of a `.zlc` file. Any bytes are either refused or safe to run.
@@ -125,6 +40,16 @@ pub extern "C" fn zengl_program_save(
 #[unsafe(no_mangle)]
 pub extern "C" fn zengl_program_warnings(program: Option<&zengl_program>) -> zengl_value {
     Value::from(program.map_or("", |program| program.0.warnings())).into()
+}
+
+/// Stores warning number `index`, which is borrowed from the program. False if there is none.
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_program_diagnostic(
+    program: Option<&zengl_program>,
+    index: usize,
+    out: Option<&mut MaybeUninit<zengl_diagnostic>>,
+) -> bool {
+    program.is_some_and(|program| program.1.store(index, out))
 }
 
 #[unsafe(no_mangle)]

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_void};
 use std::io;
 
-use crate::boundary::{guard, items, required, text};
+use crate::boundary::{guard, required, texts};
 use crate::error::zengl_error;
 use crate::vm::zengl_vm;
 
@@ -79,9 +79,7 @@ pub unsafe extern "C" fn zengl_set_arguments(
     count: usize,
 ) -> Option<Box<zengl_error>> {
     guard(|| {
-        let arguments: zengl::Result<Vec<&str>> =
-            unsafe { items(arguments, count).iter().map(|&argument| text(argument)) }.collect();
-        required(vm)?.context().set_arguments(arguments?);
+        required(vm)?.context().set_arguments(unsafe { texts(arguments, count) }?);
         Ok(())
     })
 }

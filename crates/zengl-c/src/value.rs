@@ -1,8 +1,7 @@
-//! Values, and the arrays and host objects behind them.
+//! Values, and the arrays behind them.
 
-use std::ffi::{c_char, c_void};
+use std::ffi::c_char;
 use std::mem::MaybeUninit;
-use std::rc::Rc;
 
 use zengl::{Array, Error, Result, Value};
 
@@ -20,37 +19,24 @@ pub enum zengl_kind {
     ZenglArray,
     ZenglPointer,
     ZenglObject,
+    ZenglNull,
+    ZenglBool,
+    ZenglMap,
+    ZenglFunction,
 }
 
-/// Keeps a string, array, pointer or object alive.
+/// Keeps alive what is not null, a bool or a number.
 pub struct zengl_handle(Value);
 
-/// A value. All zeros is the integer 0. A number has no handle, and need not be freed.
+/// A value. All zeros is the integer 0. Null, a bool and a number have no handle, and need not be freed.
 #[repr(C)]
 pub struct zengl_value {
     pub kind: zengl_kind,
-    /// Of an integer; for a float, its whole part.
+    /// Of an integer; 1 or 0 for a bool; for a float, its whole part.
     pub integer: i64,
     /// Of a float or an integer.
     pub real: f64,
     pub handle: Option<Box<zengl_handle>>,
-}
-
-/// Releases what the host has given the library with a `void *`.
-pub type zengl_release = Option<unsafe extern "C" fn(data: *mut c_void)>;
-
-struct HostObject {
-    data: *mut c_void,
-    release: zengl_release,
-}
-
-impl Drop for HostObject {
-    fn drop(&mut self) {
-        // SAFETY: the host gave these two together, and this is the only call.
-        if let Some(release) = self.release {
-            unsafe { release(self.data) }
-        }
-    }
 }
 
 impl From<Value> for zengl_value {
@@ -58,8 +44,8 @@ impl From<Value> for zengl_value {
     fn from(mut value: Value) -> Self {
         let kind = match &mut value {
             Value::Int(n) => return zengl_int(*n),
-            Value::Null => return zengl_int(0),
-            Value::Bool(truth) => return zengl_int((*truth).into()),
+            Value::Null | Value::Reference(_) => return zengl_null(),
+            Value::Bool(truth) => return zengl_bool(*truth),
             Value::Float(x) => return zengl_float(*x),
             Value::String(bytes) => {
                 // The NUL that C likes to find lies just past the length, in spare capacity.
@@ -67,7 +53,9 @@ impl From<Value> for zengl_value {
                 bytes.pop();
                 zengl_kind::ZenglString
             }
+            Value::Array(array) if array.is_map() => zengl_kind::ZenglMap,
             Value::Array(_) => zengl_kind::ZenglArray,
+            Value::Function(_) => zengl_kind::ZenglFunction,
             Value::Pointer(_) => zengl_kind::ZenglPointer,
             Value::Object(_) => zengl_kind::ZenglObject,
         };
@@ -81,12 +69,14 @@ impl zengl_value {
         match (&self.handle, self.kind) {
             (Some(handle), _) => handle.0.clone(),
             (None, zengl_kind::ZenglFloat) => Value::Float(self.real),
+            (None, zengl_kind::ZenglNull) => Value::Null,
+            (None, zengl_kind::ZenglBool) => Value::Bool(self.integer != 0),
             (None, _) => Value::Int(self.integer),
         }
     }
 }
 
-fn held(value: Option<&zengl_value>) -> Option<&Value> {
+pub(crate) fn held(value: Option<&zengl_value>) -> Option<&Value> {
     Some(&value?.handle.as_ref()?.0)
 }
 
@@ -108,17 +98,20 @@ pub extern "C" fn zengl_float(real: f64) -> zengl_value {
     zengl_value { kind: zengl_kind::ZenglFloat, integer: real as i64, real, handle: None }
 }
 
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_bool(truth: bool) -> zengl_value {
+    zengl_value { kind: zengl_kind::ZenglBool, ..zengl_int(truth.into()) }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_null() -> zengl_value {
+    zengl_value { kind: zengl_kind::ZenglNull, ..zengl_int(0) }
+}
+
 /// A string with a copy of the bytes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn zengl_string(bytes: *const c_char, length: usize) -> zengl_value {
     Value::String(unsafe { items(bytes.cast(), length) }.to_vec()).into()
-}
-
-/// An object that takes over `data`. `release`, unless NULL, is called once neither the host nor a VM holds the
-/// object; it must not use a VM.
-#[unsafe(no_mangle)]
-pub extern "C" fn zengl_object(data: *mut c_void, release: zengl_release) -> zengl_value {
-    Value::Object(Rc::new(HostObject { data, release })).into()
 }
 
 /// The bytes of a string, followed by a NUL and borrowed from the value; NULL for another kind.
@@ -133,13 +126,6 @@ pub extern "C" fn zengl_value_bytes(
         length.write(bytes.len());
     }
     bytes.as_ptr().cast()
-}
-
-/// The `data` of an object, borrowed from the value; NULL for another kind.
-#[unsafe(no_mangle)]
-pub extern "C" fn zengl_value_data(value: Option<&zengl_value>) -> *mut c_void {
-    let Some(Value::Object(object)) = held(value) else { return std::ptr::null_mut() };
-    object.downcast_ref::<HostObject>().map_or(std::ptr::null_mut(), |object| object.data)
 }
 
 /// A value of the caller's own from a borrowed one. Arrays and objects are shared, not duplicated.
@@ -165,7 +151,26 @@ pub extern "C" fn zengl_array_new(
     give(out, || Array::new(&mut required(vm)?.context()).map(Value::Array), Into::into)
 }
 
-/// The element under an integer or string key; 0 if it is unset.
+/// The same for a map. The functions for arrays take it too.
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_map_new(
+    vm: Option<&mut zengl_vm>,
+    out: Option<&mut MaybeUninit<zengl_value>>,
+) -> Option<Box<zengl_error>> {
+    give(out, || Array::new_map(&mut required(vm)?.context()).map(Value::Array), Into::into)
+}
+
+/// Stores a value after the last element of an array.
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_array_push(
+    vm: Option<&mut zengl_vm>,
+    array: Option<&zengl_value>,
+    value: Option<&zengl_value>,
+) -> Option<Box<zengl_error>> {
+    guard(|| self::array(array)?.push(&mut required(vm)?.context(), required(value)?.to_value()))
+}
+
+/// The element under a key, which for an array is an integer or a string; null if it is unset.
 #[unsafe(no_mangle)]
 pub extern "C" fn zengl_array_get(
     vm: Option<&mut zengl_vm>,
@@ -174,7 +179,7 @@ pub extern "C" fn zengl_array_get(
     out: Option<&mut MaybeUninit<zengl_value>>,
 ) -> Option<Box<zengl_error>> {
     let get = || self::array(array)?.get(&mut required(vm)?.context(), required(key)?.to_value());
-    give(out, get, |element| element.unwrap_or(Value::Int(0)).into())
+    give(out, get, |element| element.unwrap_or(Value::Null).into())
 }
 
 #[unsafe(no_mangle)]
@@ -210,11 +215,9 @@ pub extern "C" fn zengl_array_keys(
     array: Option<&zengl_value>,
     out: Option<&mut MaybeUninit<zengl_value>>,
 ) -> Option<Box<zengl_error>> {
-    let list = || {
-        let vm = &mut required(vm)?.context();
-        let (entries, keys) = (self::array(array)?.entries::<Value, ()>(vm)?, Array::new(vm)?);
-        entries.iter().enumerate().try_for_each(|(index, (key, ()))| keys.set(vm, index, key))?;
-        Ok(Value::Array(keys))
+    let keys = |vm: &zengl::Context| {
+        Ok(self::array(array)?.entries::<Value, ()>(vm)?.into_iter().map(|(key, ())| key).collect())
     };
+    let list = || crate::watch::new_list(vm, keys);
     give(out, list, Into::into)
 }

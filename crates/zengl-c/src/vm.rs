@@ -1,22 +1,23 @@
 //! Running a program.
 
-use std::ffi::c_char;
+use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 use std::time::Duration;
 
 use smallvec::SmallVec;
-use zengl::{Context, Interrupter, Limits, Value, Vm};
+use zengl::{Context, Error, Interrupter, Limits, Value, Vm};
 
-use crate::boundary::{give, guard, items, required, text};
+use crate::boundary::{give, guard, items, required, text, texts};
 use crate::error::zengl_error;
 use crate::module::zengl_module;
 use crate::program::zengl_program;
-use crate::value::zengl_value;
+use crate::value::{held, zengl_value};
 
 /// A program with its own globals and heap. A host function uses the one that it is passed, not its own pointer.
 pub enum zengl_vm<'a> {
     Owned(Vm),
-    Lent(Context<'a>),
+    /// With the arguments of the host function.
+    Lent(Context<'a>, &'a [Value]),
 }
 
 impl zengl_vm<'_> {
@@ -24,7 +25,7 @@ impl zengl_vm<'_> {
     pub(crate) fn context(&mut self) -> Context<'_> {
         match self {
             Self::Owned(vm) => vm.context(),
-            Self::Lent(context) => context.context(),
+            Self::Lent(context, _) => context.context(),
         }
     }
 }
@@ -36,14 +37,14 @@ pub struct zengl_limits {
     pub timeout_seconds: f64,
     pub max_memory_bytes: usize,
     pub max_call_depth: u32,
-    /// Whether the script may reach files, folders and the environment.
+    /// Whether the script may reach files, programs, the network, the environment and standard input.
     pub system_access: bool,
 }
 
 /// Stops a VM from any thread.
 pub struct zengl_interrupter(Interrupter);
 
-/// A VM with the standard modules, on the process's standard streams.
+/// A VM with the standard modules, which writes to the process's standard streams.
 #[unsafe(no_mangle)]
 pub extern "C" fn zengl_vm_new(
     program: Option<&zengl_program>,
@@ -81,12 +82,34 @@ pub unsafe extern "C" fn zengl_call(
     count: usize,
     out: Option<&mut MaybeUninit<zengl_value>>,
 ) -> Option<Box<zengl_error>> {
+    let call =
+        || unsafe { required(vm)?.context().call::<Value>(text(name)?, &values(arguments, count)[..]) };
+    give(out, call, Into::into)
+}
+
+/// Calls a function value. To call one later, keep a `zengl_value_copy` of it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zengl_call_value(
+    vm: Option<&mut zengl_vm>,
+    function: Option<&zengl_value>,
+    arguments: *const zengl_value,
+    count: usize,
+    out: Option<&mut MaybeUninit<zengl_value>>,
+) -> Option<Box<zengl_error>> {
     let call = || {
-        let arguments: SmallVec<Value, 8> =
-            unsafe { items(arguments, count) }.iter().map(zengl_value::to_value).collect();
-        required(vm)?.context().call::<Value>(unsafe { text(name) }?, &arguments[..])
+        let (vm, arguments) = (&mut required(vm)?.context(), &unsafe { values(arguments, count) }[..]);
+        match held(function) {
+            Some(Value::Function(function)) => vm.call_function::<Value>(function, arguments),
+            Some(Value::String(name)) => vm.call(&String::from_utf8_lossy(name), arguments),
+            _ => Err(Error::new("the value is no function, nor the name of one")),
+        }
     };
     give(out, call, Into::into)
+}
+
+#[inline]
+unsafe fn values(arguments: *const zengl_value, count: usize) -> SmallVec<Value, 8> {
+    unsafe { items(arguments, count) }.iter().map(zengl_value::to_value).collect()
 }
 
 #[unsafe(no_mangle)]
@@ -125,6 +148,56 @@ pub extern "C" fn zengl_set_limits(
         });
         Ok(())
     })
+}
+
+/// Lets the script `use` no modules but these.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zengl_allow_only(
+    vm: Option<&mut zengl_vm>,
+    modules: *const *const c_char,
+    count: usize,
+) -> Option<Box<zengl_error>> {
+    guard(|| {
+        required(vm)?.context().allow_only(unsafe { texts(modules, count) }?);
+        Ok(())
+    })
+}
+
+/// Lets a script with system access `use ffi`, and so do whatever the process can.
+#[cfg(feature = "ffi")]
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_allow_ffi(vm: Option<&mut zengl_vm>) -> Option<Box<zengl_error>> {
+    guard(|| required(vm).map(|vm| vm.context().allow_ffi()))
+}
+
+/// Makes the script's relative paths start at `folder`. It does not confine them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn zengl_set_base_folder(
+    vm: Option<&mut zengl_vm>,
+    folder: *const c_char,
+) -> Option<Box<zengl_error>> {
+    guard(|| {
+        required(vm)?.context().set_base_folder(unsafe { text(folder) }?);
+        Ok(())
+    })
+}
+
+/// Keeps a pointer with this VM, where its host functions find it. It stays the host's.
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_set_data(vm: Option<&mut zengl_vm>, data: *mut c_void) -> Option<Box<zengl_error>> {
+    guard(|| required(vm).map(|vm| vm.context().set_data(data)))
+}
+
+/// What `zengl_set_data` has kept, or NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_get_data(vm: Option<&mut zengl_vm>) -> *mut c_void {
+    vm.and_then(|vm| vm.context().data::<*mut c_void>()).map_or(std::ptr::null_mut(), |data| *data)
+}
+
+/// Frees what the script can no longer reach, and releases the host's objects among that.
+#[unsafe(no_mangle)]
+pub extern "C" fn zengl_collect_garbage(vm: Option<&mut zengl_vm>) -> Option<Box<zengl_error>> {
+    guard(|| required(vm)?.context().collect_garbage())
 }
 
 /// NULL if `vm` is. It may outlive the VM.

@@ -1,4 +1,5 @@
 //! The header is what the code says, and C programs built against it work.
+#![cfg(all(feature = "compiler", feature = "ffi"))]
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -20,12 +21,27 @@ fn header_is_up_to_date() {
     assert!(fs::read(&path).is_ok_and(|old| old == header), "zengl.h is stale: run `cargo xtask generate`");
 }
 
-/// Builds a program against the shared library, which Cargo puts beside this test, and gives its output.
+/// Cargo gives each build of this package a folder of its own, and made this test's library last before the test.
+#[cfg(unix)]
+fn library_folder() -> PathBuf {
+    let test = env::current_exe().unwrap();
+    let made = |file: &Path| file.metadata().and_then(|facts| facts.modified()).ok();
+    let library = format!("{}zengl_c{}", env::consts::DLL_PREFIX, env::consts::DLL_SUFFIX);
+    let builds = fs::read_dir(test.ancestors().nth(3).unwrap())
+        .unwrap()
+        .map(|build| build.unwrap().path().join("out"));
+    let earlier = builds.filter_map(|folder| {
+        Some((made(&folder.join(&library)).filter(|&at| Some(at) <= made(&test))?, folder))
+    });
+    earlier.max().expect("Cargo has built the shared library").1
+}
+
+/// Builds a program against the shared library, and gives its output.
 #[cfg(unix)]
 fn run_c(source: &str) -> String {
     use std::process::Command;
-    let (folder, test) = (tempfile::tempdir().unwrap(), env::current_exe().unwrap());
-    let (libraries, program) = (test.parent().unwrap().display(), folder.path().join("host"));
+    let (folder, libraries) = (tempfile::tempdir().unwrap(), library_folder());
+    let (libraries, program) = (libraries.display(), folder.path().join("host"));
     let mut cc = Command::new("cc");
     cc.args(["-std=c99", "-Wall", "-Wextra", "-Werror", "-I"]).arg(in_crate("include")).arg(in_crate(source));
     cc.arg("-o")
@@ -33,7 +49,7 @@ fn run_c(source: &str) -> String {
         .args([format!("-L{libraries}"), format!("-Wl,-rpath,{libraries}")])
         .arg("-lzengl_c");
     assert!(cc.status().expect("a C compiler named cc").success());
-    let output = Command::new(program).output().unwrap();
+    let output = Command::new(program).env_remove("LD_LIBRARY_PATH").output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }
@@ -42,6 +58,7 @@ fn run_c(source: &str) -> String {
 #[test]
 fn every_function_works_from_c() {
     assert_eq!(run_c("tests/api.c"), "");
+    assert_eq!(run_c("tests/objects.c"), "");
 }
 
 #[cfg(unix)]

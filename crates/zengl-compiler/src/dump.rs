@@ -179,6 +179,7 @@ impl Analysis {
     pub fn member_detail(&self, member: &StructMember) -> String {
         let mut text = match member.item {
             Item::Scalar(scalar) => MemberKind::Scalar(scalar).to_string(),
+            Item::Address => MemberKind::Address.to_string(),
             Item::Struct(inner) => {
                 self.syntax.tokens.names[self.symbols.structs.keys()[inner as usize]].to_owned()
             }

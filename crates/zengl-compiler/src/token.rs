@@ -28,6 +28,11 @@ impl Token {
         self.kind == TokenKind::Name && self.value == name.0
     }
 
+    /// Whether this is `*`.
+    pub fn is_star(self) -> bool {
+        self.kind == TokenKind::Operator(BinaryOperator::Multiply)
+    }
+
     /// Where the value of a literal is in [`Tokens::literals`](crate::Tokens::literals).
     pub fn literal(self) -> ConstantId {
         ConstantId(self.value)

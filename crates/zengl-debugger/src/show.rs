@@ -36,6 +36,9 @@ fn describe(value: Value, detail: Detail) -> String {
             bracketed(array, if array.count() == 0 { "" } else { "..." })
         }
         View::Array(array) => elements(array, Detail { depth: detail.depth - 1, ..BRIEF }),
+        View::Pointer(pointer) if pointer.is_foreign() => {
+            format!("[address {:#x}]", pointer.address().unwrap_or_default())
+        }
         View::Pointer(pointer) => match pointer.remaining() {
             Ok(size) => format!("[pointer to {size} bytes]"),
             Err(_) => "[invalid pointer]".to_owned(),

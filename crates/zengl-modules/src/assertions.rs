@@ -59,10 +59,7 @@ module_functions! {
         let function = callee(caller, &f, "f")?;
         match caller.catching(|caller| caller.call(&function, |_, _| Ok(()), |cx, result| Ok(cx.root(result))))? {
             Ok(result) => Err(fault!("there was no error; the function gave {}", caller.inspect(|cx| brief(cx, result.get(cx)?))?)),
-            Err(error) => caller.scope(|cx| {
-                let message = cx.new_string(error.message().as_bytes())?;
-                crate::options::record(cx, &[("message", message.into())]).map(|map| cx.root(map))
-            }),
+            Err(error) => caller.scope(|cx| cx.caught(error).map(|map| cx.root(map))),
         }
     }
 }

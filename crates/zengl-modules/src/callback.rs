@@ -18,7 +18,7 @@ pub fn resolve<'v>(cx: &Context<'v>, function: Value<'v>, parameter: &str) -> Re
 }
 
 /// The script's function `'f'` or `'Class.f'`, or else that of a module in use.
-pub fn by_name(cx: &Context, name: &[u8]) -> Result<Callee> {
+fn by_name(cx: &Context, name: &[u8]) -> Result<Callee> {
     crate::check_quotable(cx, name)?;
     let text = String::from_utf8_lossy(name);
     if let Some(function) = cx.find_function(&text) {

@@ -15,6 +15,8 @@ mod clock;
 #[cfg(feature = "csv")]
 mod csv;
 mod entropy;
+#[cfg(has_ffi)]
+mod ffi;
 #[cfg(feature = "file")]
 mod file;
 #[cfg(feature = "hash")]
@@ -45,7 +47,7 @@ use std::path::{Path, PathBuf};
 
 pub use clock::{Clock, set_clock};
 pub use entropy::set_random_seed;
-pub use json::decode_json;
+pub use json::{decode_json, encode_json};
 use quoting::{brief, check_quotable, within};
 pub use stdio::flush_files;
 pub use system::{remove_temporary_folders, replace_file};
@@ -74,6 +76,8 @@ pub const MODULES: &[Module] = &[
     #[cfg(feature = "http")]
     http::MODULE,
     assertions::MODULE,
+    #[cfg(has_ffi)]
+    ffi::MODULE,
 ];
 
 /// The names that a `def` may take as its value.
@@ -91,9 +95,14 @@ const MAX_NESTING: usize = 10_000;
 /// How many bytes of a long string are worked on between two looks at the time limit.
 const STRETCH: usize = 1 << 20;
 
-/// Makes every standard module available to `use`.
+/// Makes every standard module available to `use`, but for the [`unsafe_modules`].
 pub fn install(vm: &mut Vm) {
-    MODULES.iter().for_each(|module| vm.add_module(module.clone()));
+    MODULES.iter().filter(|module| !module.is_unsafe).for_each(|module| vm.add_module(module.clone()));
+}
+
+/// Those with which a script can crash the process.
+pub fn unsafe_modules() -> impl Iterator<Item = &'static Module> {
+    MODULES.iter().filter(|module| module.is_unsafe)
 }
 
 /// What a script may know of how it was started.

@@ -5,7 +5,8 @@ use zengl_vm::{Module, ModuleFunction};
 /// The page of a module. Functions that are one under several names share a section.
 pub fn module_page(module: &Module) -> String {
     let mut page = format!("# Module `{}`\n\n{}\n", module.name, module.doc.trim());
-    for aliases in module.functions.chunk_by(|left, right| left.doc == right.doc) {
+    for aliases in module.functions.chunk_by(|left, right| left.doc == right.doc && left.doc.contains("```"))
+    {
         page += &format!("\n{}", section(aliases));
     }
     page

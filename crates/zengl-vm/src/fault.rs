@@ -29,6 +29,7 @@ struct Details {
     calls: Vec<(FunctionId, Address)>,
     program: Option<Arc<Verified>>,
     earlier: Option<Fault>,
+    host_cause: Option<Box<dyn Any + Send + Sync>>,
     /// Stands for the map that has been thrown, which stays in its VM.
     ticket: Option<Arc<()>>,
     /// Whether it has been thrown again, and has not left a call since.
@@ -95,6 +96,7 @@ impl Fault {
             calls: Vec::new(),
             program: None,
             earlier: None,
+            host_cause: None,
             ticket: None,
             is_resumed: false,
             is_named: false,
@@ -168,6 +170,17 @@ impl Fault {
     /// The fault that was being handled when this one happened. Both should be reported.
     pub fn earlier(&self) -> Option<&Self> {
         self.0.earlier.as_ref()
+    }
+
+    /// Carries what a host knows of the cause, until the fault is caught.
+    pub fn caused_by(mut self, cause: Box<dyn Any + Send + Sync>) -> Self {
+        self.0.host_cause = Some(cause);
+        self
+    }
+
+    /// What [`Self::caused_by`] was given.
+    pub fn host_cause(&self) -> Option<&(dyn Any + Send + Sync)> {
+        self.0.host_cause.as_deref()
     }
 
     /// Notes that this fault happened while `earlier` was being handled.

@@ -135,6 +135,7 @@ impl Vm {
     }
 
     /// Fails in a sandbox. A module function calls this before it touches files or the environment.
+    #[inline]
     pub(crate) fn require_system_access(&self) -> Result<()> {
         if self.limits.sandbox {
             return Err(fault!(

@@ -54,6 +54,8 @@ impl Identity {
 pub(crate) struct Definitions {
     prototypes: Vec<Box<Prototype>>,
     of_modules: HashMap<Box<[u8]>, (Box<ModuleFunction>, usize)>,
+    /// Those that modules have made while the script ran.
+    made: Vec<Box<ModuleFunction>>,
     /// By the name and the fields.
     classes: HashMap<(String, Vec<String>), Box<Class>>,
 }
@@ -138,6 +140,14 @@ impl Vm {
                 number
             }
         };
+        self.function_value(self.definitions.prototype(number))
+    }
+
+    /// A function value for `function`, which lasts as long as the VM.
+    pub(crate) fn new_module_function(&mut self, function: ModuleFunction) -> Result<Function> {
+        let function = self.definitions.made.push_mut(Box::new(function));
+        let (identity, body) = (Identity::Module(function.name.as_ref().into()), NonNull::from(&**function));
+        let number = self.definitions.add(identity, Callable::Module(body));
         self.function_value(self.definitions.prototype(number))
     }
 

@@ -35,11 +35,18 @@ impl Vm {
     /// The arguments are read as plain values, and so is the result. The collector may run.
     #[inline]
     pub(crate) fn call(&mut self, function: FunctionId, arguments: &[Value]) -> Result<Value> {
+        self.check_named(function)?;
+        self.call_closure(function, None, arguments)
+    }
+
+    /// Fails for a number that is not that of a function with a name.
+    #[inline(always)]
+    pub(crate) fn check_named(&self, function: FunctionId) -> Result<()> {
         let found = self.program().functions().get(function.0 as usize);
         if function == FunctionId::TOP_LEVEL || found.is_none_or(|found| found.made_at.is_some()) {
             return Err(fault!("there is no function number {}", function.0));
         }
-        self.call_closure(function, None, arguments)
+        Ok(())
     }
 
     /// As [`Self::call`], for a function value.
@@ -48,8 +55,16 @@ impl Vm {
         let function = value.as_function().ok_or_else(|| fault!("{} cannot be called", value.describe()))?;
         match function.body()? {
             Callable::Script(id) => self.call_closure(id, Some(function), arguments),
-            // SAFETY: a prototype's module function lasts as long as the VM.
-            Callable::Module(body) => self.call_module_function(unsafe { body.as_ref() }, arguments),
+            Callable::Module(body) => {
+                // SAFETY: a prototype's module function lasts as long as the VM.
+                let call = |vm: &mut Self| vm.call_module_function(unsafe { body.as_ref() }, arguments);
+                if self.frames.is_running() {
+                    return call(self);
+                }
+                self.begin_run()?;
+                let result = Fault::catch_panic(|| call(self));
+                self.end_run(result)
+            }
         }
     }
 

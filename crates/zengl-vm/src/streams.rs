@@ -46,6 +46,10 @@ impl Vm {
         self.streams.unread = None;
     }
 
+    pub(crate) fn use_process_input(&mut self) {
+        (self.streams.input, self.streams.unread) = (None, None);
+    }
+
     pub(crate) fn has_process_streams(&self) -> [bool; 3] {
         [self.streams.input.is_none(), self.streams.output.is_none(), self.streams.errors.is_none()]
     }

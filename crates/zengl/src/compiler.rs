@@ -4,10 +4,10 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use zengl_bytecode::Constant;
-use zengl_compiler::{Content, Disk, Files, ModuleFunction, Options, Severity};
+use zengl_compiler::{Content, Disk, Encoding, Files, ModuleFunction, Options, Severity};
 
 use crate::program::unreadable;
-use crate::{Error, ErrorKind, Module, Place, Program, Result, Value};
+use crate::{AsModule, Diagnostic, Error, ErrorKind, Place, Program, Result, Value};
 
 /// Turns source into a [`Program`]. It knows the standard modules, and is told of the host's.
 pub struct Compiler {
@@ -16,7 +16,7 @@ pub struct Compiler {
 }
 
 struct Includes(Box<Resolve>);
-type Resolve = dyn Fn(&Path) -> io::Result<String>;
+type Resolve = dyn Fn(&Path) -> io::Result<Content>;
 
 impl Default for Compiler {
     fn default() -> Self {
@@ -36,8 +36,8 @@ impl Compiler {
     }
 
     /// Makes a host module's functions known, so that calls of them are checked and earn no warning.
-    pub fn module(&mut self, module: &Module) -> &mut Self {
-        self.declare(&module.0);
+    pub fn module(&mut self, module: &impl AsModule) -> &mut Self {
+        self.declare(&module.as_module().raw);
         self
     }
 
@@ -49,9 +49,11 @@ impl Compiler {
         }
     }
 
-    /// Gives `def X ___NAME___;` its value. Anything but a number or a string leaves the name undefined.
+    /// Gives `def X ___NAME___;` its value. Anything but null, a bool, a number or a string leaves the name undefined.
     pub fn define(&mut self, name: &str, value: impl Into<Value>) -> &mut Self {
         match value.into() {
+            Value::Null => self.options.define(name, Constant::Null),
+            Value::Bool(truth) => self.options.define(name, Constant::Bool(truth)),
             Value::Int(n) => self.options.define(name, Constant::Integer(n)),
             Value::Float(x) => self.options.define(name, Constant::Float(x)),
             Value::String(text) => self.options.define(name, Constant::String(text.into())),
@@ -60,9 +62,25 @@ impl Compiler {
         self
     }
 
+    /// Reads source that has no byte-order mark in this encoding, such as `gbk`, and not as UTF-8.
+    pub fn encoding(&mut self, label: &str) -> Result<&mut Self> {
+        let unknown = || {
+            Error::of_kind(ErrorKind::NotFound, format!("`{label}` is not an encoding, such as utf-8 or gbk"))
+        };
+        self.options.encoding =
+            Some(Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)?);
+        Ok(self)
+    }
+
     /// Has `resolve` supply the text of each `inc`. It gets the path joined to the folder of the including file.
     pub fn includes(&mut self, resolve: impl Fn(&Path) -> io::Result<String> + 'static) -> &mut Self {
-        self.includes = Some(Includes(Box::new(resolve)));
+        self.includes = Some(Includes(Box::new(move |path| resolve(path).map(Content::Text))));
+        self
+    }
+
+    /// The same, for bytes that are still to be decoded.
+    pub fn include_bytes(&mut self, resolve: impl Fn(&Path) -> io::Result<Vec<u8>> + 'static) -> &mut Self {
+        self.includes = Some(Includes(Box::new(move |path| resolve(path).map(Content::Bytes))));
         self
     }
 
@@ -82,16 +100,20 @@ impl Compiler {
         let files = self.includes.as_ref().map_or(fallback, |includes| includes);
         let compiled = zengl_compiler::compile(path, content, &self.options, files);
         let messages = compiled.messages(false);
-        if let Some(program) = compiled.program {
-            return Ok(Program { warnings: messages, ..Program::verified(program, path)? });
+        let locate = |found: &zengl_compiler::Diagnostic| {
+            let position = compiled.sources.position(found.primary.span.start);
+            let file = compiled.sources.file(found.primary.span).path.display().to_string();
+            let place = Place { function: None, file, line: position.line, column: position.column };
+            let (message, help) = (found.message.clone(), found.help.clone());
+            Diagnostic { is_error: found.severity == Severity::Error, message, help, place }
+        };
+        let diagnostics = compiled.diagnostics.as_slice().iter().map(locate).collect();
+        match compiled.program {
+            Some(program) => {
+                Ok(Program { warnings: messages, diagnostics, ..Program::verified(program, path)? })
+            }
+            None => Err(Error::with_diagnostics(ErrorKind::Compile, messages, diagnostics)),
         }
-        let first = compiled.diagnostics.as_slice().iter().find(|found| found.severity == Severity::Error);
-        let place = first.map(|error| {
-            let position = compiled.sources.position(error.primary.span.start);
-            let file = compiled.sources.file(error.primary.span).path.display().to_string();
-            Place { function: None, file, line: position.line, column: position.column }
-        });
-        Err(Error::before_running(ErrorKind::Compile, messages, place))
     }
 
     /// For the command-line tools, which drive the stages of the compiler themselves.
@@ -103,7 +125,7 @@ impl Compiler {
 
 impl Files for Includes {
     fn read(&self, path: &Path) -> io::Result<Content> {
-        self.0(&self.identity(path)).map(Content::Text)
+        self.0(&self.identity(path))
     }
 
     fn folder_of(&self, path: &Path) -> PathBuf {

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use zengl_vm::{Fault, FaultKind};
+use send_wrapper::SendWrapper;
+use zengl_vm::{Fault, FaultKind, Frame};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -12,7 +13,7 @@ pub struct Error(Cause);
 
 enum Cause {
     Run(Fault),
-    Before(Box<(ErrorKind, String, Option<Place>)>),
+    Before(Box<(ErrorKind, String, Vec<Diagnostic>)>),
 }
 
 /// What sort of [`Error`] it is.
@@ -31,6 +32,31 @@ pub enum ErrorKind {
     Interrupted,
     /// The script ended itself with this status.
     Exit(u8),
+    /// The host has asked for a function, a global or a module that is not there.
+    NotFound,
+}
+
+/// An error or a warning of the compiler.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// False for a warning.
+    pub is_error: bool,
+    /// What is wrong, without the place or the source line.
+    pub message: String,
+    /// What to do about it.
+    pub help: Option<String>,
+    /// Where it starts.
+    pub place: Place,
+}
+
+/// The error that a host function has given. It need not be `Send`, so only its own thread sees it.
+struct HostError(Option<SendWrapper<Box<dyn std::error::Error>>>);
+
+impl Drop for HostError {
+    fn drop(&mut self) {
+        std::mem::forget(self.0.take_if(|error| !error.valid()));
+    }
 }
 
 /// A position in a script.
@@ -52,8 +78,39 @@ impl Error {
         Fault::from(message.into()).into()
     }
 
-    pub(crate) fn before_running(kind: ErrorKind, message: String, place: Option<Place>) -> Self {
-        Self(Cause::Before(Box::new((kind, message, place))))
+    /// For a host function to give, to end the script as `osExit(status)` does. No `catch` or `finally` runs, output is flushed,
+    /// and with status 0 [`Vm::run`](crate::Vm::run) succeeds.
+    pub fn exit(status: u8) -> Self {
+        Fault::exit(status).into()
+    }
+
+    #[cold]
+    pub(crate) fn of_kind(kind: ErrorKind, message: String) -> Self {
+        Self::with_diagnostics(kind, message, Vec::new())
+    }
+
+    pub(crate) fn with_diagnostics(kind: ErrorKind, message: String, diagnostics: Vec<Diagnostic>) -> Self {
+        Self(Cause::Before(Box::new((kind, message, diagnostics))))
+    }
+
+    #[cold]
+    pub(crate) fn missing(what: &str, name: &str) -> Self {
+        Self::of_kind(ErrorKind::NotFound, format!("the script has no {what} named `{name}`"))
+    }
+
+    /// Says what an ordinary error is about.
+    #[cold]
+    pub(crate) fn within(self, subject: fmt::Arguments) -> Self {
+        if self.kind() == ErrorKind::Runtime {
+            Self::new(format!("{subject}: {}", self.message()))
+        } else {
+            self
+        }
+    }
+
+    /// All errors and warnings of a compile that has failed.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        if let Cause::Before(details) = &self.0 { &details.2 } else { &[] }
     }
 
     /// What sort of error it is.
@@ -84,22 +141,28 @@ impl Error {
 
     /// The calls that were active, innermost first; or the place of the first compile error.
     pub fn backtrace(&self) -> impl Iterator<Item = Place> {
-        let (fault, place) = match &self.0 {
-            Cause::Before(details) => (None, details.2.clone()),
-            Cause::Run(fault) => (Some(fault), None),
-        };
-        place.into_iter().chain(fault.into_iter().flat_map(Fault::backtrace).map(|frame| {
-            let (file, line, column) = frame.place.unwrap_or_default();
-            Place { function: frame.function.map(str::to_owned), file: file.to_owned(), line, column }
-        }))
+        let first_error =
+            self.diagnostics().iter().find(|found| found.is_error).map(|found| found.place.clone());
+        let fault = if let Cause::Run(fault) = &self.0 { Some(fault) } else { None };
+        first_error.into_iter().chain(fault.into_iter().flat_map(Fault::backtrace).map(Place::from))
     }
 
     /// An error of the script's that a host function passes on keeps its kind and its backtrace.
+    #[cold]
     pub(crate) fn fault_from_host(error: Box<dyn std::error::Error>) -> Fault {
-        match error.downcast::<Self>().map(|error| error.0) {
-            Ok(Cause::Run(fault)) => fault,
-            Ok(Cause::Before(details)) => details.1.into(),
-            Err(other) => other.to_string().into(),
+        match error.downcast::<Self>() {
+            Ok(own) => own.into_fault(),
+            Err(other) => {
+                Fault::from(other.to_string()).caused_by(Box::new(HostError(Some(SendWrapper::new(other)))))
+            }
+        }
+    }
+
+    #[cold]
+    pub(crate) fn into_fault(self) -> Fault {
+        match self.0 {
+            Cause::Run(fault) => fault,
+            Cause::Before(details) => details.1.into(),
         }
     }
 }
@@ -126,7 +189,22 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    /// The error that a host function gave, on the thread where it did.
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        let Cause::Run(fault) = &self.0 else { return None };
+        let error = fault.host_cause()?.downcast_ref::<HostError>()?.0.as_ref()?;
+        error.valid().then(|| &***error)
+    }
+}
+
+#[doc(hidden)]
+impl From<Frame<'_>> for Place {
+    fn from(frame: Frame) -> Self {
+        let (file, line, column) = frame.place.unwrap_or_default();
+        Self { function: frame.function.map(str::to_owned), file: file.to_owned(), line, column }
+    }
+}
 
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

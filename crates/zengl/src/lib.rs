@@ -24,38 +24,47 @@
 //! |---|---|---|
 //! | `compiler` | yes | `Compiler`; without it, programs come from `.zlc` bytes |
 //! | `jit` | yes | native code for what is hot |
+//! | `library` | yes | the heavy standard modules, each of which is also a feature |
+//! | `ffi` | yes | `Vm::allow_ffi` |
 //! | `serde` | no | `Serde`, which converts any serialisable type |
 //! | `cli` | yes | the programs `zengl` and `zenglrun` |
 #![forbid(unsafe_code)]
 
-mod allowance;
 mod array;
 #[cfg(feature = "compiler")]
 mod compiler;
 mod convert;
 mod error;
+mod function;
+mod globals;
 mod module;
 mod program;
+mod reference;
 #[cfg(feature = "serde")]
 mod serde_bridge;
 mod value;
 mod vm;
+mod watch;
 
 pub use array::Array;
 #[cfg(feature = "compiler")]
 pub use compiler::Compiler;
-pub use convert::{Arguments, Bytes, FromScript, IntoScript};
-pub use error::{Error, ErrorKind, Place, Result};
-pub use module::{ContextFunction, HostFunction, HostResult, Module};
+pub use convert::{Arguments, Bytes, FromScript, Incoming, IntoScript, Outgoing, Packer};
+pub use error::{Diagnostic, Error, ErrorKind, Place, Result};
+pub use function::Function;
+pub use module::{
+    AsModule, ContextFunction, HostFunction, HostResult, Module, SharedModule, Type, describe_modules,
+};
 pub use program::Program;
+pub use reference::Reference;
 #[cfg(feature = "serde")]
 pub use serde_bridge::Serde;
 pub use value::{Pointer, Value};
-pub use vm::{Captured, Context, Function, Holder, Jit, Vm};
+pub use vm::{Captured, Context, Holder, Jit, Vm};
 pub use zengl_vm::{Interrupter, Limits};
 
 /// The interface beneath this one.
 mod raw {
-    pub use zengl_vm::module::{Array, Caller, Context, Value};
+    pub use zengl_vm::module::{Array, Caller, Context, Value, View};
     pub use zengl_vm::{Result, Vm};
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use zengl_bytecode::{Verified, file, verify};
 
-use crate::{Error, ErrorKind, Result};
+use crate::{Diagnostic, Error, ErrorKind, Result};
 
 /// A compiled and verified script. Clones share it, and any number of VMs on any threads can run it.
 #[derive(Clone, Debug)]
@@ -15,6 +15,7 @@ pub struct Program {
     /// The file that it comes from.
     pub(crate) path: PathBuf,
     pub(crate) warnings: String,
+    pub(crate) diagnostics: Vec<Diagnostic>,
 }
 
 impl Program {
@@ -40,16 +41,26 @@ impl Program {
         &self.warnings
     }
 
+    /// The same, one by one.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
     pub(crate) fn verified(program: zengl_bytecode::Program, path: &Path) -> Result<Self> {
         let path = path.to_owned();
-        Ok(Self { code: Arc::new(verify(program).map_err(load_error)?), path, warnings: String::new() })
+        Ok(Self {
+            code: Arc::new(verify(program).map_err(load_error)?),
+            path,
+            warnings: String::new(),
+            diagnostics: Vec::new(),
+        })
     }
 }
 
 fn load_error(why: impl Display) -> Error {
-    Error::before_running(ErrorKind::Load, format!("cannot load the program: {why}"), None)
+    Error::of_kind(ErrorKind::Load, format!("cannot load the program: {why}"))
 }
 
 pub(crate) fn unreadable(path: &Path, error: &std::io::Error) -> Error {
-    Error::before_running(ErrorKind::Load, format!("cannot read `{}`: {error}", path.display()), None)
+    Error::of_kind(ErrorKind::Load, format!("cannot read `{}`: {error}", path.display()))
 }

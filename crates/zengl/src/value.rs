@@ -6,9 +6,9 @@ use std::rc::Rc;
 
 use zengl_vm::module::{Root, View};
 
-use crate::allowance::Allowance;
-use crate::convert::sealed::{Export, Import};
-use crate::{Array, Bytes, raw};
+use crate::{
+    Array, Bytes, FromScript, Function, Incoming, IntoScript, Outgoing, Packer, Reference, Result, raw,
+};
 
 /// Any value. Numbers and strings are copies; the rest are shared with the script, and kept alive.
 #[derive(Clone, Debug)]
@@ -23,11 +23,15 @@ pub enum Value {
     Float(f64),
     /// A string, which need not be UTF-8.
     String(Vec<u8>),
-    /// An array or an object of a class.
+    /// An array, a map or an instance.
     Array(Array),
+    /// A function.
+    Function(Function),
+    /// `&place`, which only [`Module::variadic_with_references`](crate::Module::variadic_with_references) gives.
+    Reference(Reference),
     /// A pointer from `malloc`.
     Pointer(Pointer),
-    /// Something of the host's, which the script can only hold and pass on.
+    /// Something of the host's.
     Object(Rc<dyn Any>),
 }
 
@@ -37,16 +41,12 @@ pub struct Pointer(Handle);
 
 /// Keeps something in a VM's heap alive.
 #[derive(Clone)]
-pub(crate) struct Handle(Rc<Root>);
+pub(crate) struct Handle(pub Rc<Root>);
 
 impl Handle {
-    pub fn new<'v>(cx: &raw::Context<'v>, value: raw::Value<'v>) -> Self {
-        Self(Rc::new(cx.root(value)))
-    }
-
-    pub fn counted<'v>(allowance: &Allowance<'_, 'v>, value: raw::Value<'v>) -> raw::Result<Self> {
-        let size = 2 * size_of::<usize>() + size_of::<Root>() + size_of::<raw::Value>();
-        allowance.spend(size).map(|()| Self::new(allowance.cx, value))
+    pub fn counted(value: Incoming) -> Result<Self> {
+        value.allowance.spend(2 * size_of::<usize>() + size_of::<Root>() + size_of::<raw::Value>())?;
+        Ok(Self(Rc::new(value.allowance.cx.root(value.raw))))
     }
 
     pub fn get<'v>(&self, cx: &raw::Context<'v>) -> raw::Result<raw::Value<'v>> {
@@ -60,36 +60,44 @@ impl fmt::Debug for Handle {
     }
 }
 
-impl Import for Value {
+impl IntoScript for Handle {
+    fn to_script<'v>(&self, packer: &mut Packer<'_, 'v>) -> Result<Outgoing<'v>> {
+        Ok(Outgoing(self.get(packer.0)?))
+    }
+}
+
+impl FromScript for Value {
     #[inline]
-    fn copy<'v>(allowance: &Allowance<'_, 'v>, value: raw::Value<'v>) -> raw::Result<Self> {
-        Ok(match value.view() {
+    fn from_script(value: Incoming) -> Result<Self> {
+        Ok(match value.raw.view() {
             View::Null => Self::Null,
             View::Bool(truth) => Self::Bool(truth),
             View::Int(n) => Self::Int(n),
             View::Float(x) => Self::Float(x),
-            View::Str(_) => Self::String(Bytes::copy(allowance, value)?.0),
-            View::Array(_) => Self::Array(Array::copy(allowance, value)?),
-            View::Pointer(_) => Self::Pointer(Pointer(Handle::counted(allowance, value)?)),
-            View::Function(_) => return Err(zengl_vm::fault!("a function cannot be copied to the host")),
+            View::Str(_) => Self::String(value.get::<Bytes>()?.0),
+            View::Array(_) => Self::Array(value.get()?),
+            View::Function(_) => Self::Function(value.get()?),
+            View::Pointer(_) => Self::Pointer(Pointer(Handle::counted(value)?)),
             View::Object(object) => Self::Object(object.contents()),
-            View::Reference(_) => return Self::copy(allowance, value.read()?),
+            View::Reference(_) => Self::Reference(value.get()?),
         })
     }
 }
 
-impl Export for Value {
+impl IntoScript for Value {
     #[inline]
-    fn export<'v>(&self, cx: &mut raw::Context<'v>) -> raw::Result<raw::Value<'v>> {
+    fn to_script<'v>(&self, packer: &mut Packer<'_, 'v>) -> Result<Outgoing<'v>> {
         match self {
-            Self::Null => ().export(cx),
-            Self::Bool(truth) => truth.export(cx),
-            Self::Int(n) => n.export(cx),
-            Self::Float(x) => x.export(cx),
-            Self::String(text) => Ok(cx.new_string(text)?.into()),
-            Self::Array(array) => array.export(cx),
-            Self::Pointer(pointer) => pointer.0.get(cx),
-            Self::Object(contents) => Ok(cx.new_object(contents.clone())?.into()),
+            Self::Null => ().to_script(packer),
+            Self::Bool(truth) => truth.to_script(packer),
+            Self::Int(n) => n.to_script(packer),
+            Self::Float(x) => x.to_script(packer),
+            Self::String(text) => Ok(Outgoing(packer.0.new_string(text)?.into())),
+            Self::Array(array) => array.to_script(packer),
+            Self::Function(function) => function.to_script(packer),
+            Self::Reference(reference) => reference.to_script(packer),
+            Self::Pointer(pointer) => pointer.0.to_script(packer),
+            Self::Object(contents) => Ok(Outgoing(packer.0.new_object(contents.clone())?.into())),
         }
     }
 }
@@ -103,4 +111,4 @@ macro_rules! values_from {
         }
     )*};
 }
-values_from!(i64 => Int, i32 => Int, bool => Bool, f64 => Float, &str => String, String => String, Array => Array);
+values_from!(i64 => Int, i32 => Int, bool => Bool, f64 => Float, &str => String, String => String, Array => Array, Function => Function);

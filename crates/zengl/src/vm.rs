@@ -1,20 +1,21 @@
 //! Runs a program for a host.
 
-use std::cell::RefCell;
+use std::any::Any;
+use std::cell::{Cell, RefCell};
 use std::io::{self, Read, Write};
 use std::ops::Deref;
+use std::path::PathBuf;
 use std::rc::Rc;
-use std::sync::Arc;
 
-use zengl_bytecode::{FunctionId, Verified};
 use zengl_modules::Invocation;
 use zengl_vm::FaultKind;
 use zengl_vm::module::Callee;
 
-use crate::{Arguments, Error, FromScript, Interrupter, IntoScript, Limits, Module, Program, Result, raw};
+use crate::convert::import;
+use crate::{Arguments, AsModule, Error, FromScript, Function, Interrupter, Limits, Program, Result, raw};
 
-/// A program with its own globals and heap. It has the standard modules, uses the process's standard streams,
-/// and has no access to files or the environment until [`Limits::sandbox`] is cleared.
+/// A program with its own globals and heap. It has the standard modules, and writes to the process's standard streams.
+/// Until [`Limits::sandbox`] is cleared, it has no access to files, programs, the network, the environment or standard input.
 pub struct Vm<H = Box<raw::Vm>>(pub(crate) H);
 
 /// The VM as a host function sees it.
@@ -38,13 +39,6 @@ impl Holder for raw::Caller<'_> {
     fn caller(&mut self) -> raw::Caller<'_> {
         self.reborrow()
     }
-}
-
-/// A script function that has been looked up once, to be called often.
-#[derive(Clone, Debug)]
-pub struct Function {
-    program: Arc<Verified>,
-    id: FunctionId,
 }
 
 /// When a VM compiles to native code.
@@ -76,6 +70,7 @@ impl Vm {
             Jit::Always => zengl_jit::install(&mut vm, zengl_jit::Eagerness::Always, None),
         }
         vm.load(program.code.clone())?;
+        vm.set_input(Box::new(io::empty()));
         vm.state::<RefCell<Invocation>>().borrow_mut().program.clone_from(&program.path);
         Ok(Self(vm))
     }
@@ -83,8 +78,21 @@ impl Vm {
 
 impl<H: Holder> Vm<H> {
     /// Lets the script `use` a module of the host's. It hides a standard module of the same name.
-    pub fn add_module(&mut self, module: &Module) {
-        self.0.caller().add_module(module.0.clone());
+    pub fn add_module(&mut self, module: &impl AsModule) {
+        let (module, mut caller) = (module.as_module(), self.0.caller());
+        caller.add_module(module.raw.clone());
+        module.types.iter().for_each(|host_type| caller.add_type(host_type.clone()));
+    }
+
+    /// Lets the script `use` no modules but these, whether they are standard or the host's.
+    pub fn allow_only(&mut self, modules: impl IntoIterator<Item = impl Into<String>>) {
+        self.0.caller().allow_only(modules.into_iter().map(Into::into).collect());
+    }
+
+    /// Lets the script `use ffi`, outside the sandbox. It can then call any C function, and so do whatever the process can.
+    #[cfg(feature = "ffi")]
+    pub fn allow_ffi(&mut self) {
+        zengl_modules::unsafe_modules().for_each(|module| self.0.caller().add_module(module.clone()));
     }
 
     /// Runs the top level. That is where `use` takes effect, so it comes before any call.
@@ -95,41 +103,32 @@ impl<H: Holder> Vm<H> {
     /// Calls the script's `function` or `Class.function`.
     #[inline]
     pub fn call<T: FromScript>(&mut self, name: &str, arguments: impl Arguments) -> Result<T> {
-        self.call_by_id(self.function_id(name)?, arguments)
+        let id = self.0.find_function(name).ok_or_else(|| Error::missing("function", name))?;
+        self.call_callee(&Callee::Script(id), arguments)
     }
 
     /// Looks up a function for [`Self::call_function`].
     pub fn function(&self, name: &str) -> Result<Function> {
-        Ok(Function { id: self.function_id(name)?, program: self.0.program().clone() })
+        Function::named(&self.0, name)
     }
 
-    /// Calls a function of this VM's program. With numbers, this allocates nothing.
+    /// Calls a function of this VM, or of its program. With numbers, this allocates nothing.
     #[inline]
     pub fn call_function<T: FromScript>(
         &mut self,
         function: &Function,
         arguments: impl Arguments,
     ) -> Result<T> {
-        if !Arc::ptr_eq(&function.program, self.0.program()) {
-            return Err(Error::new("this function belongs to another program"));
-        }
-        self.call_by_id(function.id, arguments)
+        self.call_callee(&function.callee(&self.0)?, arguments)
     }
 
-    #[inline]
-    fn function_id(&self, name: &str) -> Result<FunctionId> {
-        self.0
-            .find_function(name)
-            .ok_or_else(|| Error::new(format!("the script has no function named `{name}`")))
-    }
-
-    #[inline]
-    fn call_by_id<T: FromScript>(&mut self, id: FunctionId, arguments: impl Arguments) -> Result<T> {
+    #[inline(always)]
+    fn call_callee<T: FromScript>(&mut self, callee: &Callee, arguments: impl Arguments) -> Result<T> {
         let mut caller = self.0.caller();
         let outcome = caller.call(
-            &Callee::Script(id),
+            callee,
             |cx, values| arguments.export_all(cx, values),
-            |cx, result| T::import(cx, result),
+            |cx, result| import(cx, result),
         );
         if !caller.has_unfinished_work() {
             return Ok(outcome?);
@@ -142,26 +141,33 @@ impl<H: Holder> Vm<H> {
         }?)
     }
 
-    /// Reads a global that the script mentions.
-    pub fn global<T: FromScript>(&self, name: &str) -> Result<T> {
-        let value = self.0.global(self.global_id(name)?)?;
-        Ok(self.0.inspect(|cx| T::import(cx, value.get(cx)?))?)
-    }
-
-    /// Assigns to a global that the script mentions.
-    pub fn set_global(&mut self, name: &str, value: impl IntoScript) -> Result<()> {
-        let global = self.global_id(name)?;
-        let value = self.0.caller().scope(|cx| value.export(cx).map(|value| cx.root(value)))?;
-        Ok(self.0.caller().set_global(global, &value)?)
-    }
-
-    fn global_id(&self, name: &str) -> Result<u32> {
-        self.0.find_global(name).ok_or_else(|| Error::new(format!("the script has no global named `{name}`")))
-    }
-
     /// Sets the bounds of later runs and calls.
     pub fn set_limits(&mut self, limits: Limits) {
-        self.0.caller().set_limits(limits);
+        let mut caller = self.0.caller();
+        if !caller.state::<HasOwnInput>().0.get() && limits.sandbox != caller.limits().sandbox {
+            if limits.sandbox { caller.set_input(Box::new(io::empty())) } else { caller.use_process_input() }
+        }
+        caller.set_limits(limits);
+    }
+
+    /// Frees what the script can no longer reach, and drops the host's objects among that.
+    pub fn collect_garbage(&mut self) -> Result<()> {
+        Ok(self.0.caller().collect_now()?)
+    }
+
+    /// Keeps a value of the host's with this VM, one of each type, where its host functions find it.
+    pub fn set_data<T: Any>(&mut self, data: T) {
+        self.0.caller().state::<Data<T>>().0.replace(Some(Rc::new(data)));
+    }
+
+    /// What [`Self::set_data`] has kept.
+    pub fn data<T: Any>(&self) -> Option<Rc<T>> {
+        self.0.existing_state::<Data<T>>()?.0.borrow().clone()
+    }
+
+    /// Makes the script's relative paths start at `folder`, and not at the process's working directory. It does not confine them.
+    pub fn set_base_folder(&mut self, folder: impl Into<PathBuf>) {
+        self.0.caller().state::<RefCell<Invocation>>().borrow_mut().base = folder.into();
     }
 
     /// A handle that stops this VM from any thread.
@@ -177,6 +183,7 @@ impl<H: Holder> Vm<H> {
 
     /// Makes the script read from `input`.
     pub fn set_input(&mut self, input: impl Read + 'static) {
+        self.0.caller().state::<HasOwnInput>().0.set(true);
         self.0.caller().set_input(Box::new(input));
     }
 
@@ -201,6 +208,17 @@ impl<H: Holder> Vm<H> {
     #[inline]
     pub fn context(&mut self) -> Context<'_> {
         Vm(self.0.caller())
+    }
+}
+
+#[derive(Default)]
+struct HasOwnInput(Cell<bool>);
+
+struct Data<T>(RefCell<Option<Rc<T>>>);
+
+impl<T> Default for Data<T> {
+    fn default() -> Self {
+        Self(RefCell::default())
     }
 }
 

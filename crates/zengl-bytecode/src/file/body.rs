@@ -24,6 +24,7 @@ pub(super) fn encode(program: &Program, bytes: &mut Vec<u8>) {
         match member.kind {
             MemberKind::Scalar(scalar) => out.put((0u8, scalar.of as u8, scalar.big_endian)),
             MemberKind::Struct => out.put(1u8),
+            MemberKind::Address => out.put(3u8),
             MemberKind::Array(size) => out.put((2u8, size)),
         }
         out.put((member.offset, &member.name));
@@ -57,6 +58,7 @@ pub(super) fn decode(bytes: &[u8], version: u32) -> Option<Program> {
                 }
                 1 => MemberKind::Struct,
                 2 => MemberKind::Array(input.take()?),
+                3 => MemberKind::Address,
                 _ => return None,
             };
             Some(Member { kind, offset: input.take()?, name: input.string()? })

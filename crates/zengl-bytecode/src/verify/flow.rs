@@ -265,8 +265,9 @@ impl<'a> Flow<'a> {
 
     fn pop_path(&self, at: Address, shape: ShapeId, writes: bool) -> Result<ShapeId, VerifyError> {
         let opening = self.opening_of_element(at, shape)?;
-        let is_place =
-            |id: MemberId| matches!(self.program.members[id.0 as usize].kind, MemberKind::Scalar(_));
+        let is_place = |id: MemberId| {
+            matches!(self.program.members[id.0 as usize].kind, MemberKind::Scalar(_) | MemberKind::Address)
+        };
         match self.shapes[shape].top {
             Entry::Member(id) if writes && !is_place(id) => refuse(at, "only a scalar member is a place"),
             Entry::Member(_) => Ok(self.shapes[opening].below),

@@ -125,14 +125,18 @@ impl Parser<'_> {
         Ok(self.finish(definition))
     }
 
-    /// `TYPE name[LENGTH], name;`
+    /// `TYPE name[LENGTH], *name;`
     fn members(&mut self) -> Parsed {
         let first = self.at;
         let mut members = self.tree.open(NodeKind::Members, first);
         let word = self.name(NodeKind::Word)?;
         self.tree.append(&mut members, word);
-        self.words(&mut members, 1);
+        let names = (0..).take_while(|&distance| self.ahead(distance).kind == TokenKind::Name).count();
+        self.words(&mut members, usize::from(!self.ahead(names).is_star()));
         loop {
+            while self.token().is_star() {
+                self.advance();
+            }
             let mut member = self.tree.open(NodeKind::MemberName, self.at);
             self.expect(TokenKind::Name, "a member's name")?;
             if self.eat(TokenKind::OpenBracket) {

@@ -305,6 +305,8 @@ pub struct StructMember {
 pub enum Item {
     /// A number.
     Scalar(Scalar),
+    /// A C pointer.
+    Address,
     /// An index into [`Symbols::structs`].
     Struct(u32),
 }

@@ -129,6 +129,9 @@ impl Scanner<'_> {
                 (_, Item::Scalar(_), None) => {
                     (format!("`{name}` is a number"), "it has no elements or members")
                 }
+                (_, Item::Address, None) => {
+                    (format!("`{name}` is an address"), "reach through it with `ffiView`")
+                }
                 (false, ..) if self.tree[step].child.is_none() => {
                     ("`[]` cannot add to a struct".to_owned(), "give an index")
                 }
@@ -151,6 +154,7 @@ impl Scanner<'_> {
         let kind = match (item, length) {
             (_, Some(length)) => MemberKind::Array(length * self.size_of(item)),
             (Item::Scalar(scalar), None) => MemberKind::Scalar(scalar),
+            (Item::Address, None) => MemberKind::Address,
             (Item::Struct(_), None) => MemberKind::Struct,
         };
         Some(Member { offset, kind, name })

@@ -48,6 +48,7 @@ impl Scanner<'_> {
     pub fn size_of(&self, item: Item) -> u64 {
         match item {
             Item::Scalar(scalar) => scalar.of.size() as u64,
+            Item::Address => 8,
             Item::Struct(inner) => self.symbols.structs[inner as usize].size,
         }
     }
@@ -75,14 +76,21 @@ impl Scanner<'_> {
         let owner = self.symbols.structs.len() as u32;
         let mut layout = Struct { node, size: 0, alignment: 1, members: Table::default() };
         for group in groups {
-            let item = self.item(group, big_endian).unwrap_or(Item::Scalar(Scalar::BYTE));
-            let alignment = match item {
-                _ if packed => 1,
-                Item::Scalar(_) => self.size_of(item),
-                Item::Struct(inner) => self.symbols.structs[inner as usize].alignment,
-            };
-            layout.alignment = layout.alignment.max(alignment);
+            let mut named = None;
             for member in self.children_of_kind(group, NodeKind::MemberName) {
+                // The type behind a `*` need not be known.
+                let item = match self.tokens[self.tree[member].token - 1].is_star() {
+                    true => Item::Address,
+                    false => *named.get_or_insert_with(|| {
+                        self.item(group, big_endian).unwrap_or(Item::Scalar(Scalar::BYTE))
+                    }),
+                };
+                let alignment = match item {
+                    _ if packed => 1,
+                    Item::Scalar(_) | Item::Address => self.size_of(item),
+                    Item::Struct(inner) => self.symbols.structs[inner as usize].alignment,
+                };
+                layout.alignment = layout.alignment.max(alignment);
                 if let Some(first) = layout.members.get(&self.name(member)) {
                     self.repeated("member", member, self.tokens[first.token].span);
                     continue;

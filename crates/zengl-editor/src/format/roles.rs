@@ -76,8 +76,12 @@ pub(super) fn of(syntax: &Syntax) -> Vec<Role> {
             }
             NodeKind::Index | NodeKind::ValueCall => roles[at(this.token)].spacing = Spacing::Suffix,
             NodeKind::Instance => roles[at(this.token) + 1].spacing = Spacing::Suffix,
-            NodeKind::MemberName if this.child.is_some() => {
-                roles[at(this.token) + 1].spacing = Spacing::Suffix
+            NodeKind::MemberName => {
+                let stars = (0..this.token).rev().take_while(|&token| syntax.tokens[token].is_star());
+                stars.for_each(|star| roles[at(star)].spacing = Spacing::Prefix);
+                if this.child.is_some() {
+                    roles[at(this.token) + 1].spacing = Spacing::Suffix
+                }
             }
             NodeKind::Entry => {
                 let is_computed = syntax.token(node).kind == TokenKind::OpenBracket;

@@ -80,7 +80,7 @@ fn type_before(analysis: &Analysis, dot: TokenId) -> Option<Type> {
         Type::Class(class) => symbols.classes[class as usize].fields.get(&name)?.class.map(Type::Class),
         Type::Struct(outer) => match symbols.structs[outer as usize].members.get(&name)?.item {
             Item::Struct(inner) => Some(Type::Struct(inner)),
-            Item::Scalar(_) => None,
+            Item::Scalar(_) | Item::Address => None,
         },
     })
 }

@@ -79,7 +79,7 @@ module_functions! {
         i.store(cx, index as i64 + 1).map(|()| true)
     }
 
-    /// `'null'`, `'bool'`, `'int'`, `'float'`, `'string'`, `'array'`, `'map'`, `'pointer'`, or `'object'` for something of
+    /// `'null'`, `'bool'`, `'int'`, `'float'`, `'string'`, `'array'`, `'map'`, `'function'`, `'pointer'`, or `'object'` for something of
     /// the host's; `'none'` for a reference to something unset.
     /// ```zengl
     /// print typeOf(1 / 2) + ' ' + typeOf(&nothing); // float none
@@ -87,4 +87,11 @@ module_functions! {
     "typeOf" [Reads, KindName] => fn(cx, v: Passed) -> Result<Str> {
         cx.new_string(value_if_set(v)?.map_or(Tag::Unset, Value::tag).name().as_bytes())
     }
+
+    /// The name of the class of an instance; null for anything else.
+    /// ```zengl
+    /// class Point x; y; endclass
+    /// print classOf(Point{x: 1, y: 2}), show(classOf([1, 2])); // Point null
+    /// ```
+    "classOf" [Reads] => fn(_, v: Value) -> Option<&str> { v.as_table().and_then(Array::class_name) }
 }

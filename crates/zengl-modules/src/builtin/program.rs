@@ -9,7 +9,8 @@ use crate::callback;
 
 /// What `bltFatalErrorCallback` has asked for.
 struct Callback {
-    name: Vec<u8>,
+    /// A function, or a name that is looked up only when it is needed.
+    function: Root,
     reports: bool,
 }
 
@@ -27,7 +28,7 @@ module_functions! {
         Err(s.map_or_else(|| Fault::exit(0), |message| fault!("{}", String::from_utf8_lossy(message))))
     }
 
-    /// Calls the script function (`'f'`, `'Class.f'`) or loaded module function `name` with the values. Gives true
+    /// Calls a function, or the one with that name (`'f'`, `'Class.f'`), with the values. Gives true
     /// and stores its result; or, after a run-time error in it, gives false and stores the message. An exit and the
     /// limits that the host has set pass through.
     /// ```zengl
@@ -35,8 +36,8 @@ module_functions! {
     /// print tryCall('ratio', &r, 1, 4) + ' ' + r; // 1 0.25
     /// print tryCall('ratio', &r, 1, 0);           // 0
     /// ```
-    "tryCall" [Reenters] => fn(caller, name: Value, result: Reference, v: Rest) -> Result<bool> {
-        let callee = callback::callee(caller, &name, "name")?;
+    "tryCall" [Reenters] => fn(caller, f: Value, result: Reference, v: Rest) -> Result<bool> {
+        let callee = callback::callee(caller, &f, "f")?;
         let outcome = caller.catching(|caller| {
             // The roots end here, so that the function can let go of its arguments.
             caller.call(&callee, |cx, arguments| pass(cx, v, arguments), |cx, value| Ok(cx.root(value)))
@@ -51,7 +52,8 @@ module_functions! {
         })
     }
 
-    /// Names the script function, or method of `class`, to call once after a run-time error. It gets the message
+    /// Has `f` called once after a run-time error that nothing catches. It may be a name, or that of a method of `class`.
+    /// It gets the message
     /// and a trace, with a line ` FILE:LINE FUNCTION` for each active call. Then the error is reported, unless
     /// `report` is false, and the status is 1, unless the callback exits.
     /// ```zengl
@@ -59,19 +61,23 @@ module_functions! {
     ///     print 'sorry: ' + message; // sorry: bltExit: no stock
     ///     bltExit();
     /// endfun
-    /// bltFatalErrorCallback('onError');
+    /// bltFatalErrorCallback(onError);
     /// bltExit('no stock');
     /// ```
     "bltFatalErrorCallback" [Reads] => fn(
-        cx, name: &[u8], class: &[u8] = b"", report: bool = true,
+        cx, f: Value, class: &[u8] = b"", report: bool = true,
     ) -> Result<()> {
-        if name.is_empty() {
-            return Err(fault!("`name` is empty"));
-        }
-        crate::check_quotable(cx, name).and(crate::check_quotable(cx, class))?;
-        let name = if class.is_empty() { name.to_vec() } else { [class, name].join(&b'.') };
-        if cx.state::<RefCell<Option<Callback>>>().replace(Some(Callback { name, reports: report })).is_none() {
-            cx.at_finish(run_callback);
+        let function = match f.as_str().map(Str::bytes) {
+            Some([]) => return Err(fault!("the name is empty")),
+            Some(name) if !class.is_empty() => {
+                cx.build_string(|cx, out| [class, b".", name].iter().try_for_each(|part| cx.append(out, part)))?.into()
+            }
+            Some(_) => f,
+            None => callback::resolve(cx, f, "f").map(|_| f)?,
+        };
+        let callback = Callback { function: cx.root(function), reports: report };
+        if cx.state::<RefCell<Option<Callback>>>().replace(Some(callback)).is_none() {
+cx.at_finish(run_callback);
         }
         Ok(())
     }
@@ -106,8 +112,8 @@ fn run_callback(caller: &mut Caller, outcome: Result<()>) -> Result<()> {
         (_, outcome) => return outcome,
     };
     // It runs once: while this stands, a callback that names a callback adds no finisher.
-    state.replace(Some(Callback { name: Vec::new(), reports: true }));
-    let called = caller.inspect(|cx| callback::by_name(cx, &callback.name)).and_then(|function| {
+    state.replace(Some(Callback { function: caller.inspect(|cx| cx.root(Value::NULL)), reports: true }));
+    let called = callback::callee(caller, &callback.function, "f").and_then(|function| {
         caller.call(
             &function,
             |cx, arguments| {

@@ -13,6 +13,8 @@ use crate::system::{self, failure};
 const SHELL: MatchOptions =
     MatchOptions { case_sensitive: true, require_literal_separator: true, require_literal_leading_dot: true };
 
+pub const WILDCARDS: &[u8] = b"*?[";
+
 /// The part of a pattern between two `/`.
 enum Part<'p> {
     Literal(&'p [u8]),
@@ -80,7 +82,7 @@ fn parse(pattern: &[u8]) -> Result<Vec<Part<'_>>> {
         parts.push(match part {
             b"**" if matches!(parts.last(), Some(Part::AnyFolders)) => continue,
             b"**" => Part::AnyFolders,
-            _ if part.find_byteset(b"*?[").is_none() => Part::Literal(part),
+            _ if part.find_byteset(WILDCARDS).is_none() => Part::Literal(part),
             // The library matches by recursion.
             _ if part.len() > 255 => return Err(fault!("a name in the pattern is longer than 255 bytes")),
             _ => Part::Name(

@@ -51,6 +51,18 @@ module_functions! {
     /// ```
     "pathExtension" [Reads] => fn(cx, s: &[u8]) -> Result<Str> { text(cx, as_path(s)?.extension().unwrap_or_default()) }
 
+    /// The pattern for `fileGlob` that matches just this path, whatever characters it has.
+    /// ```zengl
+    /// print pathJoin(pathQuote('photos [2024]'), '*.jpg'); // photos [[]2024]/*.jpg
+    /// ```
+    "pathQuote" [Reads] => fn(cx, s: &[u8]) -> Result<Str> {
+        let mut quoted = cx.with_room(3 * s.len())?;
+        for &byte in s {
+            if super::glob::WILDCARDS.contains(&byte) { quoted.extend([b'[', byte, b']']) } else { quoted.push(byte) }
+        }
+        cx.new_string(&quoted)
+    }
+
     /// The path from the root, without `.` and `..`. Links are not followed, and nothing need be there.
     /// ```zengl
     /// print pathAbsolute('/srv/www/../log'); // /srv/log

@@ -40,7 +40,7 @@ module_functions! {
     /// escaped only after `<`, and floats read back exactly.
     ///
     /// An array without keys is a list, without the slots that were `unset`, unless one below its last was never written. Any other
-    /// array, and a map, is an object, whose names are the keys or indexes as text. Two equal names, a key that is an array, a
+    /// array, an instance and a map are objects, whose names are the keys or indexes as text. Two equal names, a key that is an array, a
     /// string that is not UTF-8, a function, an infinity, NaN and a cycle are errors.
     /// ```zengl
     /// print jsonEncode(jsonDecode('{"tags": ["a/b"], "seen": {}}'), 2);
@@ -52,9 +52,13 @@ module_functions! {
     /// // }
     /// ```
     "jsonEncode" [Reads] => fn(cx, v: Value, indent: usize = 0) -> Result<Str> {
-        let style = Style { indent: indent.min(LARGEST_INDENT), escapes_slashes: false };
-        cx.build_string(|cx, out| encode::encode(cx, v, style, out))
+        cx.build_string(|cx, out| encode_json(cx, v, indent, out))
     }
+}
+
+/// Appends what `jsonEncode` gives.
+pub fn encode_json<'v>(cx: &Context<'v>, value: Value<'v>, indent: usize, out: &mut Vec<u8>) -> Result<()> {
+    encode::encode(cx, value, Style { indent: indent.min(LARGEST_INDENT), escapes_slashes: false }, out)
 }
 
 /// The value of a JSON text, as `bltJsonDecode` gives it.

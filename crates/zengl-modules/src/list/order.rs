@@ -114,7 +114,9 @@ pub fn difference<'v>(cx: &Context<'v>, left: Value<'v>, right: Value<'v>) -> Re
         let differs = match sides {
             [Some(left), Some(right)] if is_same(left, right) => false,
             [Some(left), Some(right)] => match left.as_table().zip(right.as_table()) {
-                Some((left, right)) if left.is_map() == right.is_map() => {
+                Some((left, right))
+                    if (left.is_map(), left.class_name()) == (right.is_map(), right.class_name()) =>
+                {
                     pairs += 1;
                     if pairs < FEW || seen.insert((left, right)) {
                         cx.check_memory(seen.len() * size_of::<[Array; 4]>() + size_of_val(&open[..]))?;

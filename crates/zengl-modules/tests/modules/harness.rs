@@ -25,6 +25,8 @@ pub fn unlimited() -> Limits {
 pub fn new_vm(limits: Limits) -> Box<Vm> {
     let mut vm = Vm::new();
     zengl_modules::install(&mut vm);
+    zengl_modules::unsafe_modules().for_each(|module| vm.add_module(module.clone()));
+    vm.set_limits(unlimited());
     zengl_modules::MODULES.iter().for_each(|module| vm.use_module(module.name.as_bytes()).unwrap());
     vm.set_limits(limits);
     vm.set_input(Box::new(io::empty()));

@@ -8,6 +8,12 @@ use crate::harness::{new_vm, run_on};
 const REFUSED: &[&str] = &[
     "bltMustacheFileRender('none')",
     "csvWrite('none', array())",
+    "ffiAddress(1)",
+    "ffiCallback('void ()', () => 0)",
+    "ffiFunction(null, 'void f()')",
+    "ffiOpen()",
+    "ffiString(null)",
+    "ffiView(malloc(1), 1)",
     "fileCopy('none', 'other')",
     "fileGlob('*')",
     "fileSetMode('none', 0)",
@@ -20,7 +26,7 @@ const REFUSED: &[&str] = &[
 ];
 
 /// The other functions of the modules that reach the system.
-const HARMLESS: &str = "csvFormat csvParse osArgs osClock osExit osOptions osTime pathDir pathExtension pathJoin pathName pathStem";
+const HARMLESS: &str = "csvFormat csvParse ffiErrno osArgs osClock osExit osOptions osTime pathDir pathExtension pathJoin pathName pathQuote pathStem";
 
 #[test]
 fn the_sandbox_closes_every_way_to_the_system() {
@@ -33,7 +39,7 @@ fn the_sandbox_closes_every_way_to_the_system() {
             let call = match (listed, function.min_arguments) {
                 (Some(call), _) => call.to_string(),
                 _ if !function.parameters.starts_with("path") => {
-                    let reaches_system = ["csv", "file", "http", "os"].contains(&&*module.name);
+                    let reaches_system = ["csv", "ffi", "file", "http", "os"].contains(&&*module.name);
                     assert!(
                         !reaches_system || HARMLESS.split(' ').any(|harmless| harmless == name),
                         "{name}"

@@ -161,7 +161,7 @@ ops! {
         pure([*head, *strides]).gives(to, TagSet::PLAIN);
     SetMember { head: Operand, strides: Operand, member: MemberId, value: Operand, result: Option<Reg> } =>
         Facts::changes(RawMemory).operand(0, *head).operand(1, *strides).operand(2, *value)
-            .gives(result.as_mut(), TagSet::NUMBER);
+            .gives(result.as_mut(), TagSet::NUMBER | TagSet::OBJECT | TagSet::POINTER);
     MemberAddress { to: Reg, head: Operand, strides: Operand, member: MemberId } =>
         pure([*head, *strides]).gives(to, TagSet::REFERENCE);
 

@@ -18,6 +18,12 @@ impl Vm {
         if self.heap.is_collection_due() { self.collect() } else { Ok(()) }
     }
 
+    /// A whole collection, due or not.
+    pub(crate) fn collect_now(&mut self) -> Result<()> {
+        self.heap.is_urgent = true;
+        self.collect()
+    }
+
     #[cold]
     #[inline(never)]
     fn collect(&mut self) -> Result<()> {

@@ -148,6 +148,7 @@ impl Marker {
         if self.mark(pointer.0)
             && self.mark(record)
             && let &Allocation { bytes: Some(bytes), size } = unsafe { record.as_ref() }
+            && size != Allocation::FOREIGN
         {
             mark_raw(bytes, size);
         }

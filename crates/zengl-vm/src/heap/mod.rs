@@ -65,6 +65,7 @@ pub(crate) struct Heap {
     /// The arrays and objects that own memory outside the heap.
     keyed: Vec<(Array, NonNull<Keys>)>,
     objects: Vec<Object>,
+    objects_by_identity: foldhash::HashMap<usize, Object>,
     /// The sizes of the buffers that modules hold.
     outside: Vec<Weak<usize>>,
     /// What dead objects held. It is dropped only once the heap is in order, since a destructor may panic.
@@ -98,6 +99,7 @@ impl Heap {
             shift_logs: Default::default(),
             keyed: Vec::new(),
             objects: Vec::new(),
+            objects_by_identity: Default::default(),
             outside: Vec::new(),
             unreachable: Vec::new(),
             live: 0,
@@ -183,8 +185,13 @@ impl Heap {
         self.keyed.push((array, keys.into()));
     }
 
+    pub fn object_of(&self, identity: usize) -> Option<Object> {
+        self.objects_by_identity.get(&identity).copied()
+    }
+
     pub fn adopt_object(&mut self, object: Object) {
         self.objects.push(object);
+        self.objects_by_identity.insert(object.cell().identity(), object);
         // Its size is unknown, and it may hold something scarce.
         self.count_external(256);
     }

@@ -91,8 +91,9 @@ impl Heap {
     /// Takes what dead objects hold out of the heap.
     pub(super) fn drop_objects(&mut self, is_dead: impl Fn(NonNull<u8>) -> bool) {
         for object in self.objects.extract_if(.., |object| is_dead(object.0.cast())) {
+            self.objects_by_identity.remove(&object.cell().identity());
             // SAFETY: the object is dead, and has just left the list.
-            self.unreachable.push(unsafe { object.0.read() });
+            self.unreachable.push(unsafe { object.0.read() }.contents);
         }
     }
 }

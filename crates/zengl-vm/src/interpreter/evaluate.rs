@@ -57,7 +57,7 @@ impl Vm {
             Op::Stride { size, length, .. } => member::stride(a, size, length),
             Op::AddStrides { .. } => member::add_strides(a, b),
             Op::GetMember { member, .. } => member::get_member(self, a, b, self.member(member)),
-            Op::SetMember { member, .. } => member::set_member(a, b, self.member(member), c),
+            Op::SetMember { member, .. } => member::set_member(self, a, b, self.member(member), c),
             Op::MemberAddress { member, .. } => member::member_address(self, a, b, self.member(member)),
             Op::Print { .. } => self.print(&[a]).map(|()| Value::ZERO),
             Op::Use { name } => self.use_module(name.bytes()).map(|()| Value::ZERO),

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use zengl_bytecode::{FunctionId, Verified};
 
 use super::brand::{Branded, delegate};
-use super::{ContextMut, Module, ModuleFunction, Root, Value};
+use super::{ContextMut, HostType, Module, ModuleFunction, Root, Value};
 use crate::{Fault, FaultKind, Limits, Result, Vm};
 
 /// Runs script code, during which the collector may run too. It therefore has no handles: they exist only
@@ -141,6 +141,14 @@ impl Caller<'_> {
         fn evaluate(self: &mut Self, program: Arc<Verified>, name: &str, arguments: &[Root]) -> Result<Root>;
         /// As [`Vm::add_module`].
         fn add_module(self: &mut Self, module: Module);
+        /// As [`Vm::add_type`].
+        fn add_type(self: &mut Self, host_type: Rc<HostType>);
+        /// As [`Vm::allow_only`].
+        fn allow_only(self: &mut Self, modules: Vec<String>);
+        /// Collects now.
+        fn collect_now(self: &mut Self) -> Result<()>;
+        /// Undoes [`Self::set_input`].
+        fn use_process_input(self: &mut Self);
         /// As [`Vm::set_limits`].
         fn set_limits(self: &mut Self, limits: Limits);
         /// As [`Vm::set_input`].

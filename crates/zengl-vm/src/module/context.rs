@@ -4,11 +4,12 @@ use std::any::Any;
 use std::io;
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
+use std::sync::Arc;
 
-use zengl_bytecode::FunctionId;
+use zengl_bytecode::{FunctionId, Verified};
 
 use super::brand::{Brand, Branded, delegate, forward};
-use super::{Array, ArrayBuilder, Finisher, ModuleFunction, Object, Reference, Str, Value};
+use super::{Array, ArrayBuilder, Finisher, Function, ModuleFunction, Object, Reference, Str, Value};
 use crate::{Fault, Interrupter, Limits, ReadBuffer, Result, Vm};
 
 /// Reads the script's data, allocates, and does input and output. No collection runs while it exists, so
@@ -73,7 +74,7 @@ impl<'v> Context<'v> {
         fn new_list(self: &mut Self, values: &[Value<'v>]) -> Result<Array<'v>>;
         /// A list of `count` times a value; a reference gives what it reads.
         fn new_filled_list(self: &mut Self, count: usize, value: Value<'v>) -> Result<Array<'v>>;
-        /// An object that holds `contents` until the script has no more use for it.
+        /// The object that holds `contents` until the script has no more use for it.
         fn new_object(self: &mut Self, contents: Rc<dyn Any>) -> Result<Object<'v>>;
         /// A reference to a new unset place, for a call that needs one.
         fn new_cell(self: &mut Self) -> Result<Reference<'v>>;
@@ -81,6 +82,21 @@ impl<'v> Context<'v> {
         fn new_record_like(self: &mut Self, model: Array<'v>, values: &[Value<'v>]) -> Result<Option<Array<'v>>>;
         /// The text that `print` shows.
         fn show(self: &mut Self, value: Value<'v>) -> Result<Str<'v>>;
+    }
+
+    /// A function value, which lasts as long as the VM.
+    pub fn new_function(&mut self, function: ModuleFunction) -> Result<Function<'v>> {
+        self.0.new_module_function(function).map(Function::wrap)
+    }
+
+    /// The value of the function that [`Self::find_function`] has found.
+    pub fn script_function(&mut self, id: FunctionId) -> Result<Function<'v>> {
+        self.0.check_named(id).and_then(|()| self.0.named_function(id)).map(Function::wrap)
+    }
+
+    /// The map that `catch` would get for a fault that [`Caller::catching`](super::Caller::catching) has intercepted.
+    pub fn caught(&mut self, fault: Fault) -> Result<Value<'v>> {
+        self.0.catch(fault).map(Value::wrap)
     }
 
     /// A string of `len` bytes that `fill` writes, for results whose size is known beforehand.
@@ -135,6 +151,8 @@ impl<'v> Context<'v> {
         fn count_outside(self: &mut Self, bytes: usize, is_urgent: bool) -> Result<Rc<usize>>;
         /// Has `finisher` run once when the top level ends, after those that were added before it.
         fn at_finish(self: &mut Self, finisher: Finisher);
+        /// The program that is loaded.
+        fn program(self: &Self) -> &Arc<Verified>;
         /// The script's function called `name`, or `Class.name`.
         fn find_function(self: &Self, name: &str) -> Option<FunctionId>;
         /// The function of that name in the first module in use that has one.

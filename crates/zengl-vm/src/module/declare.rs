@@ -105,6 +105,7 @@ macro_rules! module {
             name: std::borrow::Cow::Borrowed($name),
             doc: $doc,
             functions: std::borrow::Cow::Borrowed(ALL),
+            is_unsafe: false,
         }
     }};
 }

@@ -3,7 +3,7 @@
 //! Its bytes are lent only for reading, and only together with a context that cannot write or free them.
 
 use super::brand::{Branded, forward, handles};
-use super::{Context, ContextMut};
+use super::{Context, ContextMut, Value};
 use crate::Result;
 
 handles! {
@@ -17,6 +17,10 @@ impl<'v> Pointer<'v> {
         fn remaining(self) -> Result<usize>;
         /// The size of the allocation, if this pointer may free it.
         fn owned_size(self) -> Result<usize>;
+        /// Whether it is an address from C, or a view of one.
+        fn is_foreign(self) -> bool;
+        /// What C would call it.
+        fn address(self) -> Result<usize>;
         /// Ends the allocation.
         fn free(self, cx: &mut ContextMut<'v>) -> Result<()>;
     }
@@ -60,6 +64,16 @@ impl<'v> Context<'v> {
     forward! {
         /// A pointer to `size` new zero bytes.
         fn malloc(self: &mut Self, size: usize) -> Result<Pointer<'v>>;
+        /// A pointer through which nothing can be reached, or null for 0.
+        fn new_address(self: &mut Self, address: usize) -> Result<Value<'v>>;
+    }
+
+    /// A pointer to `size` bytes that are not the VM's, or null for the address 0.
+    ///
+    /// # Safety
+    /// They stay valid as long as the script uses them.
+    pub unsafe fn new_view(&mut self, address: usize, size: usize) -> Result<Value<'v>> {
+        unsafe { self.0.new_view(address, size) }.map(Value::wrap)
     }
 
     /// A pointer to a new copy of `bytes`.

@@ -3,7 +3,7 @@
 //! A host adds modules to a VM, `USE` makes the functions of one callable, and `CALL` finds a function
 //! by its name the first time that it runs.
 //!
-//! This is all that a module function sees of the VM, and none of it is unsafe. A function that only reads gets
+//! This is all that a module function sees of the VM, and only a view of foreign memory is unsafe. A function that only reads gets
 //! a [`Context`], one that writes a [`ContextMut`], and one that runs script code a [`Caller`]. Native code
 //! relies on the difference.
 
@@ -13,6 +13,7 @@ mod caller;
 mod context;
 mod convert;
 pub mod declare;
+mod host_type;
 mod memory;
 mod root;
 mod text;
@@ -27,6 +28,7 @@ use brand::Branded;
 pub use caller::{Arguments, Call, Callee, Caller};
 pub use context::{Context, ContextMut};
 pub use convert::{Argument, Form, Keep, Number, Outcome, Parameter, Passed, Rest, wrong_type};
+pub use host_type::{CodePointer, HostType, ThreadShared};
 pub use memory::Pointer;
 pub use root::{Element, Iteration, Root, Snapshot};
 pub use value::{Function, Object, Reference, Str, Value, View};
@@ -43,6 +45,15 @@ pub struct Module {
     pub doc: &'static str,
     /// Its functions.
     pub functions: Cow<'static, [ModuleFunction]>,
+    /// Whether a script can crash the process with it. Its `use` is an error in the sandbox.
+    pub is_unsafe: bool,
+}
+
+impl Module {
+    /// One without functions or documentation.
+    pub fn new(name: &str) -> Self {
+        Self { name: name.to_owned().into(), doc: "", functions: Cow::Owned(Vec::new()), is_unsafe: false }
+    }
 }
 
 /// A function that scripts can call, with all that is known about it.
@@ -94,6 +105,12 @@ pub enum Code<Function, Closure> {
 }
 
 impl ModuleFunction {
+    /// One without documentation.
+    pub fn new(name: &str, min_arguments: usize, max_arguments: Option<usize>, body: Body) -> Self {
+        let name = name.to_owned().into();
+        Self { name, parameters: "", doc: "", min_arguments, max_arguments, intrinsic: None, body }
+    }
+
     /// What it may change.
     #[inline(always)]
     pub fn effects(&self) -> Effects {
@@ -200,6 +217,9 @@ pub type Finisher = fn(&mut Caller, Result<()>) -> Result<()>;
 #[derive(Default)]
 pub(crate) struct Registry {
     available: Vec<Module>,
+    /// If the host has named them, the only ones that `use` may load.
+    allowed: Option<Vec<String>>,
+    pub types: Vec<Rc<HostType>>,
     /// Indexes into `available`, in order of `use`.
     loaded: Vec<usize>,
     states: Vec<(TypeId, Box<dyn Any>)>,
@@ -215,6 +235,16 @@ impl Vm {
         self.registry.available.push(module);
     }
 
+    /// Gives objects methods and properties. It hides an earlier type for those that have not been used yet.
+    pub fn add_type(&mut self, host_type: Rc<HostType>) {
+        self.registry.types.push(host_type);
+    }
+
+    /// Makes `use` of any other module an error.
+    pub fn allow_only(&mut self, modules: Vec<String>) {
+        self.registry.allowed = Some(modules);
+    }
+
     /// The modules that are available.
     pub fn modules(&self) -> &[Module] {
         &self.registry.available
@@ -223,11 +253,26 @@ impl Vm {
     /// Does what `use` does.
     pub fn use_module(&mut self, name: &[u8]) -> Result<()> {
         let registry = &mut self.registry;
+        if let Some(allowed) =
+            registry.allowed.as_ref().filter(|all| all.iter().all(|it| it.as_bytes() != name))
+        {
+            let name = String::from_utf8_lossy(name);
+            return Err(fault!(
+                "the host does not allow the module `{name}`; it allows: {}",
+                allowed.join(", ")
+            ));
+        }
         let Some(index) = registry.available.iter().rposition(|module| module.name.as_bytes() == name) else {
             let known: Vec<&str> = registry.available.iter().map(|module| &*module.name).collect();
             let name = String::from_utf8_lossy(name);
             return Err(fault!("there is no module named `{name}`; there are: {}", known.join(", ")));
         };
+        if registry.available[index].is_unsafe && self.limits.sandbox {
+            return Err(fault!(
+                "the module `{}` is not available in the sandbox",
+                registry.available[index].name
+            ));
+        }
         if !registry.loaded.contains(&index) {
             registry.loaded.push(index);
         }
@@ -323,13 +368,17 @@ impl Vm {
     /// shared so that it can be held while the VM is used.
     #[inline]
     pub fn state<T: Default + 'static>(&mut self) -> Rc<T> {
-        let states = &mut self.registry.states;
-        let known = states.iter().find(|(id, _)| *id == TypeId::of::<T>());
-        known.and_then(|(_, state)| state.downcast_ref().cloned()).unwrap_or_else(|| {
+        self.existing_state().unwrap_or_else(|| {
             let state = Rc::<T>::default();
-            states.push((TypeId::of::<T>(), Box::new(state.clone())));
+            self.registry.states.push((TypeId::of::<T>(), Box::new(state.clone())));
             state
         })
+    }
+
+    /// The same, if it has been made.
+    #[inline]
+    pub fn existing_state<T: 'static>(&self) -> Option<Rc<T>> {
+        self.registry.states.iter().find(|(id, _)| *id == TypeId::of::<T>())?.1.downcast_ref().cloned()
     }
 
     /// Whether control is back with the host while a module still has work for the end of a run, as after a call.

@@ -193,7 +193,13 @@ impl<'v> Function<'v> {
     }
 }
 
-impl Object<'_> {
+impl<'v> Object<'v> {
+    /// What was put in, or what a [`ThreadShared`](super::ThreadShared) holds, if that is a `T`.
+    #[inline(always)]
+    pub fn downcast_ref<T: Any>(self) -> Option<&'v T> {
+        self.0.value().downcast_ref()
+    }
+
     forward! {
         /// What was put in.
         fn contents(self) -> Rc<dyn Any>;

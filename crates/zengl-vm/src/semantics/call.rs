@@ -69,6 +69,13 @@ impl Vm {
         name: ConstantId,
         declared: Option<ClassId>,
     ) -> Result<Resolved> {
+        if let Some(object) = subject
+            .as_object()
+            .filter(|_| declared.is_none() || self.find_method(None, declared, name).is_none())
+        {
+            let method = self.host_method(object, text_of(self.program(), name))?;
+            return Ok(Resolved::by_name(Callable::Module(method.into())));
+        }
         if let Some(method) = self.find_method(subject.as_table().and_then(Array::class), declared, name) {
             return Ok(Resolved::by_name(Callable::Script(method)));
         }

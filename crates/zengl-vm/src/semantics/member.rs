@@ -1,9 +1,10 @@
 //! Paths into raw memory, such as `p[i]` and `t->list[i].x`.
 
-use zengl_bytecode::{Member, MemberKind, Scalar};
+use zengl_bytecode::{Member, MemberKind, Scalar, ScalarType};
 
 use super::number;
 use super::path::Selector;
+use crate::module::CodePointer;
 use crate::value::reference::Place;
 use crate::{Pointer, Result, Value, Vm, fault};
 
@@ -53,10 +54,13 @@ fn member_distance(strides: Value, member: &Member) -> i128 {
     i128::from(strides.bits as i64) + i128::from(member.offset)
 }
 
-/// The verifier lets only scalar members be written.
+const ADDRESS: Scalar = Scalar { of: ScalarType::I64, big_endian: false };
+
+/// The verifier lets only scalars and addresses be written.
 fn scalar_of(member: &Member) -> Scalar {
     match member.kind {
         MemberKind::Scalar(scalar) => scalar,
+        MemberKind::Address => ADDRESS,
         MemberKind::Struct | MemberKind::Array(_) => Scalar::BYTE,
     }
 }
@@ -66,18 +70,48 @@ pub(crate) fn get_member(vm: &mut Vm, head: Value, strides: Value, member: &Memb
     let (pointer, distance) = (pointer_of(head)?, member_distance(strides, member));
     match member.kind {
         MemberKind::Scalar(scalar) => pointer.load(distance, scalar),
+        MemberKind::Address => vm.new_address(pointer.load(distance, ADDRESS)?.bits as usize),
         MemberKind::Struct => pointer.moved(vm, distance).map(Value::from),
         MemberKind::Array(size) => pointer.narrowed(vm, distance, size).map(Value::from),
     }
 }
 
 /// `head->member = value`; gives what the place then holds.
-pub(crate) fn set_member(head: Value, strides: Value, member: &Member, value: Value) -> Result<Value> {
-    pointer_of(head)?.store(member_distance(strides, member), scalar_of(member), value)
+pub(crate) fn set_member(
+    vm: &Vm,
+    head: Value,
+    strides: Value,
+    member: &Member,
+    value: Value,
+) -> Result<Value> {
+    let (pointer, distance) = (pointer_of(head)?, member_distance(strides, member));
+    if member.kind != MemberKind::Address {
+        return pointer.store(distance, scalar_of(member), value);
+    }
+    let value = vm.require_addresses().and(value.read())?;
+    let address =
+        match (value.as_pointer(), value.as_object().and_then(|it| it.value().downcast_ref::<CodePointer>()))
+        {
+            (Some(target), _) => target.address()?,
+            (_, Some(callback)) => callback.address,
+            _ if value.is_null() => 0,
+            _ => {
+                return Err(fault!(
+                    "a pointer member holds a pointer, a callback or null, and this is {}",
+                    value.describe()
+                ));
+            }
+        };
+    pointer.store(distance, ADDRESS, Value::int(address as i64)).map(|_| value)
 }
 
 /// `&head->member`.
 pub(crate) fn member_address(vm: &mut Vm, head: Value, strides: Value, member: &Member) -> Result<Value> {
+    if member.kind == MemberKind::Address {
+        return Err(fault!(
+            "`&` cannot be taken of a pointer member; add its `offsetof` to the struct's pointer"
+        ));
+    }
     let pointer = pointer_of(head)?.moved(vm, member_distance(strides, member))?;
     vm.new_reference(Place::Memory(pointer, scalar_of(member))).map(Value::from)
 }

@@ -12,6 +12,7 @@ pub mod number;
 mod operation;
 mod operators;
 pub(crate) mod path;
+mod property;
 mod show;
 pub(crate) mod throw;
 pub(crate) mod variable;

@@ -28,11 +28,11 @@ pub fn binary(vm: &mut Vm, operator: BinaryOperator, left: Value, right: Value) 
         (Operation::ADD, _, View::Pointer(pointer)) => {
             pointer.moved(vm, byte_distance(left)?).map(Value::from)
         }
-        (SUBTRACT, View::Pointer(a), View::Pointer(b)) if a.shares_allocation(b) => {
-            let distance = a.offset().saturating_sub(b.offset()).try_into();
+        (SUBTRACT, View::Pointer(a), View::Pointer(b)) => {
+            let distance = a.distance_from(b).ok_or_else(different_allocations)?.try_into();
             distance.map(Value::int).map_err(|_| fault!("these pointers are too far apart"))
         }
-        (SUBTRACT, View::Pointer(_), View::Pointer(_)) => Err(different_allocations()),
+
         (SUBTRACT, View::Pointer(pointer), _) => pointer.moved(vm, -byte_distance(right)?).map(Value::from),
         _ => fold(operator, left, right),
     }
@@ -120,7 +120,7 @@ pub(crate) fn on_floats(operation: Operation, x: f64, y: f64) -> Option<Value> {
 pub fn equals(left: Value, right: Value) -> bool {
     match (left.view(), right.view()) {
         (View::Str(a), View::Str(b)) => a == b,
-        (View::Pointer(a), View::Pointer(b)) => a.shares_allocation(b) && a.offset() == b.offset(),
+        (View::Pointer(a), View::Pointer(b)) => a.distance_from(b) == Some(0),
         (View::Null, View::Str(text)) | (View::Str(text), View::Null) => text.is_empty(),
         _ if TagSet::IDENTITIES.has(left.tag) => left.tag == right.tag && left.bits == right.bits,
         _ => as_number(left)
@@ -134,10 +134,9 @@ pub fn compare(left: Value, right: Value) -> Result<Option<Ordering>> {
     let (left, right) = (left.read()?, right.read()?);
     match (left.view(), right.view()) {
         (View::Str(a), View::Str(b)) => Ok(Some(a.cmp(&b))),
-        (View::Pointer(a), View::Pointer(b)) if a.shares_allocation(b) => {
-            Ok(Some(a.offset().cmp(&b.offset())))
+        (View::Pointer(a), View::Pointer(b)) => {
+            Ok(Some(a.distance_from(b).ok_or_else(different_allocations)?.cmp(&0)))
         }
-        (View::Pointer(_), View::Pointer(_)) => Err(different_allocations()),
         _ => Ok(compare_numbers(to_number(left)?, to_number(right)?)),
     }
 }

@@ -119,7 +119,7 @@ pub(crate) fn get(vm: &mut Vm, container: Value, by: Selector, index: Value) -> 
 fn get_of_scalar(vm: &mut Vm, container: Value, by: Selector, index: Value) -> Result<Value> {
     let index = index.read()?;
     match container.view() {
-        View::Object(_) => Err(fault!("a host object has no elements")),
+        View::Object(object) => vm.get_property(object, by.name(index)),
         View::Function(_) => Err(fault!("a function has no elements; is its call missing?")),
         // A missing map is as good as a missing array, so any key is allowed.
         View::Null => Ok(Value::NULL),
@@ -183,6 +183,13 @@ pub(crate) fn descend(
     index: Value,
     new: NewContainer,
 ) -> Result<Value> {
+    if let Some(object) = container.as_object() {
+        let held = vm.get_property(object, by.name(index))?;
+        let copy = || {
+            fault!("the property `{}` may be a copy, so store all of it, not a part", text_of(by.name(index)))
+        };
+        return held.as_object().map(Value::from).ok_or_else(copy);
+    }
     let array = container.as_table().ok_or_else(|| fault!("a number in raw memory cannot be indexed"))?;
     let (held, place, mut capacity) = match target(array, by, index)? {
         Target::Key(key) => (array.lookup(key).unwrap_or(Value::NULL), Place::Key(array, key), 0),
@@ -219,7 +226,10 @@ pub(crate) fn set(
     value: Value,
 ) -> Result<Value> {
     let Some(array) = container.as_table() else {
-        return pointer_of(container)?.store(byte_index(by, index)?, Scalar::BYTE, value);
+        return match container.as_object() {
+            Some(object) => vm.set_property(object, by.name(index), value),
+            None => pointer_of(container)?.store(byte_index(by, index)?, Scalar::BYTE, value),
+        };
     };
     let index = match target(array, by, index)? {
         Target::Key(key) => return array.set_key_and_get(vm, key, is_literal, value),
@@ -243,6 +253,9 @@ fn keyed_slot(index: u64, key: Value) -> Fault {
 /// `&container[index]`.
 pub(crate) fn address(vm: &mut Vm, container: Value, by: Selector, index: Value) -> Result<Value> {
     let place = match container.as_table() {
+        None if container.tag == Tag::Object => {
+            return Err(fault!("a property of a host object has no address"));
+        }
         None => Place::Memory(pointer_of(container)?.moved(vm, byte_index(by, index)?)?, Scalar::BYTE),
         Some(array) => match target(array, by, index)? {
             Target::Next => Place::Index(array, array.next_index(vm)),

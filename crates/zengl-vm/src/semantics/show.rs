@@ -85,7 +85,9 @@ impl Vm {
             }
             View::Reference(_) => out.extend_from_slice(b"[addr type]"),
             View::Pointer(_) => out.extend_from_slice(b"[pointer]"),
-            View::Object(_) => out.extend_from_slice(b"[host object]"),
+            View::Object(object) => {
+                _ = write!(out, "[{} object]", self.type_of(object).map_or("host", |it| &it.name))
+            }
             View::Array(_) | View::Map(_) => unreachable!("it is no container"),
         }
         Ok(())

@@ -101,7 +101,7 @@ impl Vm {
     fn set(&mut self, element: Element, value: Value) -> Result<Value> {
         match element {
             Element::Index(container, by, index) => path::set(self, container, by, index, false, value),
-            Element::Member(head, strides, member) => member::set_member(head, strides, member, value),
+            Element::Member(head, strides, member) => member::set_member(self, head, strides, member, value),
         }
     }
 }

@@ -32,7 +32,41 @@ pub(crate) struct Allocation {
     pub size: usize,
 }
 
+impl Allocation {
+    /// The size of memory that is not the heap's: an address from C, or a view of one.
+    pub const FOREIGN: usize = usize::MAX;
+}
+
 impl Pointer {
+    /// Whether it is an address from C, or a view of one.
+    pub fn is_foreign(self) -> bool {
+        // SAFETY: a pointer keeps its allocation's record alive.
+        unsafe { self.header().allocation.as_ref() }.size == Allocation::FOREIGN
+    }
+
+    /// What C would call it. One into the script's own memory must be within its bounds.
+    pub fn address(self) -> Result<usize> {
+        match self.unchecked_address().filter(|_| self.is_foreign()) {
+            Some(address) => Ok(address),
+            None => self.span(0, 0).map(|start| start.expose_provenance()),
+        }
+    }
+
+    fn unchecked_address(self) -> Option<usize> {
+        // SAFETY: as above.
+        let bytes = unsafe { self.header().allocation.as_ref() }.bytes?;
+        Some(bytes.expose_provenance().get().wrapping_add(self.offset() as usize))
+    }
+
+    /// How far it is past `other`, if both point into one allocation or either is foreign.
+    pub fn distance_from(self, other: Self) -> Option<i128> {
+        if self.header().allocation == other.header().allocation {
+            return Some(self.offset().saturating_sub(other.offset()));
+        }
+        let distance = self.unchecked_address()? as i128 - other.unchecked_address()? as i128;
+        (self.is_foreign() || other.is_foreign()).then_some(distance)
+    }
+
     #[inline(always)]
     pub(crate) fn header(self) -> Header {
         // SAFETY: a handle points to a live header.
@@ -44,11 +78,6 @@ impl Pointer {
         self.header().offset
     }
 
-    /// Whether both point into one allocation.
-    pub fn shares_allocation(self, other: Self) -> bool {
-        self.header().allocation == other.header().allocation
-    }
-
     /// The number of bytes from here to the end of the bounds.
     pub fn remaining(self) -> Result<usize> {
         self.span(0, 0).map(|_| self.header().ahead as usize)
@@ -58,7 +87,9 @@ impl Pointer {
     pub fn owned_size(self) -> Result<usize> {
         // SAFETY: a pointer keeps its allocation's record alive.
         let allocation = unsafe { self.header().allocation.as_ref() };
-        if allocation.bytes.is_none() {
+        if allocation.size == Allocation::FOREIGN {
+            Err(fault!("this memory belongs to a C library, whose own function must free it"))
+        } else if allocation.bytes.is_none() {
             Err(fault!("this memory has been freed already"))
         } else if self.offset() != 0 {
             Err(fault!("the pointer is at offset {}, not at the start of its memory", self.offset()))
@@ -170,6 +201,9 @@ impl Pointer {
             Some(bytes) if start >= header.low.into() && start <= i128::from(header.high) - len as i128 => {
                 Ok(bytes.as_ptr().wrapping_add(start as usize))
             }
+            Some(_) if self.is_foreign() && header.high == 0 => {
+                Err(fault!("this is an address without bounds; `ffiView(address, size)` gives it some"))
+            }
             Some(_) => {
                 Err(out_of_bounds(start.saturating_sub(header.low.into()), len, header.high - header.low))
             }
@@ -233,6 +267,31 @@ impl Vm {
         let allocation =
             self.allocate_object(Class::of(Kind::Allocation, size_of::<Allocation>()), record)?;
         self.new_pointer(allocation, 0, 0, size as u64)
+    }
+
+    /// A pointer to `size` bytes that are not the heap's, or null for the address 0.
+    ///
+    /// # Safety
+    /// They stay valid as long as the script uses them.
+    pub(crate) unsafe fn new_view(&mut self, address: usize, size: usize) -> Result<Value> {
+        let Some(bytes) = NonNull::new(std::ptr::with_exposed_provenance_mut(address)) else {
+            return Ok(Value::NULL);
+        };
+        let record = Allocation { bytes: Some(bytes), size: Allocation::FOREIGN };
+        let allocation =
+            self.allocate_object(Class::of(Kind::Allocation, size_of::<Allocation>()), record)?;
+        self.new_pointer(allocation, 0, 0, size.min(isize::MAX as usize) as u64).map(Value::from)
+    }
+
+    /// A pointer through which nothing can be reached, or null. Beside the script's own, it would tell where those are.
+    pub(crate) fn new_address(&mut self, address: usize) -> Result<Value> {
+        self.require_addresses()?;
+        // SAFETY: it has no bytes.
+        unsafe { self.new_view(address, 0) }
+    }
+
+    pub(crate) fn require_addresses(&self) -> Result<()> {
+        if self.limits.sandbox { Err(fault!("addresses are not available in the sandbox")) } else { Ok(()) }
     }
 
     fn new_pointer(

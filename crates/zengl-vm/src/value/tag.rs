@@ -115,7 +115,7 @@ impl TagSet {
     /// What starts with an array's header, and so has a shape.
     pub const SHAPED: Self = Self::TABLES.or(Self::FUNCTION);
     /// What a path can store in.
-    pub const CONTAINERS: Self = Self::TABLES.or(Self::POINTER);
+    pub const CONTAINERS: Self = Self::TABLES.or(Self::OBJECT).or(Self::POINTER);
 
     /// The set of one kind.
     #[inline(always)]

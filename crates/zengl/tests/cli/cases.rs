@@ -101,6 +101,16 @@ fn the_examples_are_formatted_and_earn_no_warning() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn the_examples_pass_their_own_tests() {
+    let (scratch, examples) = (Scratch::with(&[]), project_root().join("examples"));
+    let path = format!("{}:{}", Path::new(ZENGL).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let output =
+        scratch.command(ZENGL, &["test", examples.to_str().unwrap()]).env("PATH", path).output().unwrap();
+    assert!(output.status.success(), "{:?}", crate::scratch::Ran::from(output));
+}
+
 #[test]
 fn a_program_of_each_format_runs() {
     let formats = project_root().join("tests/formats");

@@ -4,6 +4,8 @@ mod cases;
 mod commands;
 mod debugger;
 mod failures;
+#[cfg(target_os = "linux")]
+mod foreign;
 mod includes;
 mod large;
 mod manual;

@@ -24,7 +24,7 @@ fn a_project_declares_the_modules_of_its_host() {
     scratch.zengl("check --deny-warnings site").succeeds();
     scratch.zengl("compile site/pages/a.zl").succeeds();
     scratch.write("site/zengl-host.json", r#"{"request": 1}"#);
-    scratch.zengl("check site").fails(1, "zengl-host.json`: invalid type");
+    scratch.zengl("check site").fails(1, "zengl-host.json`: `request` has another form");
 }
 
 #[test]

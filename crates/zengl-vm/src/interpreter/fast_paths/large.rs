@@ -131,8 +131,8 @@ large_fast_paths! {
     GetMember<Strides> |at, vm| {
         give(at, member::get_member(vm, R::<1>::get(at), Strides::get(at), constant(at)).ok()?)
     }
-    SetMember<Strides> |at, _| {
-        member::set_member(R::<0>::get(at), Strides::get(at), constant(at), R::<2>::get(at)).ok().map(|_| Flow::Next)
+    SetMember<Strides> |at, vm| {
+        member::set_member(vm, R::<0>::get(at), Strides::get(at), constant(at), R::<2>::get(at)).ok().map(|_| Flow::Next)
     }
     ElementAddress<I> |at, vm| {
         let (array, index) = (R::<1>::get(at).table_among(TagSet::ARRAY)?, I::get(at).as_int()?);

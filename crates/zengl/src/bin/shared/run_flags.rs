@@ -81,6 +81,7 @@ impl RunFlags {
         #[cfg(feature = "jit")]
         self.install_jit(&mut vm);
         zengl_modules::install(&mut vm);
+        zengl_modules::unsafe_modules().for_each(|module| vm.add_module(module.clone()));
         let arguments = arguments.iter().map(|argument| argument.as_encoded_bytes().to_vec()).collect();
         zengl_modules::set_invocation(
             &mut vm,

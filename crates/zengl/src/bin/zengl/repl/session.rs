@@ -38,7 +38,8 @@ pub struct Session {
 
 impl Session {
     pub fn new(mut vm: Box<Vm>, library: Library, includes: Includes) -> Outcome<Self> {
-        for module in zengl_modules::MODULES {
+        let is_confined = vm.limits().sandbox;
+        for module in zengl_modules::MODULES.iter().filter(|module| !(module.is_unsafe && is_confined)) {
             vm.use_module(module.name.as_bytes()).map_err(|fault| Failure::new(fault.message()))?;
         }
         Ok(Self {

@@ -19,6 +19,12 @@ macro_rules! in_each_tier {
     )*};
 }
 
+mod control;
+mod conversions;
+mod objects;
+#[cfg(feature = "serde")]
+mod serde_types;
+
 in_each_tier! {
     values_cross_in_both_directions,
     host_functions_keep_state_and_check_arguments,
@@ -28,7 +34,6 @@ in_each_tier! {
     one_program_serves_many_threads_and_each_can_be_interrupted,
     streams_and_arguments_are_the_hosts_and_files_must_be_granted,
     the_host_supplies_includes_and_definitions,
-    #[cfg(feature = "serde")] serde_types_make_the_round_trip,
 }
 
 fn started(jit: Jit, script: &str, host: Module) -> Vm {
@@ -163,35 +168,6 @@ fn the_host_supplies_includes_and_definitions(jit: Jit) {
     assert_eq!(vm.run().unwrap_err().kind(), ErrorKind::Runtime);
     assert_eq!(vm.global::<String>("from").unwrap(), "limits.zl");
     assert_eq!(Program::from_bytes(b"print 1;").unwrap_err().kind(), ErrorKind::Load);
-}
-
-#[cfg(feature = "serde")]
-fn serde_types_make_the_round_trip(jit: Jit) {
-    use zengl::Serde;
-    #[derive(serde::Serialize, serde::Deserialize, PartialEq, Debug)]
-    enum Shape {
-        Dot,
-        Circle { radius: f64 },
-    }
-    #[derive(serde::Serialize, serde::Deserialize, PartialEq, Debug)]
-    struct Scene {
-        visible: bool,
-        note: Option<String>,
-        shapes: Vec<Shape>,
-        tags: BTreeMap<String, i32>,
-    }
-    let mut vm = plain(
-        jit,
-        "fun grow(s) s['shapes', 1, 'Circle', 'radius'] *= 2; return s; endfun fun loop() a[0] = 0; a[0] = a; return a; endfun",
-    );
-    let scene = |radius| Scene {
-        visible: true,
-        note: None,
-        shapes: vec![Shape::Dot, Shape::Circle { radius }],
-        tags: BTreeMap::new(),
-    };
-    assert_eq!(vm.call::<Serde<Scene>>("grow", (Serde(scene(1.5)),)).unwrap().0, scene(3.0));
-    assert!(vm.call::<Serde<serde_json::Value>>("loop", ()).unwrap_err().message().contains("nested"));
 }
 
 #[test]

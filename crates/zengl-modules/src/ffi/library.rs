@@ -1,0 +1,89 @@
+//! Finds and loads shared libraries.
+
+use std::error::Error;
+use std::ffi::OsString;
+use std::mem::ManuallyDrop;
+use std::{env, fs};
+
+use bstr::ByteSlice;
+use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
+use zengl_vm::module::Context;
+use zengl_vm::{Result, fault};
+
+use crate::system;
+
+/// It is never unloaded, since function values, and the handlers that it has registered, outlive it.
+pub struct Library {
+    handle: ManuallyDrop<unix::Library>,
+    name: String,
+}
+
+impl Library {
+    pub fn open(cx: &mut Context, name: Option<&[u8]>) -> Result<Self> {
+        let Some(name) = name else {
+            return Ok(Self {
+                handle: ManuallyDrop::new(unix::Library::this()),
+                name: "the C library".into(),
+            });
+        };
+        let (path, text) = (system::path(cx, name)?, name.to_str_lossy());
+        let is_plain = !text.contains('/') && !text.contains(env::consts::DLL_SUFFIX);
+        let first = match is_plain {
+            true => libloading::library_filename(&*text),
+            false if text.contains('/') => path.into(),
+            false => system::as_path(name)?.into(),
+        };
+        // SAFETY: the script answers for what the library does as it starts.
+        let load = |file: OsString| unsafe { unix::Library::open(Some(&file), RTLD_NOW | RTLD_LOCAL) };
+        // Without its development package, a library has only versioned names.
+        let others = || is_plain.then(|| versions(&text)).into_iter().flatten();
+        match load(first).or_else(|error| others().find_map(|file| load(file.into()).ok()).ok_or(error)) {
+            Ok(handle) => Ok(Self { handle: ManuallyDrop::new(handle), name: format!("`{text}`") }),
+            Err(error) => {
+                Err(fault!("cannot open the library `{text}`: {}", error.source().unwrap_or(&error)))
+            }
+        }
+    }
+
+    pub fn symbol(&self, name: &str) -> Result<usize> {
+        if name.is_empty() {
+            return Err(fault!("the prototype does not name its function"));
+        }
+        // SAFETY: only its address is taken.
+        let address = unsafe { self.handle.get::<*const ()>(name) }.map(|symbol| symbol.expose_provenance());
+        address
+            .ok()
+            .filter(|&address| address != 0)
+            .ok_or_else(|| fault!("{} has no function `{name}`", self.name))
+    }
+}
+
+/// The files such as `libNAME.so.3` and `libNAME-2.0.so.0` that the loader can find, the latest first.
+fn versions(name: &str) -> Vec<String> {
+    let (cache, searched) = (
+        fs::read("/etc/ld.so.cache").unwrap_or_default(),
+        env::var_os("LD_LIBRARY_PATH").unwrap_or_default(),
+    );
+    let cached = cache
+        .split(|&byte| byte == 0 || byte == b'/')
+        .filter_map(|word| Some(word.to_str().ok()?.to_owned()));
+    let folders = env::split_paths(&searched).chain(["/usr/local/lib", "/usr/lib", "/lib"].map(Into::into));
+    let listed = folders
+        .flat_map(fs::read_dir)
+        .flatten()
+        .filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+    let numbers = |text: &str| {
+        text.split('.')
+            .filter(|part| !part.is_empty())
+            .map(|part| part.parse().ok())
+            .collect::<Option<Vec<u32>>>()
+    };
+    let with_version = |file: String| {
+        let (release, version) = file.strip_prefix("lib")?.strip_prefix(name)?.split_once(".so")?;
+        let release = if release.is_empty() { release } else { release.strip_prefix('-')? };
+        Some(([numbers(release)?, numbers(version)?], file))
+    };
+    let mut found: Vec<_> = cached.chain(listed).filter_map(with_version).collect();
+    found.sort_unstable_by(|a, b| b.cmp(a));
+    found.into_iter().map(|(_, file)| file).collect()
+}
