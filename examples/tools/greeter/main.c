@@ -1,0 +1,5 @@
+#include "greet.h"
+
+int main(void) {
+    greet("world");
+}
