@@ -15,7 +15,7 @@ static const char SCRIPT[] = "use builtin; word = '\xd6\xd0';\n"
                              "fun quit(n)\n"
                              "    try stop(); catch endtry\n"
                              "endfun\n"
-                             "fun more() use math; increment(1); unknown(); endfun\n"
+                             "fun more() increment(1); unknown(); endfun\n"
                              "fun spin() while(1) endwhile endfun";
 
 static int released;
@@ -101,6 +101,8 @@ int main(void) {
     OK(zengl_set_data(vm, ship_type));
     OK(zengl_set_base_folder(vm, "/"));
     OK(zengl_allow_ffi(vm));
+    OK(zengl_allow_only(vm, (const char *[]){"math"}, 1));
+    expect(zengl_run(vm), ZENGL_ERROR_RUNTIME, "does not allow");
     OK(zengl_allow_only(vm, (const char *[]){"builtin"}, 1));
     OK(zengl_run(vm));
 
@@ -123,7 +125,7 @@ int main(void) {
     assert(next.kind == ZENGL_FUNCTION && result.integer == 3);
     zengl_value_free(&next);
     expect(zengl_set_reference(vm, 0, &one), ZENGL_ERROR_RUNTIME, "must be a reference");
-    expect(zengl_call(vm, "more", NULL, 0, NULL), ZENGL_ERROR_RUNTIME, "does not allow");
+    expect(zengl_call(vm, "more", NULL, 0, NULL), ZENGL_ERROR_RUNTIME, "must be a reference");
     expect(zengl_call(vm, "missing", NULL, 0, NULL), ZENGL_ERROR_NOT_FOUND, "missing");
 
     size_t globals, functions;

@@ -61,7 +61,7 @@ fn every_mix_of_scalars_arrives_as_from_c() {
             seed = (seed * 1_103_515_245 + 12_345) % (1 << 31);
             let kind = match n {
                 ..16 => n,
-                _ if n % 4 == 0 && position % 5 != 0 => 14 + (seed >> 9) % 2,
+                _ if n % 4 == 0 && !position.is_multiple_of(5) => 14 + (seed >> 9) % 2,
                 _ => (seed >> 9) % 16,
             };
             (SCALARS[kind].0, SCALARS[kind].1[(seed >> 20) % 2])
