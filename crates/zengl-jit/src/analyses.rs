@@ -24,10 +24,12 @@ const MAX_REACHED_OPS: usize = 20_000;
 pub(crate) struct AnalysisCache {
     /// Whether code that has never run is left to the interpreter until it does.
     pub skips_unseen_code: bool,
+    pub compiles_cold_code: bool,
     effect_summaries: HashMap<FunctionId, Rc<EffectSummary>>,
     /// The kinds that each variable has had when native code loaded it. Globals are the top level's.
     locations: HashMap<(FunctionId, Reg), TagSet>,
     strings: HashMap<&'static str, Value>,
+    empty_array: Option<Value>,
 
     inline_caches: HashMap<u64, Box<InlineCache>>,
     call_caches: HashMap<(FunctionId, OpIndex, Vec<TagSet>), Box<CallCache>>,
@@ -93,6 +95,12 @@ impl AnalysisCache {
         Some(string)
     }
 
+    /// An array that no script can reach.
+    pub fn empty_array(&mut self, vm: &mut Internals) -> Option<Value> {
+        self.empty_array = self.empty_array.or_else(|| vm.lasting_array().ok());
+        self.empty_array
+    }
+
     /// The address of the cache for a constant key.
     pub fn inline_cache(&mut self, key: Value) -> usize {
         std::ptr::from_ref(
@@ -100,7 +108,7 @@ impl AnalysisCache {
         ) as usize
     }
 
-    /// The address of the cache for a dynamic call with arguments of these kinds.
+    /// The address of the cache for a dynamic call with a subject and arguments of these kinds.
     pub fn call_cache(
         &mut self,
         code: &Code,

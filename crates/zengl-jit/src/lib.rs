@@ -52,8 +52,6 @@ struct Jit {
     this: Weak<Self>,
     vm: Cell<*mut Internals>,
     eagerness: Eagerness,
-    /// The deoptimisations that code may have before it is dropped.
-    tolerance: usize,
     log: Option<Log>,
     backend: OnceCell<Result<RefCell<Backend>, String>>,
     analyses: RefCell<AnalysisCache>,
@@ -70,7 +68,7 @@ impl Jit {
             this: this.clone(),
             vm: Cell::new(std::ptr::null_mut()),
             eagerness,
-            tolerance: if eagerness == Eagerness::WhenHot { 24 } else { 2 },
+
             log,
             backend: OnceCell::new(),
             analyses: RefCell::default(),
@@ -79,6 +77,12 @@ impl Jit {
             units: RefCell::default(),
             stacks: Stacks::default(),
         })
+    }
+
+    /// The deoptimisations that code of this size may have before it is dropped. They cost a fraction of what
+    /// compiling it again will.
+    fn tolerance(&self, bytes: usize) -> usize {
+        if self.eagerness == Eagerness::WhenHot { 24 + bytes / 16 } else { 2 }
     }
 
     /// Fills `slot`, or else leaves the region to the interpreter.
@@ -131,6 +135,7 @@ impl Jit {
         let mut analyses = self.analyses.borrow_mut();
         analyses.skips_unseen_code =
             self.eagerness != Eagerness::Always && slot.failures.get() < MAX_PARTIAL_COMPILATIONS;
+        analyses.compiles_cold_code = self.eagerness != Eagerness::WhenHot;
         let mut graph = build::build(vm, &mut analyses, &self.entries, subject)?;
         passes::PASSES.iter().for_each(|(_, pass)| pass(&mut graph));
         Ok(graph)

@@ -64,25 +64,25 @@ module_functions! {
     /// ```zengl
     /// print tan(0); // 0
     /// ```
-    "tan" [Reads] => fn(_, x: f64) -> f64 { x.tan() }
+    "tan" [Reads, Tan] => fn(_, x: f64) -> f64 { x.tan() }
 
     /// The arc sine, in radians.
     /// ```zengl
     /// print asin(1) * 2; // 3.141592653589793
     /// ```
-    "asin" [Reads] => fn(_, x: f64) -> f64 { x.asin() }
+    "asin" [Reads, Asin] => fn(_, x: f64) -> f64 { x.asin() }
 
     /// The arc cosine, in radians.
     /// ```zengl
     /// print acos(1); // 0
     /// ```
-    "acos" [Reads] => fn(_, x: f64) -> f64 { x.acos() }
+    "acos" [Reads, Acos] => fn(_, x: f64) -> f64 { x.acos() }
 
     /// The arc tangent, in radians.
     /// ```zengl
     /// print atan(1) * 4; // 3.141592653589793
     /// ```
-    "atan" [Reads] => fn(_, x: f64) -> f64 { x.atan() }
+    "atan" [Reads, Atan] => fn(_, x: f64) -> f64 { x.atan() }
 
     /// `x` to the power `y`.
     /// ```zengl
@@ -100,7 +100,7 @@ module_functions! {
     /// ```zengl
     /// print hypot(3, 4); // 5
     /// ```
-    "hypot" [Reads] => fn(_, x: f64, y: f64) -> f64 { x.hypot(y) }
+    "hypot" [Reads, Hypot] => fn(_, x: f64, y: f64) -> f64 { x.hypot(y) }
 
     /// The remainder of `x / y`, with the sign of `x`.
     /// ```zengl
@@ -130,7 +130,7 @@ module_functions! {
     /// ```zengl
     /// print round(2.5); // 3
     /// ```
-    "round" [Reads] => fn(_, x: Number) -> Value { to_integer(x, f64::round) }
+    "round" [Reads, Round] => fn(_, x: Number) -> Value { to_integer(x, f64::round) }
 
     /// `x` without its sign, and of the same type. The smallest integer stays as it is.
     /// ```zengl

@@ -63,7 +63,7 @@ module_functions! {
     /// ```zengl
     /// print strStartsWith('zengl', 'zen'); // 1
     /// ```
-    "strStartsWith" [Reads] => fn(_, s: &[u8], part: &[u8]) -> bool { s.starts_with(part) }
+    "strStartsWith" [Reads, StartsWith] => fn(_, s: &[u8], part: &[u8]) -> bool { s.starts_with(part) }
 
     /// Whether `s` ends with `part`.
     /// ```zengl

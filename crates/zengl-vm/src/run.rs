@@ -3,6 +3,7 @@
 use zengl_bytecode::FunctionId;
 
 use crate::code::Callable;
+use crate::native::Outcome;
 use crate::{Fault, FaultKind, Function, Result, Value, Vm, fault};
 
 /// Without a [`Tier`](crate::native::Tier) to lend a stack, calls back from module functions nest on the
@@ -76,7 +77,12 @@ impl Vm {
         arguments: &[Value],
     ) -> Result<Value> {
         if self.frames.is_running() {
-            return self.enter(function, closure, arguments).map_err(Fault::resume_panic)?.read();
+            let result = match self.call_back_natively(function, closure, arguments) {
+                Outcome::Returned(result) => Ok(result),
+                Outcome::Raised(fault) => Err(fault),
+                _ => self.enter(function, closure, arguments),
+            };
+            return result.map_err(Fault::resume_panic)?.read();
         }
         self.begin_run()?;
         let result = self.enter(function, closure, arguments);
@@ -104,7 +110,7 @@ impl Vm {
             });
             Value { tag, bits } = vm.hand_to_native(result);
         };
-        let has_run = match self.native.tier.clone() {
+        let has_run = match self.tier() {
             Some(tier) => tier.with_stack(self.internals(), &mut |vm| run(&mut vm.0)),
             None => (self.frames.entries <= MAX_ENTRIES_ON_THREAD_STACK).then(|| run(self)).is_some(),
         };

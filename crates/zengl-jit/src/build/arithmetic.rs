@@ -49,7 +49,7 @@ impl Builder<'_> {
     }
 
     /// A number itself, or the one that a string is.
-    fn number_in(&mut self, text: Val) -> Val {
+    pub(super) fn number_in(&mut self, text: Val) -> Val {
         let (text, has_allocated) = (self.materialize(text), self.state.has_allocated);
         let is_number = self.is_among(text, TagSet::NUMBER);
         let number = self.choose(
@@ -146,10 +146,11 @@ impl Builder<'_> {
         let may_be_either = numbers.iter().all(|&number| self.kinds(number).meets(TagSet::INTEGRAL))
             && numbers.iter().any(|&number| self.kinds(number).has(Tag::Float));
         if may_be_either
+            && self.profile().deopts == 0
             && self.profile().result.has(Tag::Int)
             && self.profile().nearly_always_gives_integer().is_none()
         {
-            return self.both_ways(on_integers, on_floats, numbers);
+            return self.as_floats(on_floats, numbers);
         }
         self.by_kind(
             numbers,
@@ -158,25 +159,45 @@ impl Builder<'_> {
         )
     }
 
-    pub(super) fn has_float(&mut self, numbers: [Val; 2]) -> V {
+    fn has_float(&mut self, numbers: [Val; 2]) -> V {
         let [first, second] = numbers.map(|number| self.has_kind(number, Tag::Float));
         self.either(first, second)
     }
 
-    /// Works out both results and picks one, where a branch would be mispredicted.
-    fn both_ways(&mut self, on_integers: Binary, on_floats: Binary, numbers: [Val; 2]) -> Val {
-        let (has_float, [a, b], [x, y]) = (
-            self.has_float(numbers),
-            numbers.map(|it| self.integer_of(it)),
-            numbers.map(|it| self.float_of(it)),
-        );
-        let (integer, float) = (self.binary(on_integers, a, b), self.binary(on_floats, x, y));
-        let (float, [float_tag, int_tag]) =
-            (self.unary(Unary::FloatToBits, float), [Tag::Float, Tag::Int].map(|tag| self.int(tag as i64)));
-        let (tag, bits) =
-            (self.select(has_float, float_tag, int_tag), self.select(has_float, float, integer));
-        let apart = Apart { integer, float: self.binary(Binary::NumberToFloat, has_float, bits) };
-        Val::Tagged { kinds: TagSet::INT | TagSet::FLOAT, tag, bits, apart: Some(apart) }
+    /// Works on the numbers as floats, and only carries their kinds along, where a branch on their kinds would be mispredicted. Where they
+    /// are integers, a guard shows the float to be exact.
+    fn as_floats(&mut self, on_floats: Binary, numbers: [Val; 2]) -> Val {
+        let numbers = numbers.map(|number| self.int_or_float(number));
+        let [x, y] = numbers.map(|number| self.float_of(number));
+        let mut float = self.binary(on_floats, x, y);
+        const _: () = assert!(Tag::Int as u8 | 1 == Tag::Float as u8);
+        let [first, second] = numbers.map(|number| self.tag_of(number));
+        let tag = self.binary(Binary::Or, first, second);
+        self.guard_exact(float);
+        if on_floats != Binary::FloatMul {
+            self.guard_exact(if self.graph.known(y).is_some() { y } else { x });
+        } else if x != y {
+            // Integers have no -0. Adding 0.0 takes it away, and adding -0.0 changes nothing.
+            let sign = self.binary_with(Binary::ShiftLeft, tag, 63);
+            let zero = self.unary(Unary::BitsToFloat, sign);
+            float = self.binary(Binary::FloatAdd, float, zero);
+        }
+        let (is_float, float_bits) =
+            (self.is_kind(tag, TagSet::FLOAT), self.unary(Unary::FloatToBits, float));
+        let integer = self.unary(Unary::FloatToInt, float);
+        let bits = self.select(is_float, float_bits, integer);
+        Val::Tagged { kinds: TagSet::INT | TagSet::FLOAT, tag, bits, apart: Some(Apart { integer, float }) }
+    }
+
+    /// Guards that a float is so small that it, and its sum with another such, can be an exact integer.
+    pub(super) fn guard_exact(&mut self, x: V) {
+        let size = match self.graph.known(x) {
+            Some(bits) => self.float(f64::from_bits(bits).abs()),
+            None => self.unary(Unary::Abs, x),
+        };
+        let limit = self.float((1u64 << 52) as f64);
+        let is_small = self.binary(Binary::FloatCompare(Condition::Less), size, limit);
+        self.guard(is_small);
     }
 
     /// Works on two numbers as integers if both are, and otherwise as floats. That is taken to be the usual

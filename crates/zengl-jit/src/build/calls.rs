@@ -3,7 +3,7 @@
 use zengl_bytecode::FunctionId;
 use zengl_vm::code::{Code, Op, Operand, Reg, TagSet};
 use zengl_vm::native::helpers;
-use zengl_vm::{Effects, ModuleFunction};
+use zengl_vm::{Effects, Intrinsic, ModuleFunction, Tag};
 
 use super::Builder;
 use super::state::Val;
@@ -165,7 +165,12 @@ impl Builder<'_> {
                 arguments.iter().for_each(|&argument| _ = self.materialize(argument));
                 self.roots_after_call()
             });
-            let writes = Memory::changed_by_module(function.effects());
+            // These write only through a reference.
+            let only_converts = matches!(function.intrinsic, Some(Intrinsic::ToInt | Intrinsic::ToFloat))
+                && arguments.len() == 1
+                && !self.kinds(arguments[0]).has(Tag::Reference);
+            let writes =
+                if only_converts { Memory::NONE } else { Memory::changed_by_module(function.effects()) };
             let (address, depth_left) =
                 (self.word(std::ptr::from_ref(function) as usize), self.depth_below(0));
             let result =

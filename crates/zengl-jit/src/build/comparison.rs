@@ -26,7 +26,14 @@ impl Builder<'_> {
             Comparison::Greater => (Condition::Less, [1, 0]),
             Comparison::GreaterEqual => (Condition::LessEqual, [1, 0]),
         };
-        let operands = self.narrow_operands(operands);
+        let mut operands = self.narrow_operands(operands);
+        let kinds = operands.map(|operand| self.kinds(operand));
+        // Beside a number, a string must be one.
+        if (kinds[0] | kinds[1]).within(TagSet::TEXT)
+            && kinds.iter().any(|kinds| kinds.within(TagSet::NUMBER))
+        {
+            operands = operands.map(|operand| self.number_in(operand));
+        }
         self.compare_by_kind(condition, order.map(|side| operands[side]), |this| {
             let flag = this.evaluate_unspeculated(&operands, TagSet::BOOL);
             this.is_set_flag(flag)
@@ -161,24 +168,14 @@ impl Builder<'_> {
     }
 
     pub(super) fn compare_numbers(&mut self, condition: Condition, left: Val, right: Val) -> V {
-        let may_be_integers = [left, right].iter().all(|&number| self.kinds(number).meets(TagSet::INTEGRAL));
-        let profiled = self.profile().operands;
-        if may_be_integers
-            && profiled[..2].iter().all(|kinds| kinds.has(Tag::Int))
-            && [left, right].iter().any(
-                |number| matches!(number, Val::Tagged { kinds, apart: None, .. } if kinds.has(Tag::Float)),
-            )
-        {
-            // The kind of an element is hard to predict, so this takes no branch.
-            let (has_float, [a, b], [x, y]) = (
-                self.has_float([left, right]),
-                [left, right].map(|it| self.integer_of(it)),
-                [left, right].map(|it| self.float_of(it)),
-            );
-            let truths = [self.binary(Binary::FloatCompare(condition), x, y), self.test(a, condition, b)];
-            let [of_floats, of_integers] = truths.map(|truth| self.unary(Unary::BoolToInt, truth));
-            let flag = self.select(has_float, of_floats, of_integers);
-            return self.test_with(flag, Condition::NotEqual, 0);
+        let (profile, kinds) = (self.profile(), [left, right].map(|number| self.kinds(number)));
+        let may_be_either =
+            kinds.iter().all(|kinds| kinds.meets(TagSet::INTEGRAL)) && (kinds[0] | kinds[1]).has(Tag::Float);
+        if may_be_either && profile.runs > 0 && profile.deopts == 0 {
+            // Integers compare as their floats do if one of them is exact, and that takes no branch on the kinds.
+            let [x, y] = [left, right].map(|number| self.float_of(number));
+            self.guard_exact(if self.graph.known(y).is_some() { y } else { x });
+            return self.binary(Binary::FloatCompare(condition), x, y);
         }
         let by = |comparison| {
             move |this: &mut Self, a, b| {

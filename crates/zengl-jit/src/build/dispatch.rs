@@ -148,11 +148,16 @@ impl<'a> Builder<'a> {
 
     fn call_megamorphic(&mut self, call: Call, likely: TagSet) {
         let Op::CallDynamic { lookup, .. } = self.op() else { return };
-        let cached = if let Lookup::Value(_) = lookup { Tag::Function } else { Tag::Instance };
+
         let subject = self.operand(Operand::Reg(call.subject));
         let subject = self.narrow(subject, likely);
-        let mut values = [vec![subject], self.arguments(call.first, call.count)].concat();
-        self.speculate_arguments(&mut values[1..], self.profiled_arguments(0));
+        let (lookup, subject, skipped) = match self.function_in_map(*lookup, subject) {
+            Some(function) => (&Lookup::Value(None), function, 1),
+            None => (lookup, subject, 0),
+        };
+        let cached = if let Lookup::Value(_) = lookup { Tag::Function } else { Tag::Instance };
+        let mut values = [vec![subject], self.arguments(call.first + skipped, call.count - skipped)].concat();
+        self.speculate_arguments(&mut values[1..], self.profiled_arguments(skipped as usize));
         values.iter_mut().for_each(|value| *value = self.materialize(*value));
         self.depth_needed = self.depth_needed.max(self.depth() + 1);
         self.prepare_call(&EffectSummary::ANYTHING, &values);
@@ -185,10 +190,23 @@ impl<'a> Builder<'a> {
         self.set(call.to, result);
     }
 
+    /// A map has no methods, so this is the call of a value.
+    fn function_in_map(&mut self, lookup: Lookup, subject: Val) -> Option<Val> {
+        let Lookup::Method(name, None) = lookup else { return None };
+        let key = (self.kinds(subject) == TagSet::MAP && self.may_speculate())
+            .then(|| self.vm.constant(name).ok())??;
+        let (map, key) = (self.bits_of(subject), self.constant(key));
+        let (slot, row) = (self.find(map, key), self.row(map));
+        let slot = self.guarded_slot(row, slot);
+        Some(self.read_slot_of(slot, TagSet::FUNCTION))
+    }
+
     /// The address of the entry that the call leads to for a subject of this kind, or 0.
     fn cached_entry(&mut self, lookup: Lookup, subject: Val, kind: Tag, kinds: &[TagSet]) -> V {
         let (code, op, jit) = (self.frame().code, self.frame().op, self.entries.jit.clone());
-        let cache = self.analyses.call_cache(code, op, kinds, || CallCache::new(lookup, kinds, jit));
+        let cache = self.analyses.call_cache(code, op, &[&[TagSet::of(kind)], kinds].concat(), || {
+            CallCache::new(lookup, kinds, jit)
+        });
         let (base, record) = (self.word(cache), self.handle_of(subject));
         let shape = self.lasting_shape_of(record, TagSet::of(kind));
         let number = self.load(Memory::NONE, Width::U32, shape, offsets::SHAPE_NUMBER);

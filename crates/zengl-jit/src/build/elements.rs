@@ -79,7 +79,7 @@ impl Builder<'_> {
             }
             Selector::Index if let Some(key) = self.speculate(index, profiled, TagSet::STR) => (key, false),
             Selector::Index if kinds == TagSet::MAP => {
-                (self.speculate(index, profiled, TagSet::INTEGRAL | TagSet::IDENTITIES)?, false)
+                (self.speculate(index, profiled, TagSet::PLAIN)?, false)
             }
             Selector::Index | Selector::Field(_) => {
                 return (kinds == TagSet::ARRAY)
@@ -211,8 +211,7 @@ impl Builder<'_> {
                 value
             };
             self.choose(is_plain, Otherwise::Seldom, directly, |this| {
-                this.evaluate_unspeculated(&[array, Val::Typed(Tag::Int, index), value], TagSet::PLAIN);
-                value
+                this.set_by_search(array, index, value)
             });
             return Some(());
         }
@@ -221,6 +220,26 @@ impl Builder<'_> {
         }
         self.set_slot(array, index, value);
         Some(())
+    }
+
+    /// Replaces an element of the same kind that has no key, and leaves the rest to the VM.
+    fn set_by_search(&mut self, table: Val, index: V, value: Val) -> Val {
+        let array = self.bits_of(table);
+        let (slot, row) = (self.slot_of_index(array, index), self.row(array));
+        let (old, new, (key, _)) =
+            (self.tag_or_vacant(row, slot), self.tag_of(value), self.key_in(array, slot));
+        let (is_same, has_no_key) =
+            (self.test(old, Condition::Equal, new), self.is_kind(key, TagSet::VACANT));
+        let is_quick = self.both(is_same, has_no_key);
+        let replace = |this: &mut Self| {
+            let slot = this.slot_here(row, slot);
+            this.store_bits(slot, value, TagSet::EMPTY);
+            value
+        };
+        self.choose(is_quick, Otherwise::Seldom, replace, |this| {
+            this.evaluate_unspeculated(&[table, Val::Typed(Tag::Int, index), value], TagSet::PLAIN);
+            value
+        })
     }
 
     /// Guards that an array has no keys, unless that is known.

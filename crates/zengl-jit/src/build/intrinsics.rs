@@ -55,6 +55,9 @@ impl Builder<'_> {
                 self.string_length(string)
             }
             (Intrinsic::HasKey, [_, _]) => return self.has_key(arguments[0], arguments[1]),
+            (Intrinsic::StartsWith, [Some(Tag::Str), _]) => {
+                return self.starts_with(arguments[0], arguments[1]);
+            }
             (Intrinsic::KindName, [_]) => return self.kind_name(arguments[0]),
             (Intrinsic::Substring, [Some(Tag::Str), Some(Tag::Int), Some(Tag::Int)]) => {
                 let operands = [0, 1, 2].map(|at| self.bits_of(arguments[at]));
@@ -109,6 +112,15 @@ impl Builder<'_> {
         let result = match (intrinsic, numbers) {
             (Intrinsic::Sin, [_]) => call(float_function!(sin(x))),
             (Intrinsic::Cos, [_]) => call(float_function!(cos(x))),
+            (Intrinsic::Tan, [_]) => call(float_function!(tan(x))),
+            (Intrinsic::Asin, [_]) => call(float_function!(asin(x))),
+            (Intrinsic::Acos, [_]) => call(float_function!(acos(x))),
+            (Intrinsic::Atan, [_]) => call(float_function!(atan(x))),
+            (Intrinsic::Hypot, [_, _]) => call(float_function!(hypot(x, y))),
+            (Intrinsic::Min | Intrinsic::Max, &[a, b, c]) => {
+                let first = self.on_numbers(intrinsic, &[a, b])?;
+                return self.on_numbers(intrinsic, &[first, c]);
+            }
             (Intrinsic::Exp, [_]) => call(float_function!(exp(x))),
             (Intrinsic::Log, [_]) => call(float_function!(ln(x))),
             (Intrinsic::Pow, [_, _]) => call(float_function!(powf(x, y))),
@@ -139,7 +151,7 @@ impl Builder<'_> {
                 Some(self.choose(second_wins, Otherwise::Often, |_| b, |_| a))
             }
             (
-                Intrinsic::Abs | Intrinsic::Floor | Intrinsic::Ceil | Intrinsic::Trunc,
+                Intrinsic::Abs | Intrinsic::Floor | Intrinsic::Ceil | Intrinsic::Trunc | Intrinsic::Round,
                 &[number @ Val::Tagged { bits, .. }],
             ) => {
                 let (is_float, float) =
@@ -168,12 +180,26 @@ impl Builder<'_> {
                 n
             }
             (Intrinsic::ToInt, &[number]) => self.truncate(number),
-            (Intrinsic::Floor | Intrinsic::Ceil | Intrinsic::Trunc, &[Val::Typed(Tag::Int, n)]) => n,
-            (Intrinsic::Floor | Intrinsic::Ceil | Intrinsic::Trunc, &[Val::Typed(Tag::Float, x)]) => {
+            (
+                Intrinsic::Floor | Intrinsic::Ceil | Intrinsic::Trunc | Intrinsic::Round,
+                &[Val::Typed(Tag::Int, n)],
+            ) => n,
+            (
+                Intrinsic::Floor | Intrinsic::Ceil | Intrinsic::Trunc | Intrinsic::Round,
+                &[Val::Typed(Tag::Float, x)],
+            ) => {
                 self.guard_fits_integer(x);
                 let whole = match intrinsic {
                     Intrinsic::Floor => self.unary(Unary::Floor, x),
                     Intrinsic::Ceil => self.unary(Unary::Ceil, x),
+                    Intrinsic::Round => {
+                        // The float just below a half, with the sign of `x`, takes ties away from zero and nothing else up.
+                        let bits = self.unary(Unary::FloatToBits, x);
+                        let sign = self.binary_with(Binary::And, bits, i64::MIN);
+                        let half = self.binary_with(Binary::Or, sign, 0.5_f64.next_down().to_bits() as i64);
+                        let half = self.unary(Unary::BitsToFloat, half);
+                        self.binary(Binary::FloatAdd, x, half)
+                    }
                     _ => x,
                 };
                 self.unary(Unary::FloatToInt, whole)

@@ -23,10 +23,10 @@ impl Builder<'_> {
         {
             return None;
         }
-        let array = self.speculate_table(array, TagSet::ARRAY)?;
+        let table = self.speculate_table(array, TagSet::TABLES)?;
         let places: Vec<Place> =
             references.iter().map(|&held| self.plain_place(held)).collect::<Option<_>>()?;
-        let (array, (cell, at)) = (self.bits_of(array), places[0]);
+        let (array, (cell, at)) = (self.bits_of(table), places[0]);
         let index = self.integer_in(cell, at);
         self.guard_natural(index);
         self.guard_no_holes(array);
@@ -34,6 +34,9 @@ impl Builder<'_> {
         let take_next = |this: &mut Self| {
             let slot = this.slot_here(array, index);
             let element = this.read_slot_of(slot, TagSet::PLAIN);
+            if this.kinds(table).has(Tag::Map) {
+                this.note_iterated(table);
+            }
             if let [_, key, _] = places[..] {
                 let name = this.name_of_slot(array, index, index);
                 this.put(key, name);

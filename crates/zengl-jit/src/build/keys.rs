@@ -25,9 +25,9 @@ impl Builder<'_> {
         if let Some(slot) = self.field(array, kinds, key) {
             return Some(self.read_slot(slot));
         }
-        let (slot, row) = (self.find(array, key), self.row(array));
+        let (slot, row) = (self.find(array, key), self.likely_row(array));
         if self.events().any(Events::ABSENT) {
-            return (!must_exist).then(|| self.get_or_null(row, slot, |_| {}));
+            return (!must_exist).then(|| self.get_or_null(row, slot, |this| this.guard_missing(slot)));
         }
         let slot = self.guarded_slot(row, slot);
         Some(self.read_slot(slot))
@@ -53,6 +53,21 @@ impl Builder<'_> {
         })
     }
 
+    /// A sparse array seems to have no slots, so one that was not expected fails a later guard.
+    fn likely_row(&mut self, array: V) -> V {
+        let profile = self.profile();
+        if profile.runs == 0 || profile.deopts > 0 || profile.events.any(Events::SPARSE) {
+            self.row(array)
+        } else {
+            array
+        }
+    }
+
+    fn guard_missing(&mut self, slot: V) {
+        let is_missing = self.test_with(slot, Condition::Less, 0);
+        self.guard(is_missing);
+    }
+
     /// The shape of a virtual array, and the key if it is a constant.
     fn virtual_record(&self, array: Val, key: Val) -> Option<(usize, Str)> {
         let VirtualKind::Array { shape, .. } = self.state.virtual_of(array)?.kind else { return None };
@@ -75,7 +90,9 @@ impl Builder<'_> {
     pub(super) fn find(&mut self, array: V, key: Val) -> V {
         if self.kinds(key) != TagSet::STR {
             let (tag, bits) = (self.tag_of(key), self.bits_of(key));
-            return self.compute_with(helpers::FIND_KEY, [array, tag, bits], Memory::KEYS);
+            let is_by_bits = self.kinds(key).within(TagSet::INTEGRAL | TagSet::IDENTITIES);
+            let helper = if is_by_bits { helpers::FIND_KEY } else { helpers::FIND_VALUE };
+            return self.compute_with(helper, [array, tag, bits], Memory::KEYS);
         }
         let (constant, key) = (self.known(key), self.bits_of(key));
         let Some(cache) = constant.map(|key| self.analyses.inline_cache(key)) else {
@@ -114,7 +131,7 @@ impl Builder<'_> {
         if self.add_field(table, key, value, must_exist).is_some() {
             return;
         }
-        let (slot, row) = (self.find(array, key), self.row(array));
+        let (slot, row) = (self.find(array, key), self.likely_row(array));
         let is_known = self.is_within(row, slot);
         let known = |this: &mut Self| {
             let slot = this.slot_here(row, slot);
@@ -124,6 +141,7 @@ impl Builder<'_> {
         let how_often =
             if self.events().any(Events::ABSENT) { Otherwise::Seldom } else { Otherwise::AlmostNever };
         self.choose(is_known, how_often, known, |this| {
+            this.guard_missing(slot);
             // A constant key may start a shape, and only the VM knows the error for one that must exist.
             if let Some((_, Operand::Const(index))) = this.op().index() {
                 let index = this.constant(index);

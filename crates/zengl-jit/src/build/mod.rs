@@ -52,7 +52,9 @@ use crate::runtime::{ARGUMENT_REGISTERS, Entries};
 
 const MAX_ROUNDS: usize = 16;
 /// Compiling takes more than linear time, so anything larger is left to its loops and callees.
-const MAX_OPS: usize = 2500;
+const MAX_OPS: usize = 20_000;
+/// The same for code that has not been hot, and so has not earned a long compilation.
+const MAX_COLD_OPS: usize = 2500;
 const MAX_VARIABLES: u32 = 400;
 
 /// What to compile.
@@ -119,7 +121,7 @@ pub(crate) fn build(
     if code.loops.is_none() {
         return Err("its loops do not nest");
     }
-    if code.ops_of(region).len() > MAX_OPS
+    if code.ops_of(region).len() > if analyses.compiles_cold_code { MAX_COLD_OPS } else { MAX_OPS }
         || (matches!(subject, Subject::Function(..)) && code.variables > MAX_VARIABLES)
     {
         return Err("it is too large");

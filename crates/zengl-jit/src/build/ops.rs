@@ -122,7 +122,10 @@ impl Builder<'_> {
             Op::SetMember { member, .. } => {
                 return self.or_evaluate(|this, [a, b, c]| this.set_member(a, b, member, c));
             }
-            Op::Default { .. } | Op::Format { .. } | Op::MemberAddress { .. } | Op::Use { .. } => {
+            Op::Format { format, .. } => {
+                return self.or_evaluate(|this, [a, ..]| Some(this.format(format, a)));
+            }
+            Op::Default { .. } | Op::MemberAddress { .. } | Op::Use { .. } => {
                 return self.or_evaluate(|_, _| None);
             }
         }

@@ -21,12 +21,16 @@ impl Builder<'_> {
         self.checked_byte(string, offset, guard)
     }
 
-    pub(super) fn checked_byte(&mut self, string: V, offset: V, guard: V) -> V {
+    fn string_bytes(&mut self, string: V) -> V {
         // Every string has a word here, so both addresses can be worked out without a branch.
         let (len, far) = (self.string_length(string), self.string_word(string, 0));
         let near = self.binary_with(Binary::Add, string, offsets::STRING_CONTENT.into());
         let is_inline = self.test_with(len, Condition::LessEqual, offsets::INLINE_STRING as i64);
-        let bytes = self.select(is_inline, near, far);
+        self.select(is_inline, near, far)
+    }
+
+    pub(super) fn checked_byte(&mut self, string: V, offset: V, guard: V) -> V {
+        let bytes = self.string_bytes(string);
         let base = self.checked(bytes, guard);
         self.emit(Inst::Load(Address {
             memory: Memory::NONE,
@@ -111,6 +115,31 @@ impl Builder<'_> {
         self.unless_failed(part, TagSet::STR)
     }
 
+    pub(super) fn format(&mut self, format: Str, value: Val) -> Val {
+        let format = self.constant(format.into());
+        let words = [self.bits_of(format), self.tag_of(value), self.bits_of(value)];
+        let text = self.call_helper(helpers::FORMAT, words, Memory::NONE);
+        self.unless_failed(text, TagSet::STR)
+    }
+
+    /// For a constant `part` of a few bytes.
+    pub(super) fn starts_with(&mut self, string: Val, part: Val) -> Option<Val> {
+        let part = self.known(part)?.as_str().filter(|part| part.len() <= 8)?;
+        let string = self.bits_of(string);
+        let (len, wanted) = (self.string_length(string), self.word(part.len()));
+        let is_long_enough = self.test(wanted, Condition::LessEqual, len);
+        let compare = |this: &mut Self| {
+            // Any string has eight bytes that can be read.
+            let bytes = this.string_bytes(string);
+            let bytes = this.checked_here(bytes);
+            let word = this.load(Memory::NONE, Width::I64, bytes, 0);
+            let start = this.binary_with(Binary::And, word, little_endian(&[0xFF; 8][..part.len()]));
+            let is_same = this.test_with(start, Condition::Equal, little_endian(part.bytes()));
+            this.flag(is_same)
+        };
+        Some(self.choose(is_long_enough, Otherwise::Seldom, compare, |this| this.constant(false.into())))
+    }
+
     pub(super) fn compare_strings(&mut self, condition: Condition, left: Val, right: Val) -> V {
         let [a, b] = [left, right].map(|text| self.bits_of(text));
         let is_equality = matches!(condition, Condition::Equal | Condition::NotEqual);
@@ -144,9 +173,8 @@ impl Builder<'_> {
         let len = self.string_length(string);
         let mut difference = self.binary_with(Binary::Xor, len, constant.len() as i64);
         for (at, bytes) in (0..).zip(constant.bytes().chunks(8)) {
-            let expected = bytes.iter().rfold(0, |word, &byte| word << 8 | i64::from(byte));
             let word = self.string_word(string, at);
-            let unlike = self.binary_with(Binary::Xor, word, expected);
+            let unlike = self.binary_with(Binary::Xor, word, little_endian(bytes));
             difference = self.binary(Binary::Or, difference, unlike);
         }
         difference
@@ -196,4 +224,8 @@ impl Builder<'_> {
         });
         self.bits_of(order)
     }
+}
+
+fn little_endian(bytes: &[u8]) -> i64 {
+    bytes.iter().rfold(0, |word, &byte| word << 8 | i64::from(byte))
 }

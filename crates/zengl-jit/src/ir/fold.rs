@@ -47,6 +47,8 @@ impl Graph {
             | (Mul | Div | NaturalDiv, _, Some(1)) => {
                 return Some(a);
             }
+            (Or, Some(x), Some(y)) => return Some(self.constant(self.type_of(a), (x | y) as u64)),
+            (And | Or, ..) if a == b => return Some(a),
             (Add | Or | Xor, Some(0), _) | (Mul, Some(1), _) => return Some(b),
             (And, Some(x), Some(y)) => return Some(self.constant(self.type_of(a), (x & y) as u64)),
             (And, Some(1), _) if self.type_of(a) == Type::Bool => return Some(b),

@@ -11,6 +11,7 @@ mod polls;
 mod ranges;
 mod redundancy;
 mod selects;
+mod threading;
 
 use crate::ir::Graph;
 
@@ -18,7 +19,7 @@ use crate::ir::Graph;
 pub(crate) type Pass = (&'static str, fn(&mut Graph));
 
 /// The passes, in order. Hoisting brings equal instructions together, so redundancy is looked for again.
-pub(crate) const PASSES: [Pass; 10] = [
+pub(crate) const PASSES: [Pass; 11] = [
     ("params", params::remove_constant),
     ("redundancy", redundancy::remove),
     ("hoist", hoist::out_of_loops),
@@ -28,6 +29,7 @@ pub(crate) const PASSES: [Pass; 10] = [
     ("ranges", ranges::check_before_loops),
     ("dead_code", dead_code::remove),
     ("selects", selects::replace_branches),
+    ("threading", threading::skip_flags),
     ("block_order", block_order::straighten),
 ];
 

@@ -1,5 +1,5 @@
-//! Removes block parameters that always get the same value. The builder makes one for whatever a loop
-//! might change.
+//! Removes block parameters that always get the same value, or the same as their neighbour. The builder makes one for
+//! whatever a loop might change.
 
 use crate::ir::{BlockId, End, Graph, V};
 
@@ -20,10 +20,16 @@ pub(super) fn remove_constant(graph: &mut Graph) {
                 let param = graph[block].params[position];
                 let passed = sources.iter().map(|&from| current(&replaced, arguments(graph, from)[position]));
                 let others: Vec<V> = passed.filter(|&value| value != param).collect();
-                if let [first, rest @ ..] = &others[..]
-                    && rest.iter().all(|value| value == first)
-                {
-                    replaced[param.0 as usize] = *first;
+                let only = others.first().filter(|&first| others.iter().all(|value| value == first));
+                let is_twin = |from: &BlockId| {
+                    let [earlier, own] =
+                        [position - 1, position].map(|at| current(&replaced, arguments(graph, *from)[at]));
+                    earlier == own
+                };
+                let twin = (position > 0 && !sources.is_empty() && sources.iter().all(is_twin))
+                    .then(|| graph[block].params[position - 1]);
+                if let Some(same) = only.copied().or(twin) {
+                    replaced[param.0 as usize] = same;
                     remove(graph, block, sources, position);
                     changed = true;
                 }

@@ -65,6 +65,11 @@ impl Preheader<'_> {
             let (low, high, reaches_limit) =
                 match (&graph[test], blocks.contains(&then), blocks.contains(&otherwise)) {
                     (&Inst::Binary(Binary::Compare(Condition::Less), a, b), true, false) => (a, b, false),
+                    (&Inst::Binary(Binary::Compare(Condition::Below), a, b), true, false)
+                        if self.varying.contains(&a) =>
+                    {
+                        (a, b, false)
+                    }
                     (&Inst::Binary(Binary::Compare(Condition::LessEqual), a, b), true, false) => (a, b, true),
                     _ => return None,
                 };
@@ -127,7 +132,7 @@ impl Preheader<'_> {
     fn bounds(&mut self, Sweep { counter, limit, is_rising, reaches_limit }: Sweep, exit: Exit) -> [V; 2] {
         let direction = if is_rising { 1 } else { -1 };
         let end = self.plus(limit, if reaches_limit { 0 } else { -direction });
-        self.guard_within(end, -SMALL..SMALL, exit);
+        self.guard_within(end, if is_rising { -1 } else { -SMALL }..SMALL, exit);
         self.guard_within(counter.step, if is_rising { 0..SMALL } else { -SMALL..0 }, exit);
         let [lowest, highest] = if is_rising { [counter.start, end] } else { [end, counter.start] };
         let is_in_order = self.compare(lowest, Condition::LessEqual, highest);

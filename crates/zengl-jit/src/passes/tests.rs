@@ -97,3 +97,9 @@ fn block_order() {
     let script = "fun f(n) for(i = 0; i < n; i++) if(i == 8) print i; endif endfor endfun f(9);";
     insta::assert_snapshot!(before_and_after("block_order", script, &[TagSet::INT]));
 }
+
+#[test]
+fn threading() {
+    let script = "fun f(a) if(a[0] == 'x') print 1; endif endfun f(['x']); f([2]);";
+    insta::assert_snapshot!(before_and_after("threading", script, &[TagSet::ARRAY]));
+}

@@ -4,6 +4,7 @@
 //! again without touching its callers. All entries have one signature, which Rust can call and implement.
 
 use std::cell::{Cell, RefCell};
+use std::mem::MaybeUninit;
 use std::rc::{Rc, Weak};
 
 use zengl_bytecode::FunctionId;
@@ -136,18 +137,26 @@ impl Entries {
     ///
     /// # Safety
     /// `registers` and the overflow are those of such a call.
-    pub(super) unsafe fn receive(
+    pub(super) unsafe fn receive<'a>(
         &self,
         entry: &Entry,
         registers: [u64; ARGUMENT_REGISTERS],
-    ) -> [Value; MAX_PARAMETERS] {
-        let mut words = registers.into_iter().chain(self.overflow.iter().map(Cell::get));
-        let mut next = || words.next().unwrap_or_default();
-        let mut arguments = [Value::ZERO; MAX_PARAMETERS];
+        room: &'a mut [MaybeUninit<Value>; MAX_PARAMETERS],
+    ) -> &'a [Value] {
+        let mut position = 0;
+        let mut next = || {
+            position += 1;
+            registers
+                .get(position - 1)
+                .copied()
+                .unwrap_or_else(|| self.overflow[position - 1 - ARGUMENT_REGISTERS].get())
+        };
+        let arguments = &mut room[..entry.kinds.len()];
         for (argument, kinds) in arguments.iter_mut().zip(&entry.kinds) {
             let tag = kinds.single().map_or_else(|| next() as u8, |tag| tag as u8);
-            *argument = unsafe { Value::from_parts(tag, next()) };
+            argument.write(unsafe { Value::from_parts(tag, next()) });
         }
-        arguments
+        // SAFETY: each has just been written.
+        unsafe { arguments.assume_init_ref() }
     }
 }

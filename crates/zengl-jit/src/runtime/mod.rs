@@ -8,6 +8,7 @@ mod stacks;
 mod unit;
 
 use std::cell::Cell;
+use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 use std::rc::Rc;
 
@@ -136,8 +137,8 @@ pub(crate) unsafe extern "C" fn call_uncompiled(
 ) -> Value {
     // SAFETY: native code passes an entry, and arguments of its kinds; the JIT outlives its code.
     let (entry, jit) = unsafe { (&*entry, &*(*entry).jit.as_ptr()) };
-    let (vm, arguments) = (jit.vm(), unsafe { jit.entries.receive(entry, [a, b, c, d]) });
-    let arguments = &arguments[..entry.kinds.len()];
+    let mut room = [MaybeUninit::uninit(); MAX_PARAMETERS];
+    let (vm, arguments) = (jit.vm(), unsafe { jit.entries.receive(entry, [a, b, c, d], &mut room) });
     let result = Fault::catch_panic(|| {
         let code = vm.code(entry.function)?;
         if code.is_native(None)

@@ -52,8 +52,9 @@ pub(crate) struct Unit {
     pub buffer: Words,
     exits: Vec<Exit>,
     recipes: Vec<Recipe>,
-    /// The causes of its deoptimisations so far, one for each.
-    deopts: RefCell<Vec<DeoptCause>>,
+    /// Those of its deoptimisations so far.
+    causes: RefCell<Vec<DeoptCause>>,
+    deopt_count: Cell<usize>,
     is_dropped: Cell<bool>,
 }
 
@@ -79,7 +80,8 @@ impl Unit {
             buffer: vec![Cell::new(0); most_values].into(),
             exits: graph.exits.clone(),
             recipes: graph.snapshots.iter().map(recipe).collect(),
-            deopts: RefCell::default(),
+            causes: RefCell::default(),
+            deopt_count: Cell::new(0),
             is_dropped: Cell::new(false),
         }
     }
@@ -120,10 +122,16 @@ impl Unit {
             return;
         }
         // By now the interpreter has seen what the earlier deoptimisations were about, but not yet this one.
-        if self.deopts.borrow().len() >= jit.tolerance {
+        let count = self.deopt_count.replace(self.deopt_count.get() + 1);
+        let bytes = self.compiled.get().map_or(0, |compiled| compiled.pages.len());
+        if count >= jit.tolerance(bytes) {
             return self.drop_code(jit, vm);
         }
-        self.deopts.borrow_mut().push(cause);
+        if !self.causes.borrow().contains(&cause) {
+            self.causes.borrow_mut().push(cause);
+        } else if count >= jit.tolerance(0) {
+            return;
+        }
         match cause {
             DeoptCause::Op { function, op, .. } => {
                 if let Ok(code) = vm.code(function) {
@@ -145,13 +153,8 @@ impl Unit {
 
     fn drop_code(&self, jit: &Jit, vm: &mut Internals) {
         self.is_dropped.set(true);
-        let mut causes: Vec<DeoptCause> = Vec::new();
-        for cause in self.deopts.take() {
-            if !causes.contains(&cause) {
-                causes.push(cause);
-                distrust(vm, cause);
-            }
-        }
+        let causes = self.causes.take();
+        causes.iter().for_each(|&cause| distrust(vm, cause));
         let failures = match &self.owner {
             Owner::Frame(slot) => slot.upgrade().map(|slot| slot.empty()),
             Owner::Entry(entry) => entry.upgrade().map(|entry| {

@@ -5,4 +5,5 @@ mod generator;
 mod model;
 mod mutants;
 mod random;
+mod speculation;
 mod tier;

@@ -81,6 +81,8 @@ pub(crate) struct Heat {
     /// Whether its ops have had their second round of profiling.
     pub is_reprofiled: Cell<bool>,
     pub is_native: Cell<bool>,
+    /// Those from outside the interpreter.
+    pub calls: Cell<u8>,
 }
 
 impl Code {

@@ -39,6 +39,13 @@ impl TypeProfile {
         (self.lean.unsigned_abs() > 24).then_some(self.lean > 0)
     }
 
+    /// For the branch that ends a loop: about how many turns that makes each time.
+    pub(crate) fn usual_turns(self) -> usize {
+        // The average stops rising this far short of 127.
+        const HIGHEST: i32 = 127 - 15;
+        (2 * 127 / (HIGHEST - i32::from(self.lean)).max(1)) as usize
+    }
+
     /// Whether the operator gives an integer, unless it does so only now and then.
     pub fn nearly_always_gives_integer(self) -> Option<bool> {
         (self.lean.unsigned_abs() > 100 || self.runs < 32).then_some(self.lean > 0)
@@ -88,6 +95,9 @@ impl Events {
     pub const SPARSE: Self = Self(1 << 9);
     /// An array or map that has a table of keys.
     pub const KEYS: Self = Self(1 << 10);
+
+    /// A string that is compared, and is not short.
+    pub const LONG_STRING: Self = Self(1 << 11);
 
     /// Whether it has any of `others`.
     pub fn any(self, others: Self) -> bool {

@@ -31,9 +31,6 @@ use crate::code::Code;
 use crate::native::Outcome;
 use crate::{Function, Result, Value, Vm};
 
-/// The heat that a call from outside the interpreter adds: it costs about as much as this many jumps.
-const OUTSIDE_CALL_HEAT: i32 = 16;
-
 impl Vm {
     /// Runs a function, or the top level, to its end.
     ///
@@ -83,6 +80,27 @@ impl Vm {
         unsafe { self.interpret_call(function, &all) }
     }
 
+    /// The short way from a module function into native code, which looks after its own stack and faults.
+    #[inline(always)]
+    pub(crate) fn call_back_natively(
+        &mut self,
+        function: FunctionId,
+        closure: Option<Function>,
+        arguments: &[Value],
+    ) -> Outcome {
+        let Some(code) = self.loaded.lowered(function).filter(|_| !self.interrupter.is_requested()) else {
+            return Outcome::Declined;
+        };
+        match (closure.filter(|_| !code.captures.is_empty()), arguments) {
+            (None, _) => self.call_natively(code, arguments),
+            (Some(closure), [a]) => self.call_natively(code, &[a.copied_by_halves(), closure.into()]),
+            (Some(closure), [a, b]) => {
+                self.call_natively(code, &[a.copied_by_halves(), b.copied_by_halves(), closure.into()])
+            }
+            _ => Outcome::Declined,
+        }
+    }
+
     /// A call that needs no frame, since nothing is to be collected, filled in or shown first.
     #[inline(always)]
     fn call_natively(&mut self, code: &Code, arguments: &[Value]) -> Outcome {
@@ -91,7 +109,7 @@ impl Vm {
             && !self.heap.is_collection_due()
             && self.tracker.is_none()
             && self.frames.depth_left > 0;
-        let Some(tier) = self.native.tier.clone().filter(|_| is_ready) else { return Outcome::Declined };
+        let Some(tier) = self.tier().filter(|_| is_ready) else { return Outcome::Declined };
         self.at_depth(self.frames.depth_left - 1, |vm| tier.call(vm.internals(), code, arguments))
     }
 
@@ -99,7 +117,7 @@ impl Vm {
         let run = |vm: &mut Self| {
             // SAFETY: the cursor stays in here.
             let start = unsafe { vm.descend_from_outside(code, arguments) }?;
-            vm.add_heat(code, None, OUTSIDE_CALL_HEAT);
+            vm.add_call_heat(code);
             let start = vm.safepoint(start);
             vm.interpret(start)
         };

@@ -44,6 +44,10 @@ impl Vm {
         {
             profile.events |= Events::NEGATIVE;
         }
+        let is_long = |operand: &Value| operand.as_str().is_some_and(|text| text.packed().is_none());
+        if matches!(op, Op::JumpIfCompare { .. }) && operands.iter().flatten().any(is_long) {
+            profile.events |= Events::LONG_STRING;
+        }
         let [Some(subject), second, third] = operands else { return profile };
         let Some(array) = subject.as_table() else { return profile };
         if array.header().holes & (IS_SPARSE | HAS_SHIFT_LOG) != 0 {

@@ -45,7 +45,7 @@ pub(super) unsafe fn enter_native(at: Cursor, vm: &mut Vm, fuel: u32) -> Cursor 
     let (code, index) = at.place(vm);
     vm.frames.fuel = fuel;
     vm.publish_position(at, Position::CALLERS);
-    let Some(tier) = vm.native.tier.clone() else { return vm.execute(at) };
+    let Some(tier) = vm.tier() else { return vm.execute(at) };
     let outcome = if index == 0 && code.id != FunctionId::TOP_LEVEL {
         // Native code takes the arguments over, so the copies in this frame keep nothing alive.
         vm.frames.suspend(at, code, Pause::InCall(at.link()));

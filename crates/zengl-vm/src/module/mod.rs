@@ -148,6 +148,8 @@ pub enum Intrinsic {
     StringByte,
     /// `strSub(s, start, n)`, for a part that is inside the string.
     Substring,
+    /// `strStartsWith(s, part)`.
+    StartsWith,
     /// `strChar(n)`, for one byte.
     Character,
     /// `bltInt(x)`, `bltConvToInt(x)`: an integer itself; a float cut toward zero, saturating.
@@ -180,12 +182,24 @@ pub enum Intrinsic {
     Ceil,
     /// `trunc(x)`: likewise.
     Trunc,
+    /// `round(x)`: likewise, with [`f64::round`].
+    Round,
     /// `sqrt(x)`.
     Sqrt,
     /// `sin(x)`: [`f64::sin`].
     Sin,
     /// `cos(x)`: [`f64::cos`].
     Cos,
+    /// `tan(x)`: [`f64::tan`].
+    Tan,
+    /// `asin(x)`: [`f64::asin`].
+    Asin,
+    /// `acos(x)`: [`f64::acos`].
+    Acos,
+    /// `atan(x)`: [`f64::atan`].
+    Atan,
+    /// `hypot(x, y)`: [`f64::hypot`].
+    Hypot,
     /// `exp(x)`: [`f64::exp`].
     Exp,
     /// `log(x)`: [`f64::ln`].
@@ -226,7 +240,7 @@ pub(crate) struct Registry {
     pub finishers: Vec<Finisher>,
     /// The calls of [`Caller::catching`] that are active.
     catchers: u32,
-    formatter: Option<Rc<ModuleFunction>>,
+    formatter: Option<ReadsFn>,
 }
 
 impl Vm {
@@ -309,24 +323,23 @@ impl Vm {
         Ok(self.lasting_string(&format)?.as_str().expect("it is a string"))
     }
 
-    /// What a formatted string makes of a value.
+    #[inline]
     pub(crate) fn format(&mut self, format: crate::Str, value: crate::Value) -> Result<crate::Value> {
-        let Registry { formatter, available, .. } = &mut self.registry;
-        let is_wanted = |function: &&ModuleFunction| function.intrinsic == Some(Intrinsic::Format);
-        if formatter.is_none() {
-            *formatter = available
-                .iter()
-                .flat_map(|module| module.functions.iter())
-                .find(is_wanted)
-                .cloned()
-                .map(Rc::new);
-        }
-        let formatter = formatter.clone().filter(|function| function.effects() == Effects::Reads);
-        let formatter =
-            formatter.ok_or_else(|| fault!("a directive needs `sprintf`, which this host does not offer"))?;
-        self.call_module_function(&formatter, &[format.into(), value])
-            .and_then(|text| self.show(text))
-            .map(Into::into)
+        let formatter = self.registry.formatter.map_or_else(|| self.find_formatter(), Ok)?;
+        let text = formatter(Branded::wrap(&mut *self), Branded::wrap(&[format.into(), value][..])).raw()?;
+        self.show(text).map(Into::into)
+    }
+
+    #[cold]
+    fn find_formatter(&mut self) -> Result<ReadsFn> {
+        let mut functions = self.registry.available.iter().flat_map(|module| module.functions.iter());
+        self.registry.formatter = functions.find_map(|function| match function.body {
+            Body::Reads(Code::Static(code)) if function.intrinsic == Some(Intrinsic::Format) => Some(code),
+            _ => None,
+        });
+        self.registry
+            .formatter
+            .ok_or_else(|| fault!("a directive needs `sprintf`, which this host does not offer"))
     }
 
     /// Calls a module function.

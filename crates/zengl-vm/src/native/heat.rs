@@ -10,7 +10,7 @@ use zengl_bytecode::FunctionId;
 
 use super::{Eagerness, Internals, Region};
 use crate::Vm;
-use crate::code::{Age, Code, Heat, OpIndex};
+use crate::code::{Age, Code, Heat, Op, OpIndex};
 use crate::interpreter::choose_handler;
 
 /// The runs of each op that are profiled at first, and again shortly before it is compiled.
@@ -18,6 +18,12 @@ const FIRST_PROFILED_RUNS: u8 = 8;
 const SECOND_PROFILED_RUNS: u8 = 48;
 /// Leaving and entering native code costs about as much as this many jumps.
 const EXIT_HEAT: i32 = 24;
+/// The same for a call from outside the interpreter. It is passed on in batches.
+const CALL_HEAT: i32 = 16;
+const CALLS_PER_BATCH: u8 = 8;
+/// The interpreter runs about this many ops in the time that it takes to enter a native function, and a native loop.
+const OPS_PER_CALL: usize = 16;
+const OPS_PER_OSR: usize = 80;
 const MAX_NESTING: usize = 8;
 
 impl Code {
@@ -40,6 +46,23 @@ impl Code {
     /// The calls of it that the interpreter has profiled. Op 0 does not show them, since calls may skip it.
     pub fn calls_profiled(&self) -> u8 {
         self.profiles.get(1).map_or(0, |profile| profile.get().runs)
+    }
+
+    /// Whether the interpreter gains by handing one run of the region over to native code.
+    fn repays_entry(&self, region: Region) -> bool {
+        let ops = self.ops_of(region);
+        let may_run_long = |at: OpIndex| {
+            let op = self.ops[at as usize];
+            matches!(op, Op::Call { .. } | Op::CallDynamic { .. })
+                || (self.loop_at(at).is_some() && self.loop_at(at) != region)
+        };
+        let last = self.profiles[ops.end as usize - 1].get();
+        let (turns, cost) = match region {
+            Some(_) if self.ops[ops.end as usize - 1].falls_through() => (last.usual_turns(), OPS_PER_OSR),
+            Some(_) => return true,
+            None => (1, OPS_PER_CALL),
+        };
+        ops.len() * turns >= cost || ops.clone().any(may_run_long)
     }
 
     /// Whether the region has been seen to start again and again.
@@ -78,6 +101,26 @@ impl Vm {
         }
     }
 
+    #[inline]
+    pub(crate) fn add_call_heat(&mut self, code: &Code) {
+        code.heat.calls.update(|calls| calls.wrapping_add(1));
+        if code.heat.calls.get().is_multiple_of(CALLS_PER_BATCH) {
+            self.add_heat(code, None, CALL_HEAT * i32::from(CALLS_PER_BATCH));
+        }
+    }
+
+    /// Whether the interpreter is to hand over at this op. A short function is native only for other callers.
+    pub(crate) fn starts_native_code(&self, code: &Code, op: OpIndex) -> bool {
+        let region = code.loop_at(op);
+        (op == 0 || region.is_some())
+            && code.is_native(region)
+            && (region.is_some() || self.is_worth_entering(code, None))
+    }
+
+    fn is_worth_entering(&self, code: &Code, region: Region) -> bool {
+        self.native.eagerness != Eagerness::WhenHot || code.repays_entry(region)
+    }
+
     /// Heats `innermost` and the regions around it.
     #[inline]
     pub(crate) fn add_heat(&mut self, code: &Code, innermost: Region, amount: i32) {
@@ -108,6 +151,11 @@ impl Vm {
                 // An outer region may be far past this point by the time that it is seen to repeat.
                 heat.level.set(wanted / 2);
                 self.reprofile(code, code.ops_of(region), SECOND_PROFILED_RUNS, Age::Stale);
+            } else if heat.level.get() >= wanted && region.is_some() && !self.is_worth_entering(code, region)
+            {
+                // Its turns may become more.
+                heat.level.set(-threshold);
+                heat.is_reprofiled.set(false);
             } else if heat.level.get() >= wanted {
                 self.set_native(code, region, true);
             }

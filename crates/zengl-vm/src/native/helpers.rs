@@ -120,6 +120,8 @@ helpers! {
         let state = [Value { tag, bits: subject }, position.into(), cursor.into()];
         crate::Result::Ok(iteration::advance(vm, state).map_or(-1, |cursor| cursor as i64))
     };
+    /// What a formatted string makes of a value.
+    FORMAT: Fallible = |vm, format: Str, tag: Tag, bits: u64| vm.format(format, Value { tag, bits });
     /// The number that a string is.
     TO_NUMBER: Fallible = |vm, text: Str| crate::semantics::to_number(text.into());
     /// A cell of a class whose run is empty. It comes as an integer.
@@ -138,6 +140,10 @@ helpers! {
     /// The slot of a key that is told by its bits, or -1.
     FIND_KEY: Pure = |map: Array, tag: Tag, bits: u64| {
         map.slot_of(Key::by_bits(Value { tag, bits })).map_or(-1, |slot| slot as i64)
+    };
+    /// The slot of any plain value in a map, or -1. For one that cannot be a key it is beyond all slots.
+    FIND_VALUE: Pure = |map: Array, tag: Tag, bits: u64| {
+        Key::new(Value { tag, bits }).map_or(i64::MAX, |key| map.slot_of(key).map_or(-1, |slot| slot as i64))
     };
     /// The slot of an index, or -1.
     FIND_INDEX: Pure = |array: Array, index: u64| array.slot_at(index).map_or(-1, |slot| slot as i64);

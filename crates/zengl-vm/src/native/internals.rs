@@ -15,7 +15,7 @@ use crate::{Array, Fault, ModuleFunction, Result, Str, Tag, Value, Vm};
 /// - Code, imports, lasting strings and addresses are used only while the program stays loaded.
 /// - Any other handle is used only with its own VM, and across a collection only if it is reported as a root.
 /// - A [`Cursor`] is used only while its frame is open, and only with the code of that frame's function.
-/// - Frames are opened and run only within a run.
+/// - Frames are opened and run only within a run, and the tier is set only outside one.
 #[repr(transparent)]
 pub struct Internals(pub(crate) Vm);
 
@@ -71,6 +71,11 @@ impl Internals {
         self.0.is_list_loop(name, kind)
     }
 
+    /// A constant of the program.
+    pub fn constant(&mut self, id: ConstantId) -> Result<Value> {
+        self.without_limits(|vm| vm.constant(id))
+    }
+
     /// The value of that function.
     pub fn module_function_value(&mut self, name: ConstantId) -> Result<Value> {
         self.without_limits(|vm| vm.module_function_value(name)).map(Value::from)
@@ -105,6 +110,13 @@ impl Internals {
     /// A string that lasts as long as the program.
     pub fn lasting_string(&mut self, text: &[u8]) -> Result<Value> {
         self.without_limits(|vm| vm.lasting_string(text))
+    }
+
+    /// An empty array that lasts as long as the program.
+    pub fn lasting_array(&mut self) -> Result<Value> {
+        let array = self.without_limits(|vm| vm.new_array(0))?.into();
+        self.0.loaded.lasting.push(array);
+        Ok(array)
     }
 
     /// Sets the lowest stack pointer at which native code may go on.

@@ -94,6 +94,12 @@ impl Vm {
         self.native.eagerness != Eagerness::Never
     }
 
+    #[inline(always)]
+    pub(crate) fn tier<'a>(&self) -> Option<&'a dyn Tier> {
+        // SAFETY: the tier is not replaced while the VM runs.
+        self.native.tier.as_ref().map(|tier| unsafe { &*Rc::as_ptr(tier) })
+    }
+
     pub(crate) fn forget_native_code(&mut self) {
         if let Some(tier) = &self.native.tier {
             tier.forget();

@@ -16,7 +16,9 @@ pub(super) struct KeyIndex {
 impl KeyIndex {
     /// With room for half as many keys again as `count`, in the first `slots` and as many more.
     pub fn new(count: usize, slots: usize) -> Self {
-        Self { entries: vec![0; (3 * count).max(2 * slots).max(4).next_power_of_two()].into(), taken: 0 }
+        // A small table can afford to be emptier, which spares it collisions and a step of growth.
+        let size = if count < 512 { 6 * count } else { 3 * count };
+        Self { entries: vec![0; size.max(2 * slots).max(4).next_power_of_two()].into(), taken: 0 }
     }
 
     #[inline(always)]

@@ -3,6 +3,8 @@
 //! Building a string piece by piece is linear however it is spelt. When the longest part ends where the used bytes of
 //! its buffer do, what follows is written after it, and likewise at its start. The result shares the buffer.
 
+use std::mem::MaybeUninit;
+
 use super::string::{Buffer, INLINE, Part, Room, SHORT};
 use crate::semantics::{number, write_text};
 use crate::{Result, Str, TagSet, Value, Vm};
@@ -19,6 +21,26 @@ impl Vm {
 
     #[inline(never)]
     fn concat_long(&mut self, parts: &[Value]) -> Result<Str> {
+        let mut words = [MaybeUninit::uninit(); INLINE / SHORT + 1];
+        match gather(parts, &mut words) {
+            Some(len) => self.new_inline_string(&words, len),
+            None => self.concat_any(parts),
+        }
+    }
+
+    /// Copies of fixed size need no call. The cell is a whole number of them.
+    #[inline(always)]
+    fn new_inline_string(&mut self, words: &[MaybeUninit<u128>], len: usize) -> Result<Str> {
+        let (string, start) = self.allocate_string(len, Room::default())?;
+        for (at, &word) in words.iter().enumerate().take_while(|&(at, _)| at * SHORT < len) {
+            // SAFETY: the string is new, and its cell has this many words after the header.
+            unsafe { start.cast::<MaybeUninit<u128>>().add(at).write_volatile(word) };
+        }
+        Ok(string)
+    }
+
+    #[inline(never)]
+    fn concat_any(&mut self, parts: &[Value]) -> Result<Str> {
         if let [Some(head), Some(tail)] = [0, 1].map(|at| parts.get(at).and_then(|part| part.as_str()))
             && parts.len() == 2
         {
@@ -88,6 +110,30 @@ impl Vm {
         let before = if head > 0 { growth / 8 } else { spare.before.min(growth / 8) };
         Room { before, after: if tail > 0 { growth } else { spare.after.min(growth) } }
     }
+}
+
+/// Writes the joined text to `words` and gives its length, if it is too long to be short and needs no buffer.
+#[inline(always)]
+fn gather(parts: &[Value], words: &mut [MaybeUninit<u128>; INLINE / SHORT + 1]) -> Option<usize> {
+    let mut total = 0;
+    for part in parts {
+        let end = words.as_mut_ptr().wrapping_byte_add(total);
+        // SAFETY: each word is written from within the first `INLINE` bytes, and read from an inline string's cell.
+        unsafe {
+            if let Some(text) = part.as_str() {
+                total = Some(total + text.len()).filter(|&total| total <= INLINE)?;
+                let from = text.0.add(1).cast::<MaybeUninit<u128>>();
+                (0..text.len().div_ceil(SHORT))
+                    .for_each(|at| end.add(at).write_unaligned(from.add(at).read_volatile()));
+            } else {
+                let (digits, len) =
+                    TagSet::INTEGRAL.has(part.tag).then(|| number::pack_digits(part.bits))??;
+                total = Some(total + len).filter(|&total| total <= INLINE)?;
+                end.write_unaligned(MaybeUninit::new(digits.to_le()));
+            }
+        }
+    }
+    (total > SHORT).then_some(total)
 }
 
 /// The joined text as one number, and its length, if it is that short.

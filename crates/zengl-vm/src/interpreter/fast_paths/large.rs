@@ -4,7 +4,7 @@
 
 use std::marker::PhantomData;
 
-use super::small::iteration_state;
+use super::small::{iteration_state, operator};
 use super::{FastPath, Flow, R, Source, branch, fast_paths, give, put};
 use crate::code::{Op, Operand, Selector};
 use crate::interpreter::dynamic_call::Progress;
@@ -16,14 +16,14 @@ use crate::{ModuleFunction, Result, Tag, TagSet, Value, Vm};
 /// Declares fast paths that are too large to copy into other handlers. Each is a function of its own, so that
 /// its locals do not stop the handler from ending in a jump.
 macro_rules! large_fast_paths {
-    ($($(#[$doc:meta])* $name:ident $(<$($source:ident),*>)? |$at:ident, $vm:tt| $body:block)*) => {fast_paths! {$(
+    ($($(#[$doc:meta])* $name:ident $(<$($source:ident),* $(; $constant:ident: $type:ty)?>)? |$at:ident, $vm:tt| $body:block)*) => {fast_paths! {$(
         $(#[$doc])*
-        $name $(<$($source),*>)? |at, vm| {
+        $name $(<$($source),* $(; $constant: $type)?>)? |at, vm| {
             #[inline(never)]
-            fn run $(<$($source: Source),*>)? (at: Cursor, vm: &mut Vm) -> Large {
+            fn run $(<$($source: Source,)* $(const $constant: $type)?>)? (at: Cursor, vm: &mut Vm) -> Large {
                 #[inline(always)]
-                fn body $(<$($source: Source),*>)? ($at: Cursor, $vm: &mut Vm) -> Option<Flow> $body
-                match body $(::<$($source),*>)? (at, vm) {
+                fn body $(<$($source: Source,)* $(const $constant: $type)?>)? ($at: Cursor, $vm: &mut Vm) -> Option<Flow> $body
+                match body $(::<$($source,)* $($constant)?>)? (at, vm) {
                     Some(Flow::Next) if vm.safepoint(at.next()).instr.is_null() => Large::Stop,
                     Some(Flow::Next) => Large::Next,
                     Some(Flow::Jump(_)) => Large::Jump,
@@ -31,7 +31,7 @@ macro_rules! large_fast_paths {
                     None => Large::Miss,
                 }
             }
-            match run $(::<$($source),*>)? (at, vm) {
+            match run $(::<$($source,)* $($constant)?>)? (at, vm) {
                 Large::Next => Some(Flow::Next),
                 Large::Jump => branch(at, true),
                 Large::Stop => Some(Flow::Stop),
@@ -85,10 +85,12 @@ large_fast_paths! {
     }
     /// `+=`, which joins only to a string.
     Extend<B> |at, vm| { give(at, vm.concat(&[R::<1>::get(at).as_str()?.into(), B::get(at)]).ok()?) }
-    CompareValues<A, B> |at, vm| {
-        let Op::JumpIfCompare { operator, when, .. } = *op_at(at, vm) else { return None };
+    /// The operator and `when` are in the constant, or above the tag if there is a constant operand.
+    CompareValues<B; HAS_CONSTANT: bool> |at, vm| {
+        let test = if HAS_CONSTANT { at.instr().fields[0] } else { at.instr().constant as u32 };
+        let comparison = Operation::of(operator((test >> 8) as u8)).comparison()?;
         vm.poll().ok()?;
-        branch(at, semantics::holds(Operation::of(operator).comparison()?, A::get(at), B::get(at)).ok()? == when)
+        branch(at, semantics::holds(comparison, R::<1>::get(at), B::get(at)).ok()? == (test >> 16 != 0))
     }
     Binary<A, B> |at, vm| {
         let Op::Binary { operator, .. } = *op_at(at, vm) else { return None };

@@ -9,7 +9,7 @@ use crate::code::{CallSite, Callable, Code};
 use crate::interpreter::threaded::{Cursor, Instr, load, offset};
 use crate::semantics::{self, Operation, iteration};
 
-use crate::{Array, Tag, TagSet, Value, Vm};
+use crate::{Array, Str, Tag, TagSet, Value, Vm};
 
 fast_paths! {
     Move<A> |at, _| { give(at, A::get(at)) }
@@ -54,6 +54,34 @@ fast_paths! {
     }
     CompareInts<; OPERATOR: u8, WHEN: bool> |at, _| {
         branch(at, (numeric(OPERATOR, R::<1>::get(at).as_int()?.into(), Int::get(at))?.bits != 0) == WHEN)
+    }
+    /// `==` on two strings, or two things with identities.
+    Same<B; WHEN: bool> |at, _| {
+        let (left, right) = (R::<1>::get(at), B::get(at));
+        let are_same = match left.as_str().zip(right.as_str()) {
+            Some((left, right)) => left.packed()? == right.packed()? && left.len() == right.len(),
+            None if left.tag == right.tag || left.is_null() || right.is_null() => {
+                let by_bits = TagSet::INTEGRAL.or(TagSet::IDENTITIES);
+                (by_bits.has(left.tag) && by_bits.has(right.tag)).then_some(left.bits == right.bits)?
+            }
+            None => return None,
+        };
+        branch(at, are_same == WHEN)
+    }
+    /// `==` with a short string that is neither a number nor empty, and so equals only strings.
+    IsText<; WHEN: bool> |at, _| {
+        let (value, text) = (R::<1>::get(at), text_constant(at));
+        let is_it = match value.as_str() {
+            Some(other) => other.len() == text.len() && other.packed() == text.packed(),
+            None => TagSet::PLAIN.has(value.tag).then_some(false)?,
+        };
+        branch(at, is_it == WHEN)
+    }
+    /// The length of a string, or where the constant is not 0, the count of a table.
+    Count |at, _| {
+        let value = R::<1>::get(at);
+        let count = value.as_table().filter(|_| at.instr().constant != 0).map(Array::count).or(value.as_str().map(Str::len))?;
+        give(at, count as i64)
     }
     Truth<; WHEN: bool> |at, _| { branch(at, truth(R::<1>::get(at))? == WHEN) }
     Not |at, _| { give(at, !truth(R::<1>::get(at))?) }
@@ -115,6 +143,24 @@ fast_paths! {
     GetField |at, _| {
         let array = R::<1>::get(at).as_table().filter(|&array| has_shape(at, array))?;
         give(at, element(array, at.instr().fields[2] as usize)?)
+    }
+    DescendField |at, _| {
+        let array = R::<1>::get(at).as_table().filter(|&array| has_shape(at, array))?;
+        give(at, array.raw(at.instr().fields[2] as usize).as_table()?)
+    }
+    /// The constant is a key, for tables of several shapes.
+    GetByName |at, _| {
+        let array = R::<1>::get(at).as_table()?;
+        match array.slot_of(text_constant(at).into()) {
+            Some(slot) => give(at, element(array.row(), slot)?),
+            None => array.is_map().then(|| give(at, Value::NULL))?,
+        }
+    }
+    DescendByName |at, _| { give(at, R::<1>::get(at).as_table()?.lookup(text_constant(at))?.as_table()?) }
+    SetByName |at, _| {
+        let (array, value) = (R::<0>::get(at).as_table()?, R::<2>::get(at));
+        let slot = array.slot_of(text_constant(at).into()).filter(|_| value.tag != Tag::Reference)?;
+        array.row().try_replace(slot, value).then_some(Flow::Next)
     }
     SetField |at, _| {
         let array = R::<0>::get(at).as_table().filter(|&array| has_shape(at, array))?;
@@ -201,6 +247,12 @@ fn scalar_distance(at: Cursor, strides: Value) -> Option<u64> {
 }
 
 #[inline(always)]
+fn text_constant(at: Cursor) -> Str {
+    // SAFETY: each form that calls this has been given a string of the program.
+    Str(unsafe { std::ptr::NonNull::new_unchecked(at.instr().constant as *mut _) })
+}
+
+#[inline(always)]
 fn has_shape(at: Cursor, array: Array) -> bool {
     array.header().keys.is_some_and(|keys| keys.as_ptr() as u64 == at.instr().constant)
 }
@@ -215,7 +267,7 @@ fn number(value: Value) -> Option<f64> {
 }
 
 #[inline(always)]
-fn operator(code: u8) -> BinaryOperator {
+pub(super) fn operator(code: u8) -> BinaryOperator {
     // SAFETY: const parameters and fields get such numbers only from `code`.
     unsafe { std::mem::transmute(code) }
 }

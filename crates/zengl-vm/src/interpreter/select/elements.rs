@@ -7,7 +7,7 @@ use crate::code::Operand::{self, Const, Reg};
 use crate::code::{Code, Events, Op, OpIndex, Selector, TagSet};
 use crate::interpreter::fast_paths::COMMON_SCALARS;
 use crate::interpreter::threaded::offset;
-use crate::{Tag, Vm};
+use crate::{Tag, Value, Vm};
 
 /// For each of [`COMMON_SCALARS`] and then for any member: the forms with strides in a register, and without.
 const GET_MEMBER: [[Form; 2]; 5] = [
@@ -38,6 +38,15 @@ pub(super) fn element(vm: &Vm, code: &Code, at: OpIndex) -> Option<Encoding> {
     let is_field =
         profile.shape != 0 && !makes_array && !profile.events.any(Events::MANY_SHAPES | Events::ABSENT);
     let (shape, slot) = (profile.shape as u64, u32::from(profile.slot));
+    // A declared field of an array goes by its slot, and only a map may lack the key.
+    let is_named = |by: Selector| !matches!(by, Selector::Field(_)) || !kinds.has(Tag::Array);
+    let may_lack = kinds == TagSet::MAP && op.container().is_none();
+    let name = op.index().and_then(|(by, index)| match index {
+        Const(index) if is_named(by) && kinds.within(TagSet::TABLES) => by.name(index).as_str(),
+        _ => None,
+    });
+    let name = name.filter(|_| may_lack || !profile.events.any(Events::ABSENT | Events::HOLE | Events::LINK));
+    let name = name.map(|name| Value::from(name).bits);
     let by_byte = profile.operands[0] == TagSet::POINTER && profile.operands[1] == TagSet::INT;
     let member = |id, strides: Operand, forms: [[Form; 2]; 5]| {
         let member = vm.member(id);
@@ -67,6 +76,7 @@ pub(super) fn element(vm: &Vm, code: &Code, at: OpIndex) -> Option<Encoding> {
                 (_, Some(index)) if by_number => (Form::GetSmall, index, 0),
                 (Reg(index), _) => (if by_number { Form::Get } else { Form::GetAny }, offset(index), 0),
                 _ if is_field => (Form::GetField, slot, shape),
+                _ if let Some(name) = name => (Form::GetByName, 0, name),
                 (Const(_), _) => (Form::GetConstKey, 0, address),
             };
             (form, [offset(to), offset(from), field], constant)
@@ -75,6 +85,12 @@ pub(super) fn element(vm: &Vm, code: &Code, at: OpIndex) -> Option<Encoding> {
             _ if by == Selector::Next => return None,
             (_, Some(index)) if by_number => (Form::DescendSmall, [offset(to), offset(container), index], 0),
             (Reg(index), _) if by_number => (Form::Descend, [to, container, index].map(offset), 0),
+            (Const(_), _)
+                if is_field && profile.result.within(TagSet::TABLES) && !profile.events.any(Events::LINK) =>
+            {
+                (Form::DescendField, [offset(to), offset(container), slot], shape)
+            }
+            _ if let Some(name) = name => (Form::DescendByName, [offset(to), offset(container), 0], name),
             _ => (Form::DescendAny, [offset(to), offset(container), field(index)], address),
         },
         Op::Set { container, by, index, value, result: None, .. } => {
@@ -98,6 +114,7 @@ pub(super) fn element(vm: &Vm, code: &Code, at: OpIndex) -> Option<Encoding> {
                     value.bits,
                 ),
                 (_, _, Reg(_)) if is_field => (Form::SetField, slot, shape),
+                (_, _, Reg(_)) if let Some(name) = name => (Form::SetByName, 0, name),
                 (Const(_), ..) => (Form::SetConstKey, 0, address),
             };
             (form, [offset(container), index_field, field(value)], constant)

@@ -54,12 +54,14 @@ forms! {
         RemainderInt = Operate<Int, { code(Remainder) }>;
         Get = Get<R<2>>;
         GetSmall = Get<Small<2>>;
+        GetField = GetField;
         Set = Set<R<1>, R<2>>;
         SetConst = Set<R<1>, K<2>>;
         SetSmall = Set<Small<1>, R<2>>;
     }
     tails {
         StoreGlobal = StoreGlobal<R<1>>;
+        SetField = SetField;
         AndInt = Operate<Int, { code(BitAnd) }>;
         Xor = Operate<R<2>, { code(BitXor) }>;
         IfLess = Test<R<0>, { code(Less) }, true>;
@@ -75,6 +77,8 @@ forms! {
         IfEqualInt = Test<Int, { code(Equal) }, true>;
         UnlessEqualInt = Test<Int, { code(Equal) }, false>;
         IfGreaterConst = Test<K<0>, { code(Greater) }, true>;
+        IfText = IsText<true>;
+        UnlessText = IsText<false>;
         IfTrue = Truth<true>;
         UnlessTrue = Truth<false>;
         Jump = Jump;
@@ -115,8 +119,8 @@ forms! {
         UnlessAtLeastConst = Test<K<0>, { code(GreaterEqual) }, false>;
         IfAtMostConst = Test<K<0>, { code(LessEqual) }, true>;
         UnlessAtMostConst = Test<K<0>, { code(LessEqual) }, false>;
-        CompareValues = CompareValues<R<1>, R<0>>;
-        CompareToConst = CompareValues<R<1>, K<0>>;
+        CompareValues = CompareValues<R<0>, false>;
+        CompareToConst = CompareValues<K<0>, true>;
         Binary = Binary<R<1>, R<2>>;
         BinaryConst = Binary<R<1>, K<2>>;
         ConstBinary = Binary<K<1>, R<2>>;
@@ -140,8 +144,13 @@ forms! {
         SetSmallConst = Set<Small<1>, K<2>>;
         Append = Append<R<2>>;
         AppendConst = Append<K<2>>;
-        GetField = GetField;
-        SetField = SetField;
+        GetByName = GetByName;
+        SetByName = SetByName;
+        DescendField = DescendField;
+        DescendByName = DescendByName;
+        Count = Count;
+        IfSame = Same<R<0>, true>;
+        UnlessSame = Same<R<0>, false>;
         GetAny = GetAny;
         DescendAny = DescendAny;
         GetConstKey = GetConst;

@@ -7,7 +7,7 @@ mod operators;
 use elements::element;
 pub(super) use forms::Form;
 use forms::{pair, single};
-use operators::{arithmetic, comparison};
+use operators::{any_comparison, arithmetic, comparison};
 use zengl_bytecode::BinaryOperator::{Add, AddAssign};
 use zengl_bytecode::FunctionId;
 
@@ -32,7 +32,7 @@ pub(crate) fn choose_handler(vm: &mut Vm, code: &Code, index: OpIndex) {
     let instr = |index| -> &mut Instr { unsafe { &mut *code.threaded.at(index) } };
     match encoding {
         Some((_, fields, constant)) => (instr(index).fields, instr(index).constant) = (fields, constant),
-        None if starts_native_code(code, index) => instr(index).handler = enter_native,
+        None if vm.starts_native_code(code, index) => instr(index).handler = enter_native,
         None if code.profiles[index as usize].get().runs_to_record > 0 => instr(index).handler = general,
         None => instr(index).handler = unprofiled,
     }
@@ -44,11 +44,7 @@ pub(crate) fn choose_handler(vm: &mut Vm, code: &Code, index: OpIndex) {
         }
     }
     code.threaded
-        .skip_entry(matches!(code.ops[0], Op::Enter { count: 0, .. }) && !starts_native_code(code, 0));
-}
-
-fn starts_native_code(code: &Code, index: OpIndex) -> bool {
-    (index == 0 || code.loop_at(index).is_some()) && code.heat(code.loop_at(index)).is_native.get()
+        .skip_entry(matches!(code.ops[0], Op::Enter { count: 0, .. }) && !vm.starts_native_code(code, 0));
 }
 
 /// The field for an operand: the offset of a register, or the tag of a constant.
@@ -68,7 +64,7 @@ fn constant(operands: &[Operand]) -> u64 {
 
 fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
     let (op, profile) = (code.ops[index as usize], code.profiles[index as usize].get());
-    if profile.runs_to_record > 0 || starts_native_code(code, index) {
+    if profile.runs_to_record > 0 || vm.starts_native_code(code, index) {
         return None;
     }
     let distance = |target: OpIndex| {
@@ -153,12 +149,15 @@ fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
         Op::JumpIfCompare { operator, left, right, when, target } => {
             let are_integers = (profile.operands[0] | profile.operands[1]).within(TagSet::INTEGRAL);
             let quick = are_numbers.then(|| comparison(operator, left, right, when, are_integers)).flatten();
-            let (form, left, right) = quick.or(match (left, right) {
-                (Reg(_), Reg(_)) => Some((Form::CompareValues, left, right)),
-                (Reg(_), Const(_)) => Some((Form::CompareToConst, left, right)),
-                _ => None,
-            })?;
-            (form, [field(right), field(left), distance(target)?], constant(&[right]))
+            if let Some((form, left, right)) = quick {
+                return Some((form, [field(right), field(left), distance(target)?], constant(&[right])));
+            }
+            let (form, test) = any_comparison(operator, left, right, when, profile)?;
+            let (first, constant) = match right {
+                Reg(right) => (offset(right), test.into()),
+                Const(right) => (right.tag as u32 | test, right.bits),
+            };
+            (form, [first, field(left), distance(target)?], constant)
         }
         Op::Switch { subject: Reg(subject), table } => {
             let targets =
@@ -206,6 +205,14 @@ fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
                 [offset(to), first, count],
                 if count == 0 { capacity.into() } else { count.into() },
             ),
+            function
+                if count == 1
+                    && let Some(intrinsic @ (Intrinsic::Count | Intrinsic::StringLength)) =
+                        function.intrinsic
+                    && profile.operands[0].within(TagSet::TABLES | TagSet::STR) =>
+            {
+                (Form::Count, [to, first, 0].map(offset), (intrinsic == Intrinsic::Count).into())
+            }
             function => (Form::CallModule, [offset(to), first, count], std::ptr::from_ref(function) as u64),
         },
         Op::CallDynamic { to, subject, first, count, site, .. } => {

@@ -4,7 +4,9 @@ use zengl_bytecode::BinaryOperator::{self, *};
 
 use super::Form;
 use crate::code::Operand::{self, Const, Reg};
-use crate::{Tag, Value};
+use crate::code::{Events, TypeProfile};
+use crate::semantics::number;
+use crate::{Str, Tag, TagSet, Value};
 
 /// The form for an operator on numbers, with its operands as that form wants them.
 pub(super) fn arithmetic(
@@ -98,4 +100,41 @@ pub(super) fn comparison(
         },
     };
     Some((forms[usize::from(when)], left, right))
+}
+
+/// The form for a branch on comparing other values, and the operator and `when` as the general form wants them.
+pub(super) fn any_comparison(
+    operator: BinaryOperator,
+    left: Operand,
+    right: Operand,
+    when: bool,
+    profile: TypeProfile,
+) -> Option<(Form, u32)> {
+    let (is_equality, if_equal) = (matches!(operator, Equal | NotEqual), when == (operator == Equal));
+    let kinds = profile.operands[0] | profile.operands[1];
+    let is_word = |text: Str| text.packed().is_some() && number::parse(text.bytes()).is_none();
+    let form = match (left, right) {
+        (Const(_), _) => return None,
+        (_, Const(value)) if is_equality && value.as_str().is_some_and(is_word) => {
+            if if_equal {
+                Form::IfText
+            } else {
+                Form::UnlessText
+            }
+        }
+        (_, Const(_)) => Form::CompareToConst,
+        _ if is_equality
+            && !profile.events.any(Events::LONG_STRING)
+            && (kinds == TagSet::STR
+                || (kinds - TagSet::NULL).single().is_some_and(|kind| TagSet::IDENTITIES.has(kind))) =>
+        {
+            if if_equal {
+                Form::IfSame
+            } else {
+                Form::UnlessSame
+            }
+        }
+        _ => Form::CompareValues,
+    };
+    Some((form, (operator as u32) << 8 | u32::from(when) << 16))
 }
