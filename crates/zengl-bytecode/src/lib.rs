@@ -18,5 +18,5 @@ pub use member::{Member, MemberId, MemberKind, Scalar, ScalarType};
 pub use pool::PoolBuilder;
 pub use program::{Constant, ConstantId, FunctionNames, LineEntry, Program};
 pub use verify::{
-    Capture, Entry, Function, FunctionId, Handler, Shape, ShapeId, Verified, VerifyError, verify,
+    Capture, Entry, Function, FunctionId, Handler, StackShape, StackShapeId, Verified, VerifyError, verify,
 };

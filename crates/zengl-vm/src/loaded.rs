@@ -10,6 +10,7 @@ use zengl_bytecode::{
 };
 
 use crate::code::{Code, VarKind};
+use crate::interpreter::FieldCache;
 use crate::link::Links;
 use crate::lower::{VarKinds, lower, lower_with_trail};
 use crate::module::{Intrinsic, ListLoop, Root};
@@ -30,6 +31,7 @@ pub(crate) struct Loaded {
     pub program: Arc<Verified>,
     pub kinds: VarKinds,
     pub links: Links,
+    pub field_cache: FieldCache,
     pub max_stack_height: u32,
     /// The globals, and after them the other registers of the top level.
     top_level_frame: Box<[UnsafeCell<Value>]>,
@@ -64,6 +66,7 @@ impl Loaded {
         Self {
             kinds: VarKinds::default(),
             links: Links::default(),
+            field_cache: FieldCache::default(),
             max_stack_height,
             top_level_frame: (0..registers).map(|_| Value::NULL.into()).collect(),
             functions: program.functions().iter().map(|_| None).collect(),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::classes::Classes;
 use super::closures::{captures, check_variable};
-use super::shape::{Entry, ShapeId, Shapes};
+use super::shape::{Entry, Shapes, StackShapeId};
 use super::{Function, VerifyError, refuse};
 use crate::Register::{Arg, ArgTmp, ArrayItem, Ax, Bx, Loc};
 use crate::{Address, Instruction as I, MemberId, MemberKind, Program, Source};
@@ -17,13 +17,13 @@ pub(super) struct Flow<'a> {
     pub program: &'a Program,
     pub classes: Classes<'a>,
     pub shapes: Shapes,
-    pub shape_at: Vec<ShapeId>,
+    pub shape_at: Vec<StackShapeId>,
     pub runs: Vec<Range<Address>>,
     pub takes_addresses: bool,
     /// Instructions that an earlier function or a switch has taken for its own.
     pub claimed: Vec<bool>,
     /// Jumps still to follow: from where, to where, with what stack.
-    pub pending: Vec<(Address, Address, ShapeId)>,
+    pub pending: Vec<(Address, Address, StackShapeId)>,
 }
 
 impl<'a> Flow<'a> {
@@ -32,7 +32,7 @@ impl<'a> Flow<'a> {
             program,
             classes,
             shapes: Shapes::new(),
-            shape_at: vec![ShapeId::UNKNOWN; program.code.len()],
+            shape_at: vec![StackShapeId::UNKNOWN; program.code.len()],
             runs: Vec::new(),
             takes_addresses: false,
             claimed: vec![false; program.code.len()],
@@ -42,7 +42,7 @@ impl<'a> Flow<'a> {
 
     pub fn check(&mut self, function: &mut Function) -> Result<(), VerifyError> {
         let first_run = self.runs.len();
-        self.pending.push((function.entry, function.body, ShapeId::EMPTY));
+        self.pending.push((function.entry, function.body, StackShapeId::EMPTY));
         while let Some((from, start, shape)) = self.pending.pop() {
             let end = self.walk(function, from, start, shape)?;
             match self.runs[first_run..].last_mut() {
@@ -66,7 +66,7 @@ impl<'a> Flow<'a> {
         function: &mut Function,
         mut from: Address,
         mut at: Address,
-        mut shape: ShapeId,
+        mut shape: StackShapeId,
     ) -> Result<Address, VerifyError> {
         loop {
             let Some(known) = self.shape_at.get_mut(at as usize) else {
@@ -97,8 +97,8 @@ impl<'a> Flow<'a> {
         function: &mut Function,
         at: Address,
         width: u32,
-        shape: ShapeId,
-    ) -> Result<Option<ShapeId>, VerifyError> {
+        shape: StackShapeId,
+    ) -> Result<Option<StackShapeId>, VerifyError> {
         let instruction = self.program.code[at as usize];
         check_variable(&self.program.code, function, at, instruction)?;
         Ok(Some(match instruction {
@@ -211,19 +211,24 @@ impl<'a> Flow<'a> {
         }))
     }
 
-    fn pop_value(&self, at: Address, shape: ShapeId) -> Result<ShapeId, VerifyError> {
+    fn pop_value(&self, at: Address, shape: StackShapeId) -> Result<StackShapeId, VerifyError> {
         match self.shapes[shape].top {
             Entry::Value => Ok(self.shapes[shape].below),
             _ => refuse(at, "there is no value on top of the stack"),
         }
     }
 
-    fn pop_values(&self, at: Address, shape: ShapeId, count: u32) -> Result<ShapeId, VerifyError> {
+    fn pop_values(&self, at: Address, shape: StackShapeId, count: u32) -> Result<StackShapeId, VerifyError> {
         let below = self.shapes.pop_values(shape, count);
         below.map_or_else(|| refuse(at, format!("there are not {count} values on top of the stack")), Ok)
     }
 
-    fn call(&self, at: Address, return_address: i32, shape: ShapeId) -> Result<ShapeId, VerifyError> {
+    fn call(
+        &self,
+        at: Address,
+        return_address: i32,
+        shape: StackShapeId,
+    ) -> Result<StackShapeId, VerifyError> {
         let opening = &self.shapes[self.shapes[shape].opening];
         let code = &self.program.code;
         if opening.top != Entry::Call {
@@ -245,7 +250,7 @@ impl<'a> Flow<'a> {
         }
     }
 
-    fn opening_of_element(&self, at: Address, shape: ShapeId) -> Result<ShapeId, VerifyError> {
+    fn opening_of_element(&self, at: Address, shape: StackShapeId) -> Result<StackShapeId, VerifyError> {
         let opening = self.shapes[shape].opening;
         match self.shapes[opening].top {
             Entry::Element => Ok(opening),
@@ -253,7 +258,12 @@ impl<'a> Flow<'a> {
         }
     }
 
-    fn push_index(&mut self, at: Address, shape: ShapeId, index: Entry) -> Result<ShapeId, VerifyError> {
+    fn push_index(
+        &mut self,
+        at: Address,
+        shape: StackShapeId,
+        index: Entry,
+    ) -> Result<StackShapeId, VerifyError> {
         self.opening_of_element(at, shape)?;
         let stack = &self.shapes[shape];
         let is_into_struct = matches!(index, Entry::Stride | Entry::Member(_));
@@ -263,7 +273,7 @@ impl<'a> Flow<'a> {
         Ok(self.shapes.push(shape, index))
     }
 
-    fn pop_path(&self, at: Address, shape: ShapeId, writes: bool) -> Result<ShapeId, VerifyError> {
+    fn pop_path(&self, at: Address, shape: StackShapeId, writes: bool) -> Result<StackShapeId, VerifyError> {
         let opening = self.opening_of_element(at, shape)?;
         let is_place = |id: MemberId| {
             matches!(self.program.members[id.0 as usize].kind, MemberKind::Scalar(_) | MemberKind::Address)

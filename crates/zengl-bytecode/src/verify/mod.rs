@@ -16,7 +16,7 @@ use std::fmt;
 use std::ops::Range;
 
 pub use closures::Capture;
-pub use shape::{Entry, Shape, ShapeId};
+pub use shape::{Entry, StackShape, StackShapeId};
 
 use crate::{Address, Class, ClassId, Constant, ConstantId, Instruction, Program};
 
@@ -60,7 +60,7 @@ pub struct Verified {
     program: Program,
     functions: Vec<Function>,
     shapes: shape::Shapes,
-    shape_at: Vec<ShapeId>,
+    shape_at: Vec<StackShapeId>,
     runs: Vec<Range<Address>>,
     takes_addresses: bool,
     instances: classes::InstanceSlots,
@@ -106,7 +106,7 @@ pub struct Handler {
     /// The instruction that receives it in AX.
     pub address: Address,
     /// The stack there, which is what the failing instruction has under the handler.
-    pub shape: ShapeId,
+    pub shape: StackShapeId,
 }
 
 impl Verified {
@@ -170,7 +170,7 @@ impl Verified {
 
     /// The stack before the instruction at `address`. There is none for code that is never reached,
     /// or in the middle of a sequence that is checked as a whole (see [`Self::width`]).
-    pub fn shape_at(&self, address: Address) -> Option<&Shape> {
+    pub fn shape_at(&self, address: Address) -> Option<&StackShape> {
         let id = self.shape_at[address as usize];
         id.is_known().then(|| self.shape(id))
     }
@@ -181,7 +181,7 @@ impl Verified {
     }
 
     /// One shape of the stack.
-    pub fn shape(&self, id: ShapeId) -> &Shape {
+    pub fn shape(&self, id: StackShapeId) -> &StackShape {
         &self.shapes[id]
     }
 

@@ -9,11 +9,11 @@ use foldhash::HashMap;
 
 use crate::{Address, ConstantId, MemberId};
 
-/// Names a [`Shape`].
+/// Names a [`StackShape`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ShapeId(u32);
+pub struct StackShapeId(u32);
 
-impl ShapeId {
+impl StackShapeId {
     pub(super) const UNKNOWN: Self = Self(0);
     pub(super) const EMPTY: Self = Self(1);
 
@@ -62,24 +62,24 @@ impl Entry {
 
 /// A stack: its top entry, and the stack under that.
 #[derive(Clone, Copy, Debug)]
-pub struct Shape {
+pub struct StackShape {
     /// The entry on top.
     pub top: Entry,
     /// The stack without it.
-    pub below: ShapeId,
+    pub below: StackShapeId,
     /// The slots that all entries take together.
     pub depth: u32,
     /// The stack up to the innermost open call, element access, iteration or handler.
-    pub opening: ShapeId,
+    pub opening: StackShapeId,
     /// The stack up to the innermost handler; the empty stack if there is none.
-    pub handler: ShapeId,
+    pub handler: StackShapeId,
     /// Whether any call or element access is open.
     pub(super) is_in_sequence: bool,
     /// Whether an ordinary index or argument stands above the opening.
     pub(super) has_values: bool,
     /// Whether a stride or member stands above the opening.
     pub(super) has_strides: bool,
-    with_value: ShapeId,
+    with_value: StackShapeId,
     /// How many values in a row are on top, and which of [`Shapes::rows`] they are.
     values: u32,
     row: u32,
@@ -87,26 +87,26 @@ pub struct Shape {
 
 #[derive(Debug)]
 pub(super) struct Shapes {
-    nodes: Vec<Shape>,
-    children: HashMap<(ShapeId, Entry), ShapeId>,
+    nodes: Vec<StackShape>,
+    children: HashMap<(StackShapeId, Entry), StackShapeId>,
     /// Each holds a stack, then that stack with one value, and so on, so that popping many takes one step.
-    rows: Vec<Vec<ShapeId>>,
+    rows: Vec<Vec<StackShapeId>>,
 }
 
 impl Shapes {
     pub fn new() -> Self {
-        let empty = Shape {
+        let empty = StackShape {
             top: Entry::Bottom,
-            below: ShapeId::EMPTY,
+            below: StackShapeId::EMPTY,
             depth: 0,
-            opening: ShapeId::EMPTY,
-            handler: ShapeId::EMPTY,
+            opening: StackShapeId::EMPTY,
+            handler: StackShapeId::EMPTY,
             is_in_sequence: false,
             values: 0,
             row: 0,
             has_values: false,
             has_strides: false,
-            with_value: ShapeId::UNKNOWN,
+            with_value: StackShapeId::UNKNOWN,
         };
         Self { nodes: vec![empty; 2], children: HashMap::default(), rows: Vec::new() }
     }
@@ -116,23 +116,23 @@ impl Shapes {
     }
 
     #[inline]
-    pub fn push(&mut self, below: ShapeId, top: Entry) -> ShapeId {
+    pub fn push(&mut self, below: StackShapeId, top: Entry) -> StackShapeId {
         let known = match top {
             Entry::Value => self[below].with_value,
-            _ => self.children.get(&(below, top)).copied().unwrap_or(ShapeId::UNKNOWN),
+            _ => self.children.get(&(below, top)).copied().unwrap_or(StackShapeId::UNKNOWN),
         };
         if known.is_known() { known } else { self.add(below, top) }
     }
 
     /// The stack without the `count` values on top, if it has them.
-    pub fn pop_values(&self, id: ShapeId, count: u32) -> Option<ShapeId> {
+    pub fn pop_values(&self, id: StackShapeId, count: u32) -> Option<StackShapeId> {
         let left = self[id].values.checked_sub(count)?;
         Some(if count == 0 { id } else { self.rows[self[id].row as usize][left as usize] })
     }
 
     #[cold]
-    fn add(&mut self, below: ShapeId, top: Entry) -> ShapeId {
-        let id = ShapeId(self.nodes.len() as u32);
+    fn add(&mut self, below: StackShapeId, top: Entry) -> StackShapeId {
+        let id = StackShapeId(self.nodes.len() as u32);
         let under = self[below];
         let (is_sequence, is_handler) =
             (matches!(top, Entry::Call | Entry::Element), matches!(top, Entry::Handler(_)));
@@ -145,7 +145,7 @@ impl Shapes {
             }
         }
         let is_value = matches!(top, Entry::Value | Entry::Next | Entry::Field(..) | Entry::Name(_));
-        self.nodes.push(Shape {
+        self.nodes.push(StackShape {
             top,
             below,
             depth: under.depth + top.slots(),
@@ -156,7 +156,7 @@ impl Shapes {
             row,
             has_values: !opens && (under.has_values || is_value),
             has_strides: !opens && (under.has_strides || !is_value),
-            with_value: ShapeId::UNKNOWN,
+            with_value: StackShapeId::UNKNOWN,
         });
         match top {
             Entry::Value => self.nodes[below.0 as usize].with_value = id,
@@ -166,10 +166,10 @@ impl Shapes {
     }
 }
 
-impl Index<ShapeId> for Shapes {
-    type Output = Shape;
+impl Index<StackShapeId> for Shapes {
+    type Output = StackShape;
 
-    fn index(&self, id: ShapeId) -> &Shape {
+    fn index(&self, id: StackShapeId) -> &StackShape {
         &self.nodes[id.0 as usize]
     }
 }

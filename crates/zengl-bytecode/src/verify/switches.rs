@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::flow::Flow;
-use super::{ShapeId, VerifyError, refuse};
+use super::{StackShapeId, VerifyError, refuse};
 use crate::{Address, Constant, ConstantId, Instruction as I, Program};
 
 impl Flow<'_> {
-    pub fn switch(&mut self, at: Address, shape: ShapeId) -> Result<(), VerifyError> {
+    pub fn switch(&mut self, at: Address, shape: StackShapeId) -> Result<(), VerifyError> {
         let program = self.program;
         let Some(entries) = table(program, at) else {
             return refuse(at, "a switch is followed by `LONG count count`, and its table has that many");

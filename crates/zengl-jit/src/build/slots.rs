@@ -6,8 +6,8 @@ use zengl_vm::native::{helpers, offsets};
 
 use super::Builder;
 use super::emit::Otherwise;
-use super::state::{Val, VirtualKind};
-use crate::ir::{Address, Binary, Condition, Inst, Memory, V, Width};
+use super::state::{Apart, Val, VirtualKind};
+use crate::ir::{Address, Binary, Condition, Inst, Memory, Unary, V, Width};
 
 /// A slot whose index has been checked.
 #[derive(Clone, Copy)]
@@ -138,7 +138,17 @@ impl Builder<'_> {
         let tag = self.load_tag(slot);
         let is_expected = self.is_kind(tag, kinds);
         let guard = self.guard(is_expected);
-        self.load_value(slot, kinds, tag, guard)
+        let value = self.load_value(slot, kinds, tag, guard);
+        if kinds != TagSet::INT | TagSet::FLOAT || self.profile().nearly_always_gives_integer() != Some(false)
+        {
+            return value;
+        }
+        // A branch that is predicted is quicker than working out both floats.
+        let (bits, is_float) = (self.bits_of(value), self.is_kind(tag, TagSet::FLOAT));
+        let held = self.emit(Inst::Load(self.address(slot, Memory::contents(kinds), Width::F64, 8, 0)));
+        let converted = |this: &mut Self| Val::Typed(Tag::Float, this.unary(Unary::IntToFloat, bits));
+        let float = self.choose(is_float, Otherwise::Seldom, |_| Val::Typed(Tag::Float, held), converted);
+        Val::Tagged { kinds, tag, bits, apart: Some(Apart { integer: bits, float: self.float_of(float) }) }
     }
 
     /// The value in a slot whose tag is among `kinds` once `guard` has passed.

@@ -25,7 +25,7 @@ pub struct TypeProfile {
     /// How far the op is in leaving its start-up behind.
     pub(crate) age: Age,
     /// For a branch, a running average of its latest runs: 127 if it jumps, and -127 if it does not. For an
-    /// operator, the same of whether it gives an integer.
+    /// op with a result, the same of whether that is an integer.
     pub(crate) lean: i8,
     /// The slot that a constant key had in `shape`. For a dynamic call, a count that rises with its targets.
     pub slot: u8,
@@ -46,7 +46,7 @@ impl TypeProfile {
         (2 * 127 / (HIGHEST - i32::from(self.lean)).max(1)) as usize
     }
 
-    /// Whether the operator gives an integer, unless it does so only now and then.
+    /// Whether the op gives an integer, unless it does so only now and then.
     pub fn nearly_always_gives_integer(self) -> Option<bool> {
         (self.lean.unsigned_abs() > 100 || self.runs < 32).then_some(self.lean > 0)
     }

@@ -8,6 +8,7 @@
 mod dynamic_call;
 mod evaluate;
 mod fast_paths;
+mod field_cache;
 mod frames;
 mod general;
 mod observe;
@@ -19,6 +20,7 @@ mod threaded;
 mod tiering;
 mod unwind;
 
+pub(crate) use field_cache::FieldCache;
 pub(crate) use frames::Frames;
 pub(crate) use select::choose_handler;
 use smallvec::SmallVec;

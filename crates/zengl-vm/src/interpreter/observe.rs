@@ -105,8 +105,8 @@ impl Vm {
             _ => {}
         }
         let is_news = profile != before;
-        let is_arithmetic = matches!(code.ops[index as usize], Op::Binary { .. });
-        profile.note_branch(if is_arithmetic {
+        let has_value = code.ops[index as usize].result().is_some();
+        profile.note_branch(if has_value {
             result.is_some_and(|value| value.tag == Tag::Int)
         } else {
             jumped

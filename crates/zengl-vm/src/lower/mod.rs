@@ -25,8 +25,8 @@ use machine::{AX, BX, Machine};
 pub(crate) use references::VarKinds;
 use trail::{Holder, Trail};
 use zengl_bytecode::{
-    Address, BinaryOperator, ConstantId, Function, FunctionId, Instruction as I, Register, Shape, Source,
-    Variable, Verified,
+    Address, BinaryOperator, ConstantId, Function, FunctionId, Instruction as I, Register, Source,
+    StackShape, Variable, Verified,
 };
 
 use crate::code::{CallSite, Code, Construct, Liveness, Op, OpIndex, Operand, SwitchTable, TypeProfile};
@@ -360,7 +360,7 @@ impl Lowering<'_> {
         })
     }
 
-    fn shape(&self) -> Shape {
+    fn shape(&self) -> StackShape {
         *self.program.shape_at(self.machine.origin).expect("only reached instructions are lowered")
     }
 

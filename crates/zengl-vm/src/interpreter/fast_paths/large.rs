@@ -59,6 +59,19 @@ fn op_at<'a>(at: Cursor, vm: &Vm) -> &'a Op {
     &code.ops[index as usize]
 }
 
+#[inline(always)]
+fn operand(at: Cursor, operand: Operand) -> Value {
+    match operand {
+        Operand::Reg(register) => at.get(register),
+        Operand::Const(value) => value,
+    }
+}
+
+#[inline(never)]
+fn evaluate(at: Cursor, vm: &mut Vm, op: &Op, operands: [Value; 3]) -> Option<Flow> {
+    once(at, vm, |vm| vm.poll().and_then(|()| vm.evaluate_op(op, operands)).map(|result| give(at, result)))
+}
+
 /// Stores in the container in the first field.
 #[inline(always)]
 fn store(
@@ -90,7 +103,12 @@ large_fast_paths! {
         let test = if HAS_CONSTANT { at.instr().fields[0] } else { at.instr().constant as u32 };
         let comparison = Operation::of(operator((test >> 8) as u8)).comparison()?;
         vm.poll().ok()?;
-        branch(at, semantics::holds(comparison, R::<1>::get(at), B::get(at)).ok()? == (test >> 16 != 0))
+        let (left, right) = (R::<1>::get(at), B::get(at));
+        let holds = match left.as_str().zip(right.as_str()) {
+            Some((left, right)) => comparison.holds(left, right),
+            None => semantics::holds(comparison, left, right).ok()?,
+        };
+        branch(at, holds == (test >> 16 != 0))
     }
     Binary<A, B> |at, vm| {
         let Op::Binary { operator, .. } = *op_at(at, vm) else { return None };
@@ -129,7 +147,16 @@ large_fast_paths! {
         let &Op::Set { by, index: Operand::Const(index), value, .. } = constant(at) else { return None };
         store(at, vm, by, index, true, if let Operand::Const(value) = value { value } else { R::<2>::get(at) })
     }
-/// The constant is the member.
+    /// Any op that stores in a container, or refers to a part of one, and has a result. The constant is the op.
+    AccessAny |at, vm| {
+        let op @ &(Op::Set { container, index, .. } | Op::ElementAddress { container, index, .. }) = constant(at) else { return None };
+        let value = if let Op::Set { value, .. } = *op { operand(at, value) } else { Value::ZERO };
+        evaluate(at, vm, op, [at.get(container).as_table()?.into(), operand(at, index), value])
+    }
+    /// Any op that makes a value of one register. The constant is the op.
+    UnaryAny |at, vm| { evaluate(at, vm, constant(at), [R::<1>::get(at), Value::ZERO, Value::ZERO]) }
+    /// The constant is the member.
+
     GetMember<Strides> |at, vm| {
         give(at, member::get_member(vm, R::<1>::get(at), Strides::get(at), constant(at)).ok()?)
     }

@@ -49,6 +49,27 @@ fast_paths! {
         put(array, index, R::<1>::get(at))
     }
     Numeric<A, B; OPERATOR: u8> |at, _| { give(at, numeric(OPERATOR, A::get(at), B::get(at))?) }
+    /// A comparison of numbers as a value. The operator is the constant, or above the tag if there is a constant operand.
+    Comparison<B; HAS_CONSTANT: bool> |at, _| {
+        let code = if HAS_CONSTANT { at.instr().fields[2] >> 8 } else { at.instr().constant as u32 };
+        let comparison = Operation::of(operator(code as u8)).comparison()?;
+        let (left, right) = (R::<1>::get(at), B::get(at));
+        give(at, match left.as_int().zip(right.as_int()) {
+            Some((a, b)) => comparison.holds(a, b),
+            None => comparison.holds(number(left)?, number(right)?),
+        })
+    }
+    /// `s[i]`.
+    Character |at, vm| {
+        let byte = *R::<1>::get(at).as_str()?.bytes().get(usize::try_from(R::<2>::get(at).as_int()?).ok()?)?;
+        give(at, *vm.characters.as_ref()?.get(usize::from(byte))?)
+    }
+    /// The fields are the state and the subject.
+    IterStart |at, _| {
+        let subject = Some(R::<1>::get(at)).filter(|subject| TagSet::TABLES.or(TagSet::TEXT).has(subject.tag))?;
+        (0..).zip(iteration::start(subject).ok()?).for_each(|(part, value)| at.set_at(at.instr().fields[0] + offset(part), value));
+        Some(Flow::Next)
+    }
     Compare<A, B; OPERATOR: u8, WHEN: bool> |at, _| {
         branch(at, (numeric(OPERATOR, A::get(at), B::get(at))?.bits != 0) == WHEN)
     }
@@ -94,6 +115,11 @@ fast_paths! {
         let instr = (case < len.into()).then(|| unsafe { (constant as *const *mut Instr).add(case as usize).read() })?;
         Some(Flow::Jump(Cursor { instr, ..at }))
     }
+    /// For a function that has been found to be a loop. The second field is its first argument.
+    UnlessListLoop |at, _| {
+        let [list, function] = [0, 1].map(|argument| at.get_at(at.instr().fields[1] + offset(argument)));
+        branch(at, list.tag != Tag::Array || function.tag != Tag::Function)
+    }
     Null<; WHEN: bool> |at, _| { branch(at, R::<1>::get(at).is_null() == WHEN) }
     /// The fields are the position and the subject.
     IterNext<; WHEN: bool> |at, _| {
@@ -121,8 +147,15 @@ fast_paths! {
         let array = array_in(R::<0>::get(at)).filter(|array| array.header().keys.is_none())?;
         put(array, I::get(at).as_int()? as usize, V::get(at))
     }
-    Append<V> |at, _| {
+    Append<V> |at, vm| {
         let array = array_in(R::<0>::get(at)).filter(|array| array.header().holes == 0)?;
+        #[cold]
+        #[inline(never)]
+        fn grow(vm: &mut Vm, array: Array) -> bool {
+            array.grow(vm, array.len()).is_ok()
+        }
+        // An array that grows leaves less garbage than it keeps, so this needs no safepoint.
+        (array.len() < array.header().capacity as usize || (!vm.limits.watches_memory() && grow(vm, array))).then_some(())?;
         put(array, array.len(), V::get(at))
     }
 /// The last field is above the index, and the constant is the size.
@@ -149,18 +182,17 @@ fast_paths! {
         give(at, array.raw(at.instr().fields[2] as usize).as_table()?)
     }
     /// The constant is a key, for tables of several shapes.
-    GetByName |at, _| {
-        let array = R::<1>::get(at).as_table()?;
-        match array.slot_of(text_constant(at).into()) {
-            Some(slot) => give(at, element(array.row(), slot)?),
-            None => array.is_map().then(|| give(at, Value::NULL))?,
-        }
+    GetByName |at, vm| {
+        let (table, slot) = field(at, vm, R::<1>::get(at))?;
+        if slot == usize::MAX { give(at, table.is_map().then_some(Value::NULL)?) } else { give(at, element(table.row(), slot)?) }
     }
-    DescendByName |at, _| { give(at, R::<1>::get(at).as_table()?.lookup(text_constant(at))?.as_table()?) }
-    SetByName |at, _| {
-        let (array, value) = (R::<0>::get(at).as_table()?, R::<2>::get(at));
-        let slot = array.slot_of(text_constant(at).into()).filter(|_| value.tag != Tag::Reference)?;
-        array.row().try_replace(slot, value).then_some(Flow::Next)
+    DescendByName |at, vm| {
+        let (table, slot) = field(at, vm, R::<1>::get(at))?;
+        give(at, table.row().raw(slot).as_table()?)
+    }
+    SetByName |at, vm| {
+        let ((table, slot), value) = (field(at, vm, R::<0>::get(at))?, R::<2>::get(at));
+        (value.tag != Tag::Reference && table.row().try_replace(slot, value)).then_some(Flow::Next)
     }
     SetField |at, _| {
         let array = R::<0>::get(at).as_table().filter(|&array| has_shape(at, array))?;
@@ -244,6 +276,13 @@ pub(in crate::interpreter) const COMMON_SCALARS: [Scalar; 4] = [
 #[inline(always)]
 fn scalar_distance(at: Cursor, strides: Value) -> Option<u64> {
     Some(u64::from(u32::try_from(strides.as_int()?).ok()?) + at.instr().constant)
+}
+
+/// The table, and the slot of the key that is the constant.
+#[inline(always)]
+fn field(at: Cursor, vm: &Vm, table: Value) -> Option<(Array, usize)> {
+    let table = table.as_table()?;
+    Some((table, vm.loaded.field_cache.slot(table, text_constant(at))?))
 }
 
 #[inline(always)]

@@ -45,7 +45,9 @@ pub(super) fn element(vm: &Vm, code: &Code, at: OpIndex) -> Option<Encoding> {
         Const(index) if is_named(by) && kinds.within(TagSet::TABLES) => by.name(index).as_str(),
         _ => None,
     });
-    let name = name.filter(|_| may_lack || !profile.events.any(Events::ABSENT | Events::HOLE | Events::LINK));
+    let name = name
+        .filter(|_| profile.events.any(Events::KEYS))
+        .filter(|_| may_lack || !profile.events.any(Events::ABSENT | Events::HOLE | Events::LINK));
     let name = name.map(|name| Value::from(name).bits);
     let by_byte = profile.operands[0] == TagSet::POINTER && profile.operands[1] == TagSet::INT;
     let member = |id, strides: Operand, forms: [[Form; 2]; 5]| {
@@ -65,6 +67,11 @@ pub(super) fn element(vm: &Vm, code: &Code, at: OpIndex) -> Option<Encoding> {
         }
         Op::Set { container, index: Reg(index), value: Reg(value), result: None, .. } if by_byte => {
             (Form::SetByte, [container, index, value].map(offset), 0)
+        }
+        Op::Get { to, from: Reg(from), by: Selector::Index, index: Reg(index) }
+            if kinds == TagSet::STR && profile.operands[1] == TagSet::INT =>
+        {
+            (Form::Character, [to, from, index].map(offset), 0)
         }
         Op::Stride { to, index: Reg(index), size, length } if size <= 1 << 31 => {
             let limit = u32::try_from(length).ok().filter(|&length| length > 0).unwrap_or(u32::MAX);
@@ -119,8 +126,11 @@ pub(super) fn element(vm: &Vm, code: &Code, at: OpIndex) -> Option<Encoding> {
             };
             (form, [offset(container), index_field, field(value)], constant)
         }
-        Op::ElementAddress { to, container, index: Reg(index), .. } => {
+        Op::ElementAddress { to, container, index: Reg(index), .. } if by_number => {
             (Form::ElementAddress, [to, container, index].map(offset), 0)
+        }
+        Op::ElementAddress { to, .. } | Op::Set { result: Some(to), .. } if !makes_array => {
+            (Form::AccessAny, [offset(to), 0, 0], address)
         }
         Op::GetMember { to, head: Reg(head), strides, member: id } => {
             let (form, field, constant) = member(id, strides, GET_MEMBER)?;

@@ -149,6 +149,13 @@ forms! {
         DescendField = DescendField;
         DescendByName = DescendByName;
         Count = Count;
+        Comparison = Comparison<R<2>, false>;
+        ComparisonToConst = Comparison<K<2>, true>;
+        Character = Character;
+        IterStart = IterStart;
+        UnlessListLoop = UnlessListLoop;
+        AccessAny = AccessAny;
+        UnaryAny = UnaryAny;
         IfSame = Same<R<0>, true>;
         UnlessSame = Same<R<0>, false>;
         GetAny = GetAny;

@@ -18,6 +18,7 @@ use crate::code::Operand::{Const, Reg};
 use crate::code::{
     CallTarget, Callable, Code, Construct, Events, Location, Op, OpIndex, Operand, TagSet, VarKind,
 };
+use crate::semantics::Operation;
 use crate::semantics::path::DEFAULT_CAPACITY;
 use crate::{Intrinsic, Tag, Vm};
 
@@ -72,7 +73,8 @@ fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
             .ok()
             .map(|bytes| bytes as u32)
     };
-    let global = |global: u32| vm.loaded.globals().wrapping_add(global as usize) as u64;
+    let globals = vm.loaded.globals();
+    let global = |global: u32| globals.wrapping_add(global as usize) as u64;
     let through = |location, forms: [Form; 2], fields| match location {
         Location::Reg(register) => (forms[0], fields, offset(register).into()),
         Location::Global(n) => (forms[1], fields, global(n)),
@@ -115,6 +117,31 @@ fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
         }
         Op::Step { to, from: from @ Reg(_), amount } if are_numbers => {
             (Form::AddInt, [offset(to), field(from), 0], i64::from(amount) as u64)
+        }
+        Op::Binary { to, operator, left: Reg(left), right }
+            if are_numbers && Operation::of(operator).comparison().is_some() =>
+        {
+            match right {
+                Reg(right) => (Form::Comparison, [to, left, right].map(offset), operator as u64),
+                Const(right) => (
+                    Form::ComparisonToConst,
+                    [offset(to), offset(left), right.tag as u32 | (operator as u32) << 8],
+                    right.bits,
+                ),
+            }
+        }
+        Op::IterStart { state, subject: Reg(subject) } => {
+            (Form::IterStart, [state, subject, 0].map(offset), 0)
+        }
+        Op::JumpIfListLoop { name, kind, first, when: false, target } if vm.is_list_loop(name, kind) => {
+            (Form::UnlessListLoop, [0, offset(first), distance(target)?], 0)
+        }
+        Op::IsNull { to, from: Reg(from) }
+        | Op::Unbox { to, from: Reg(from) }
+        | Op::Format { to, from: Reg(from), .. }
+        | Op::Step { to, from: Reg(from), .. }
+        | Op::Box { variable: to @ from, is_parameter: true } => {
+            (Form::UnaryAny, [to, from, 0].map(offset), std::ptr::from_ref(&code.ops[index as usize]) as u64)
         }
         Op::Binary { to, operator, left, right } => {
             let joins = operator == Add && (profile.operands[0] | profile.operands[1]).has(Tag::Str);
@@ -258,6 +285,11 @@ fn encode(vm: &mut Vm, code: &Code, index: OpIndex) -> Option<Encoding> {
             constant(&[value]),
         ),
         Op::Print { value: Reg(value) } => (Form::Print, [0, offset(value), 0], 0),
-        _ => return element(vm, code, index),
+        _ => {
+            if profile.events.any(Events::KEYS) {
+                vm.loaded.field_cache.prepare();
+            }
+            return element(vm, code, index);
+        }
     })
 }

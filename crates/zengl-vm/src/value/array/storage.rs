@@ -38,7 +38,7 @@ pub(crate) const fn inline_cell(wanted: usize) -> (Class, usize) {
 impl Array {
     /// Makes room for `slot`.
     #[inline]
-    pub(super) fn grow(self, vm: &mut Vm, slot: usize) -> Result<()> {
+    pub(crate) fn grow(self, vm: &mut Vm, slot: usize) -> Result<()> {
         let capacity = self.header().capacity as usize;
         if slot < capacity {
             return Ok(());
