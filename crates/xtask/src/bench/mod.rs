@@ -16,7 +16,7 @@ use std::{ffi::OsStr, fs, process::Command};
 #[derive(Args)]
 pub struct Options {
     /// Which benchmarks to run
-    #[arg(long, value_delimiter = ',', default_value = "programs")]
+    #[arg(long, value_delimiter = ',', default_value = "apps")]
     suite: Vec<Suite>,
     /// Only these rows
     #[arg(long, value_delimiter = ',')]
@@ -30,15 +30,19 @@ pub struct Options {
     /// Use the programs in this folder instead of building them
     #[arg(long, value_name = "FOLDER")]
     bin: Option<PathBuf>,
-    /// Draw docs/images/benchmark.svg from the programs suite
+    /// Draw docs/images/benchmark.svg from the apps suite
     #[arg(long)]
     chart: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Suite {
-    /// Whole algorithms, beside LuaJIT, Lua, Node.js and C
+    /// Programs shaped like applications, beside LuaJIT and Lua
+    Apps,
+    /// Small kernels, beside LuaJIT, Lua, Node.js and C
     Programs,
+    /// Maps and queues, beside the same work at a tenth of the size
+    Scaling,
     /// Module functions and start-up, beside PHP, LuaJIT and C
     Library,
     /// Compiling, loading and checking a large program
@@ -69,7 +73,9 @@ pub fn run(options: &Options) -> Result<()> {
     let bench = Bench { options, bin: build(options)?, scratch: scratch.path() };
     for &suite in &options.suite {
         let rows = match suite {
+            Suite::Apps => scripts::rows(&bench, "apps")?,
             Suite::Programs => scripts::rows(&bench, "programs")?,
+            Suite::Scaling => scripts::rows(&bench, "scaling")?,
             Suite::Library => scripts::rows(&bench, "library")?,
             Suite::Tools => tools::large_program_rows(&bench)?,
             Suite::Embedding => tools::embedding_rows(&bench)?,
@@ -80,7 +86,7 @@ pub fn run(options: &Options) -> Result<()> {
             table.add(measure::measure(&bench, row)?);
         }
         table.finish();
-        if options.chart && suite == Suite::Programs {
+        if options.chart && suite == Suite::Apps {
             let images = project_root().join("docs/images");
             fs::create_dir_all(&images)?;
             fs::write(images.join("benchmark.svg"), chart::draw(&table))?;

@@ -22,7 +22,7 @@ pub fn rows(bench: &Bench, folder: &str) -> Result<Vec<Row>> {
 fn row(bench: &Bench, folder: &str, name: &str) -> Result<Row> {
     let file =
         |extension| Some(sources(folder).join(format!("{name}.{extension}"))).filter(|path| path.exists());
-    let whole_programs = folder == "programs";
+    let whole_programs = matches!(folder, "apps" | "programs");
     let mut contenders = Vec::new();
     if let Some(script) = file("zl") {
         let program = compile(bench, &script)?;
