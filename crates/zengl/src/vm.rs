@@ -147,6 +147,7 @@ impl<H: Holder> Vm<H> {
         if !caller.state::<HasOwnInput>().0.get() && limits.sandbox != caller.limits().sandbox {
             if limits.sandbox { caller.set_input(Box::new(io::empty())) } else { caller.use_process_input() }
         }
+        caller.state::<CaptureLimit>().0.set(limits.max_memory);
         caller.set_limits(limits);
     }
 
@@ -197,9 +198,9 @@ impl<H: Holder> Vm<H> {
         self.0.caller().set_errors(Box::new(errors));
     }
 
-    /// Collects what the script prints from now on. The memory limit does not count it.
+    /// Collects what the script prints from now on. It is a run-time error if more than the memory limit waits to be taken.
     pub fn capture_output(&mut self) -> Captured {
-        let captured = Captured::default();
+        let captured = Captured { bytes: Rc::default(), limit: self.0.caller().state() };
         self.set_output(captured.clone());
         captured
     }
@@ -224,12 +225,18 @@ impl<T> Default for Data<T> {
 
 /// Output that is kept in memory.
 #[derive(Clone, Debug, Default)]
-pub struct Captured(Rc<RefCell<Vec<u8>>>);
+pub struct Captured {
+    bytes: Rc<RefCell<Vec<u8>>>,
+    limit: Rc<CaptureLimit>,
+}
+
+#[derive(Debug, Default)]
+struct CaptureLimit(Cell<Option<usize>>);
 
 impl Captured {
     /// The bytes since the last time.
     pub fn take_bytes(&self) -> Vec<u8> {
-        self.0.take()
+        self.bytes.take()
     }
 
     /// The text since the last time. Bytes that are not UTF-8 are replaced.
@@ -240,7 +247,11 @@ impl Captured {
 
 impl Write for Captured {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.borrow_mut().write(bytes)
+        let mut kept = self.bytes.borrow_mut();
+        if self.limit.0.get().is_some_and(|limit| kept.len() + bytes.len() > limit) {
+            return Err(io::Error::other("it is more than the memory limit"));
+        }
+        kept.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -33,6 +33,31 @@ fn garbage_does_not_count_towards_the_memory_limit() {
 }
 
 #[test]
+fn blocks_that_a_few_survivors_pin_count_towards_it() {
+    let script = "use string;
+        for(n = 1; n < 8000; n += 1 + (n >> 3))
+            [batch, size] = [[], n + 40];
+            for(i = 0; i * size < 8000000; i++)
+                batch[] = strRepeat('x', n);
+                if(i * size % 50000 < size) kept[] = batch[i]; endif
+            endfor
+        endfor";
+    let outcome = started(script, Limits { max_memory: Some(32 << 20), ..Limits::default() });
+    assert_eq!(outcome.err().map(|error| error.kind()), Some(ErrorKind::Limit));
+}
+
+#[test]
+fn captured_output_keeps_the_memory_limit() {
+    let limits = Limits { max_memory: Some(1 << 20), ..Limits::default() };
+    let mut vm =
+        started("fun say(n) for(i = 0; i < n; i++) print 'nine more'; endfor endfun", limits).unwrap();
+    let output = vm.capture_output();
+    vm.call::<()>("say", (3,)).unwrap();
+    assert_eq!(output.take().len(), 30);
+    assert!(vm.call::<()>("say", (200_000,)).unwrap_err().message().contains("memory limit"));
+}
+
+#[test]
 fn each_call_has_the_whole_time_limit() {
     let limits = Limits { timeout: Some(Duration::from_millis(300)), ..Limits::default() };
     let mut vm = started("fun spin(n) while(n) endwhile return 7; endfun", limits).unwrap();

@@ -30,6 +30,8 @@ const STEPS_PER_BYTE: usize = 20;
 /// So few steps on so short a subject need no look at the time limit.
 const BRIEF_STEPS: usize = 1000;
 const BRIEF_SUBJECT: usize = 512;
+/// Under a time limit, for a pattern that is too large to look at it.
+const UNWATCHED_STEPS: usize = 10_000;
 
 /// The bytes for open choices that every search has, and the most that one can get.
 const USUAL_ROOM: usize = 1 << 19;
@@ -115,13 +117,14 @@ impl Searcher {
             Ok(())
         };
         let (length, mut code) = (subject.bytes().len(), &pattern.fast);
+        let mut steps = length.saturating_mul(STEPS_PER_BYTE).saturating_add(STEPS);
         if cx.limits().timeout.is_some() {
             if length <= BRIEF_SUBJECT && attempt(code, matcher, BRIEF_STEPS).is_ok() {
                 return Ok(());
             }
-            code = pattern.careful();
+            (code, steps) = pattern.careful().map_or((code, UNWATCHED_STEPS), |careful| (careful, steps));
         }
-        let (steps, mut room) = (length.saturating_mul(STEPS_PER_BYTE).saturating_add(STEPS), USUAL_ROOM);
+        let mut room = USUAL_ROOM;
         let mut outcome = attempt(code, matcher, steps);
         while matches!(outcome, Err(Failure::Stack)) && room < MOST_ROOM {
             let allowed = cx.limits().max_memory.filter(|&limit| limit > room).unwrap_or(MOST_ROOM);
@@ -152,10 +155,10 @@ impl Pattern {
         })
     }
 
-    fn careful(&self) -> &RefCell<Code> {
+    fn careful(&self) -> Option<&RefCell<Code>> {
         let compile =
             || Code::compile(&self.source, self.options | engine::INTERRUPTIBLE).ok().map(RefCell::new);
-        self.careful.get_or_init(compile).as_ref().unwrap_or(&self.fast)
+        self.careful.get_or_init(compile).as_ref()
     }
 }
 

@@ -28,7 +28,8 @@ impl Vm {
     #[inline(never)]
     fn collect(&mut self) -> Result<()> {
         let heap = &mut self.heap;
-        if !(std::mem::take(&mut heap.is_urgent) || heap.is_stressed || heap.in_use() >= heap.limit) {
+        let is_tight = heap.in_use() >= heap.limit || heap.is_over_limit();
+        if !(std::mem::take(&mut heap.is_urgent) || heap.is_stressed || is_tight) {
             // A large allocation has to be paid for.
             let slices = 1 + heap.credit.unsigned_abs() / SLICE_INTERVAL as u64;
             if !self.collect_slice(SLICE_WORK.saturating_mul(slices as i64)) {
