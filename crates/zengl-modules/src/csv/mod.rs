@@ -21,6 +21,9 @@ A row is a map by the names in the header, and its fields are strings; `toNumber
 field in quotes may hold them. Empty rows are skipped, and so is a title of one cell above a wider header. A repeated name, a
 row of another width and a quote that is not closed are errors with their line.
 
+If the header has no quotes, its names are trimmed, and empty columns without a name at the end are dropped. If it has a space
+after each separator, so may the rows.
+
 | option for reading | means |
 |---|---|
 | `header` | false if there is none; rows are then lists |

@@ -17,6 +17,10 @@ pub struct Rows {
     /// A map with the names of the columns as its keys.
     header: Option<Root>,
     width: Option<usize>,
+    /// The columns at the end that have no name, as when each line ends in a separator.
+    unnamed: usize,
+    /// Whether a space follows each separator.
+    is_spaced: bool,
 }
 
 struct Text {
@@ -55,7 +59,14 @@ impl Rows {
                 "the separator is ambiguous: both '{one}' and '{other}' fit the rows; choose with the option `separator`"
             )));
         }
-        let mut rows = Self { text, records: Records::new(layout.separator), header: None, width: None };
+        let mut rows = Self {
+            text,
+            records: Records::new(layout.separator),
+            header: None,
+            width: None,
+            unnamed: 0,
+            is_spaced: false,
+        };
         for _ in 0..layout.titles {
             rows.advance(cx)?;
         }
@@ -95,8 +106,17 @@ impl Rows {
         if found > fields.capacity() {
             *fields = cx.with_room(found)?;
         }
-        for field in self.records.fields() {
-            fields.push(cx.new_string(unguarded(field))?.into());
+        for (index, mut field) in self.records.fields().enumerate() {
+            if self.is_spaced && index > 0 {
+                field = field.strip_prefix(b" ").unwrap_or(field);
+            }
+            if index < found - self.unnamed {
+                fields.push(cx.new_string(unguarded(field))?.into());
+            } else if !field.trim_ascii().is_empty() {
+                return Err(self
+                    .text
+                    .error("has text in a column without a name; name it, or see the option `header`"));
+            }
         }
         let Some(header) = &self.header else { return cx.new_list(fields).map(Some) };
         let header: Array = header.get_as(cx)?;
@@ -110,8 +130,23 @@ impl Rows {
 
     fn read_header(&mut self, cx: &mut Context) -> Result<()> {
         let mut header = cx.new_map(self.records.width())?;
-        for (index, name) in self.records.fields().enumerate() {
-            let name = cx.new_string(unguarded(name))?;
+        // Quotes show that the names are meant exactly.
+        let is_loose = !self.text.buffer[self.text.start..self.text.position].contains(&b'"');
+        let mut named = self.records.width();
+        if is_loose {
+            let is_name = |(_, name): &(usize, &[u8])| !name.trim_ascii().is_empty();
+            named = self
+                .records
+                .fields()
+                .enumerate()
+                .filter(is_name)
+                .last()
+                .map_or(named, |(index, _)| index + 1);
+            self.is_spaced = self.records.fields().take(named).skip(1).all(|name| name.starts_with(b" "));
+        }
+        self.unnamed = self.records.width() - named;
+        for (index, name) in self.records.fields().take(named).enumerate() {
+            let name = cx.new_string(unguarded(if is_loose { name.trim_ascii() } else { name }))?;
             header.set_key(cx, name, true)?;
             if header.count() == index {
                 let name = crate::brief(cx, name.into())?;

@@ -49,7 +49,7 @@ fn write_table<'v>(
     };
     if let (Some(columns), true) = (&columns, options.get("header")?.unwrap_or(true)) {
         dialect
-            .write_row(cx, columns.iter().copied(), out)
+            .write_row(cx, columns.iter().copied(), true, out)
             .map_err(|fault| crate::within(fault, "the header"))?;
     }
     for (number, (_, row)) in (1..).zip(rows.elements()) {
@@ -71,6 +71,7 @@ fn write_table<'v>(
                 dialect.write_row(
                     cx,
                     columns.iter().map(|&name| row.lookup(name).unwrap_or(Value::NULL)),
+                    false,
                     out,
                 )
             }
@@ -79,7 +80,7 @@ fn write_table<'v>(
                     "row {number} has keys, but the first has none; give the option `columns`"
                 ));
             }
-            _ => dialect.write_row(cx, row.elements().map(|(_, field)| field), out),
+            _ => dialect.write_row(cx, row.elements().map(|(_, field)| field), false, out),
         };
         written.map_err(|fault| crate::within(fault, &format!("row {number}")))?;
     }
@@ -95,6 +96,7 @@ impl Dialect<'_> {
         &self,
         cx: &Context<'v>,
         fields: impl Iterator<Item = Value<'v>>,
+        is_header: bool,
         out: &mut Vec<u8>,
     ) -> Result<()> {
         let (row_start, separator) = (out.len(), self.writer.get_delimiter());
@@ -107,7 +109,10 @@ impl Dialect<'_> {
             if field.as_str().is_some_and(|text| needs_guard(text.bytes())) {
                 out.insert(start, b'\'');
             }
-            if self.writer.should_quote(&out[start..]) {
+            let text = &out[start..];
+            // Reading trims a name that has no quotes, and may drop an empty one.
+            if self.writer.should_quote(text) || (is_header && (text.is_empty() || text.trim_ascii() != text))
+            {
                 quote(cx, out, start..out.len())?;
             }
         }

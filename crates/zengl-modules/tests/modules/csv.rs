@@ -24,6 +24,9 @@ fn every_usual_form_gives_the_same_rows() {
         &format!("Prices\n{clean}"),
         &format!("Prices,\nMarch,\n,\n{clean}"),
         "name;price\nZoé;3,50\nLi;2",
+        "name; price\nZoé; 3,50\nLi; 2",
+        "name ;price \nZoé;3,50\nLi;2",
+        "name;price;;\nZoé;3,50;;\nLi;2;;",
         "sep=;\nname;price\nZoé;3,50\nLi;2",
         "Prices, in euros\nname;price\nZoé;3,50\nLi;2",
         "name\tprice\nZoé\t3,50\nLi\t2",
@@ -103,4 +106,13 @@ proptest! {
         let script = "csvWrite('t.csv', jsonDecode(fileRead('t.json'))); print jsonEncode(csvRead('t.csv'));";
         prop_assert_eq!(Folder::with(&[("t.json", json.as_bytes())]).run(script), json);
     }
+}
+
+#[test]
+fn a_loose_header_loses_no_data() {
+    assert_prints(
+        "print csvParse(csvFormat([{a: 1, ' b': ' 2', '': 3}]));",
+        "[{'a': '1', ' b': ' 2', '': '3'}]",
+    );
+    assert_fails(r"csvParse('a,b,\n1,2,\n3,4,5');", "line 3 has text in a column without a name");
 }
