@@ -9,7 +9,7 @@ use zengl::{Error, Result};
 use crate::error::zengl_error;
 
 /// Runs `body`, and turns its error or its panic into an error for C.
-#[inline]
+#[inline(always)]
 pub fn guard(body: impl FnOnce() -> Result<()>) -> Option<Box<zengl_error>> {
     let outcome = catch_unwind(AssertUnwindSafe(body));
     outcome
@@ -19,11 +19,11 @@ pub fn guard(body: impl FnOnce() -> Result<()>) -> Option<Box<zengl_error>> {
 }
 
 /// As [`guard`], for a function with an output, which C may leave NULL to discard it.
-#[inline]
+#[inline(always)]
 pub fn give<T, Made>(
     out: Option<&mut MaybeUninit<T>>,
     body: impl FnOnce() -> Result<Made>,
-    convert: fn(Made) -> T,
+    convert: impl FnOnce(Made) -> T,
 ) -> Option<Box<zengl_error>> {
     guard(|| body().map(|made| _ = out.map(|out| out.write(convert(made)))))
 }
@@ -38,6 +38,10 @@ pub fn required<T>(pointer: Option<T>) -> Result<T> {
 #[inline]
 pub unsafe fn text<'a>(text: *const c_char) -> Result<&'a str> {
     let text = unsafe { CStr::from_ptr(required(text.as_ref().map(|_| text))?) };
+    if text.to_bytes().is_ascii() {
+        // SAFETY: ASCII is UTF-8. The full check would take a fifth of the time of a call.
+        return Ok(unsafe { str::from_utf8_unchecked(text.to_bytes()) });
+    }
     text.to_str().map_err(|_| Error::new("a name is not UTF-8"))
 }
 

@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 
 use smallvec::SmallVec;
-use zengl::{AsModule, Context, Error, Module, Result, Value};
+use zengl::{AsModule, Context, Error, Gathered, Incoming, Module, Reference, Result, Value};
 
 use crate::boundary::{give, guard, items, required, text};
 use crate::error::zengl_error;
@@ -39,21 +39,30 @@ type Code = unsafe extern "C" fn(
 pub(crate) struct HostFunction(pub Code, pub *mut c_void);
 
 impl HostFunction {
-    #[inline]
-    pub fn call(self, context: &mut Context, passed: &[Value]) -> Result<Value> {
-        let mut arguments = SmallVec::<zengl_value, 8>::new();
-        for argument in passed {
-            arguments.push(
-                if let Value::Reference(place) = argument { place.get(context)? } else { argument.clone() }
-                    .into(),
-            );
-        }
-        let (mut vm, mut result) = (zengl_vm::Lent(context.context(), passed), zengl_null());
+    #[inline(always)]
+    pub fn call(self, context: &mut Context, Passed { values, places }: &Passed) -> Result<zengl_value> {
+        let (mut vm, mut result) = (zengl_vm::Lent(context.context(), places), zengl_null());
         // SAFETY: this is how the host has promised that its function may be called.
-        zengl_error::check(unsafe {
-            self.0(&mut vm, arguments.as_ptr(), arguments.len(), &mut result, self.1)
-        })?;
-        Ok(result.to_value())
+        zengl_error::check(unsafe { self.0(&mut vm, values.as_ptr(), values.len(), &mut result, self.1) })?;
+        Ok(result)
+    }
+}
+
+/// The arguments of a host function.
+#[derive(Default)]
+pub(crate) struct Passed {
+    values: SmallVec<zengl_value, 6>,
+    /// Those with a `&`, by position.
+    places: Vec<(usize, Reference)>,
+}
+
+impl Gathered for Passed {
+    #[inline(always)]
+    fn add(&mut self, argument: Incoming, place: Option<Reference>) -> Result<()> {
+        if let Some(place) = place {
+            self.places.push((self.values.len(), place));
+        }
+        argument.get().map(|value| self.values.push(value))
     }
 }
 
@@ -71,8 +80,8 @@ pub extern "C" fn zengl_set_reference(
     value: Option<&zengl_value>,
 ) -> Option<Box<zengl_error>> {
     guard(|| match required(vm)? {
-        zengl_vm::Lent(context, passed) if let Some(Value::Reference(place)) = passed.get(index) => {
-            place.set(context, required(value)?.to_value())
+        zengl_vm::Lent(context, places) if let Some((_, place)) = places.iter().find(|it| it.0 == index) => {
+            place.set(context, required(value)?)
         }
         _ => Err(Error::new(format!(
             "argument {} must be a reference (write `&` before the variable)",
@@ -109,8 +118,8 @@ pub unsafe extern "C" fn zengl_module_add(
 ) -> Option<Box<zengl_error>> {
     guard(|| {
         let (name, function) = (unsafe { text(name) }?, HostFunction(required(function)?, data));
-        let call = move |context: &mut Context, arguments: &[Value]| function.call(context, arguments);
-        required(module)?.change(|module| module.variadic_with_references(name, call));
+        let call = move |context: &mut Context, arguments: &Passed| function.call(context, arguments);
+        required(module)?.change(|module| module.gathering(name, call));
         Ok(())
     })
 }

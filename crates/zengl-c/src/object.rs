@@ -166,20 +166,19 @@ fn build(described: &zengl_type) -> Type<HostObject> {
     let name = described.name.clone();
     let mut built = Type::matching(&described.name, move |object: &HostObject| object.is_of(Some(&name)));
     for &(ref name, method) in &described.methods {
-        built = built.variadic_method(name, move |context, arguments| method.call(context, arguments));
+        built = built.gathering_method(name, move |context, arguments| method.call(context, arguments));
     }
     for &(ref name, getter, setter, data) in &described.properties {
         // SAFETY: this is how the host has promised that its functions may be called.
         if let Some(getter) = getter {
-            built = built.getter(name, move |object: &HostObject| -> Result<Value> {
+            built = built.getter(name, move |object: &HostObject| -> Result<zengl_value> {
                 let mut result = zengl_null();
-                zengl_error::check(unsafe { getter(object.data, &mut result, data) })
-                    .map(|()| result.to_value())
+                zengl_error::check(unsafe { getter(object.data, &mut result, data) }).map(|()| result)
             });
         }
         if let Some(setter) = setter {
-            built = built.setter(name, move |object: &HostObject, value: Value| {
-                zengl_error::check(unsafe { setter(object.data, &value.into(), data) })
+            built = built.setter(name, move |object: &HostObject, value: zengl_value| {
+                zengl_error::check(unsafe { setter(object.data, &value, data) })
             });
         }
     }

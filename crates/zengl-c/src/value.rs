@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use zengl::{Array, Error, Result, Value};
+use zengl::{Array, Error, FromScript, Incoming, IntoScript, Outgoing, Packer, Result, Value};
 
 use crate::boundary::{give, guard, items, required};
 use crate::error::zengl_error;
@@ -60,6 +60,33 @@ impl From<Value> for zengl_value {
             Value::Object(_) => zengl_kind::ZenglObject,
         };
         Self { kind, integer: 0, real: 0.0, handle: Some(Box::new(zengl_handle(value))) }
+    }
+}
+
+impl FromScript for zengl_value {
+    #[inline(always)]
+    fn from_script(value: Incoming) -> Result<Self> {
+        #[inline(never)]
+        fn other(value: Incoming) -> Result<zengl_value> {
+            value.get::<Value>().map(Into::into)
+        }
+        match (value.as_int(), value.as_float()) {
+            (Some(n), _) => Ok(zengl_int(n)),
+            (_, Some(x)) => Ok(zengl_float(x)),
+            _ => other(value),
+        }
+    }
+}
+
+impl IntoScript for zengl_value {
+    #[inline(always)]
+    fn to_script<'v>(&self, packer: &mut Packer<'_, 'v>) -> Result<Outgoing<'v>> {
+        match (&self.handle, self.kind) {
+            (Some(handle), _) => handle.0.to_script(packer),
+            (None, zengl_kind::ZenglInt) => self.integer.to_script(packer),
+            (None, zengl_kind::ZenglFloat) => self.real.to_script(packer),
+            (None, _) => self.to_value().to_script(packer),
+        }
     }
 }
 
@@ -167,7 +194,7 @@ pub extern "C" fn zengl_array_push(
     array: Option<&zengl_value>,
     value: Option<&zengl_value>,
 ) -> Option<Box<zengl_error>> {
-    guard(|| self::array(array)?.push(&mut required(vm)?.context(), required(value)?.to_value()))
+    guard(|| self::array(array)?.push(&mut required(vm)?.context(), required(value)?))
 }
 
 /// The element under a key, which for an array is an integer or a string; null if it is unset.
@@ -178,8 +205,8 @@ pub extern "C" fn zengl_array_get(
     key: Option<&zengl_value>,
     out: Option<&mut MaybeUninit<zengl_value>>,
 ) -> Option<Box<zengl_error>> {
-    let get = || self::array(array)?.get(&mut required(vm)?.context(), required(key)?.to_value());
-    give(out, get, |element| element.unwrap_or(Value::Null).into())
+    let get = || self::array(array)?.get(&mut required(vm)?.context(), required(key)?);
+    give(out, get, |element| element.unwrap_or_else(|| zengl_null()))
 }
 
 #[unsafe(no_mangle)]
@@ -189,13 +216,7 @@ pub extern "C" fn zengl_array_set(
     key: Option<&zengl_value>,
     value: Option<&zengl_value>,
 ) -> Option<Box<zengl_error>> {
-    guard(|| {
-        self::array(array)?.set(
-            &mut required(vm)?.context(),
-            required(key)?.to_value(),
-            required(value)?.to_value(),
-        )
-    })
+    guard(|| self::array(array)?.set(&mut required(vm)?.context(), required(key)?, required(value)?))
 }
 
 /// The number of elements.

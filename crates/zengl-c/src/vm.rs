@@ -4,8 +4,7 @@ use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 use std::time::Duration;
 
-use smallvec::SmallVec;
-use zengl::{Context, Error, Interrupter, Limits, Value, Vm};
+use zengl::{Context, Error, Interrupter, Limits, Reference, Value, Vm};
 
 use crate::boundary::{give, guard, items, required, text, texts};
 use crate::error::zengl_error;
@@ -16,8 +15,8 @@ use crate::value::{held, zengl_value};
 /// A program with its own globals and heap. A host function uses the one that it is passed, not its own pointer.
 pub enum zengl_vm<'a> {
     Owned(Vm),
-    /// With the arguments of the host function.
-    Lent(Context<'a>, &'a [Value]),
+    /// With the places that the host function has been passed.
+    Lent(Context<'a>, &'a [(usize, Reference)]),
 }
 
 impl zengl_vm<'_> {
@@ -83,7 +82,7 @@ pub unsafe extern "C" fn zengl_call(
     out: Option<&mut MaybeUninit<zengl_value>>,
 ) -> Option<Box<zengl_error>> {
     let call =
-        || unsafe { required(vm)?.context().call::<Value>(text(name)?, &values(arguments, count)[..]) };
+        || unsafe { required(vm)?.context().call::<zengl_value>(text(name)?, items(arguments, count)) };
     give(out, call, Into::into)
 }
 
@@ -97,19 +96,14 @@ pub unsafe extern "C" fn zengl_call_value(
     out: Option<&mut MaybeUninit<zengl_value>>,
 ) -> Option<Box<zengl_error>> {
     let call = || {
-        let (vm, arguments) = (&mut required(vm)?.context(), &unsafe { values(arguments, count) }[..]);
+        let (vm, arguments) = (&mut required(vm)?.context(), unsafe { items(arguments, count) });
         match held(function) {
-            Some(Value::Function(function)) => vm.call_function::<Value>(function, arguments),
+            Some(Value::Function(function)) => vm.call_function::<zengl_value>(function, arguments),
             Some(Value::String(name)) => vm.call(&String::from_utf8_lossy(name), arguments),
             _ => Err(Error::new("the value is no function, nor the name of one")),
         }
     };
     give(out, call, Into::into)
-}
-
-#[inline]
-unsafe fn values(arguments: *const zengl_value, count: usize) -> SmallVec<Value, 8> {
-    unsafe { items(arguments, count) }.iter().map(zengl_value::to_value).collect()
 }
 
 #[unsafe(no_mangle)]
@@ -118,7 +112,7 @@ pub unsafe extern "C" fn zengl_get_global(
     name: *const c_char,
     out: Option<&mut MaybeUninit<zengl_value>>,
 ) -> Option<Box<zengl_error>> {
-    give(out, || required(vm)?.context().global::<Value>(unsafe { text(name) }?), Into::into)
+    give(out, || required(vm)?.context().global::<zengl_value>(unsafe { text(name) }?), Into::into)
 }
 
 #[unsafe(no_mangle)]
@@ -127,7 +121,7 @@ pub unsafe extern "C" fn zengl_set_global(
     name: *const c_char,
     value: Option<&zengl_value>,
 ) -> Option<Box<zengl_error>> {
-    guard(|| required(vm)?.context().set_global(unsafe { text(name) }?, required(value)?.to_value()))
+    guard(|| required(vm)?.context().set_global(unsafe { text(name) }?, required(value)?))
 }
 
 #[unsafe(no_mangle)]

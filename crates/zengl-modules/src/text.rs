@@ -64,7 +64,13 @@ module_functions! {
     /// ```zengl
     /// print strWords(' to  be\n'); // ['to', 'be']
     /// ```
-    "strWords" [Reads] => fn(cx, s: &[u8]) -> Result<Array> { list_of_strings(cx, 8, s.fields_with(char::is_whitespace)) }
+    "strWords" [Reads] => fn(cx, s: &[u8]) -> Result<Array> {
+        if s.is_ascii() {
+            let pieces = s.split(|&byte| char::from(byte).is_whitespace());
+            return list_of_strings(cx, 8, pieces.filter(|piece| !piece.is_empty()));
+        }
+        list_of_strings(cx, 8, s.fields_with(char::is_whitespace))
+    }
 
     /// The columns that `s` takes in a terminal.
     /// ```zengl
@@ -141,6 +147,9 @@ fn change_case<'v>(
 }
 
 fn columns(text: &[u8]) -> usize {
+    if text.iter().fold(true, |all, byte| all & (b' '..=b'~').contains(byte)) {
+        return text.len();
+    }
     <[u8]>::utf8_chunks(text).map(|chunk| chunk.valid().width() + chunk.invalid().len()).sum()
 }
 
@@ -151,6 +160,10 @@ fn fill(cx: &Context, out: &mut Vec<u8>, text: &[u8], width: i64, pad: &[u8]) ->
     }
     let mut lacking = usize::try_from(width).unwrap_or(0).saturating_sub(columns(text));
     cx.reserve(out, lacking)?;
+    if let &[byte] = pad {
+        out.resize(out.len() + lacking, byte);
+        return Ok(());
+    }
     for character in std::iter::repeat(pad).flat_map(characters::split) {
         let Some(left) = lacking.checked_sub(columns(character)) else { break };
         cx.poll().and_then(|()| cx.append(out, character))?;

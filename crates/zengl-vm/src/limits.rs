@@ -105,6 +105,7 @@ impl Vm {
         if checks(&limits) != checks(&self.limits) && !self.frames.is_running() {
             self.forget_native_code();
         }
+        self.foreign.is_prepared = false;
         self.limits = limits;
     }
 

@@ -76,6 +76,7 @@ impl Vm {
     /// Lets `append` add to the output's buffer.
     #[inline]
     pub(crate) fn write_with<T>(&mut self, append: impl FnOnce(&mut Vec<u8>) -> Result<T>) -> Result<T> {
+        self.foreign.is_prepared = false;
         let result = append(&mut self.streams.unwritten)?;
         if self.streams.unwritten.len() > self.streams.flush_above {
             self.flush_when_due()?;
@@ -113,9 +114,12 @@ impl Vm {
     /// Writes out all buffered output.
     #[inline]
     pub fn flush(&mut self) -> Result<()> {
-        if self.streams.unwritten.is_empty() {
-            return Ok(());
-        }
+        self.foreign.flush.inspect(|flush| flush());
+        if self.streams.unwritten.is_empty() { Ok(()) } else { self.send_unwritten() }
+    }
+
+    #[inline(never)]
+    fn send_unwritten(&mut self) -> Result<()> {
         let mut unwritten = std::mem::take(&mut self.streams.unwritten);
         let result = self.send(&unwritten);
         unwritten.clear();

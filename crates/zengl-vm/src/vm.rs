@@ -7,7 +7,7 @@ use crate::heap::{Heap, RootTable};
 use crate::interpreter::Frames;
 use crate::link::Definitions;
 use crate::loaded::Loaded;
-use crate::module::Registry;
+use crate::module::{Foreign, Registry};
 use crate::native::Native;
 use crate::semantics::throw::Errors;
 use crate::stepper::Stepper;
@@ -25,6 +25,7 @@ pub struct Vm {
     pub(crate) heap: Heap,
     pub(crate) roots: RootTable,
     pub(crate) registry: Registry,
+    pub(crate) foreign: Foreign,
     pub(crate) streams: Streams,
     pub(crate) limits: Limits,
     /// For the time limit, once a run has had one.
@@ -53,6 +54,7 @@ impl Vm {
             heap: Heap::new(),
             roots: RootTable::default(),
             registry: Registry::default(),
+            foreign: Foreign::default(),
             streams: Streams::default(),
             limits: Limits::default(),
             alarm: None,

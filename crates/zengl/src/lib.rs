@@ -53,7 +53,8 @@ pub use convert::{Arguments, Bytes, FromScript, Incoming, IntoScript, Outgoing, 
 pub use error::{Diagnostic, Error, ErrorKind, Place, Result};
 pub use function::Function;
 pub use module::{
-    AsModule, ContextFunction, HostFunction, HostResult, Module, SharedModule, Type, describe_modules,
+    AsModule, ContextFunction, Gathered, HostFunction, HostResult, Module, SharedModule, Type,
+    describe_modules,
 };
 pub use program::Program;
 pub use reference::Reference;

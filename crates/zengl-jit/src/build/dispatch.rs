@@ -4,7 +4,7 @@
 //! A call with too many targets goes through a [`CallCache`].
 
 use zengl_vm::Tag;
-use zengl_vm::code::{CallTarget, Callable, Lookup, Op, Operand, Reg, TagSet};
+use zengl_vm::code::{CallTarget, Callable, HostMethod, Lookup, Op, Operand, Reg, TagSet};
 use zengl_vm::native::{helpers, offsets};
 
 use super::Builder;
@@ -37,6 +37,17 @@ impl<'a> Builder<'a> {
         }
         if let Some(callable) = self.known(subject).and_then(|known| self.vm.resolve(lookup, known)) {
             return self.call_target(call, callable, None, false);
+        }
+        if let Some(HostMethod::One(host_type, callable)) = site.host_method()
+            && likely == TagSet::of(Tag::Object)
+            && self.may_speculate()
+        {
+            let subject = self.narrow(subject, likely);
+            let object = self.bits_of(subject);
+            let actual = self.load(Memory::NONE, Width::I64, object, offsets::OBJECT_TYPE);
+            let is_same = self.test_with(actual, Condition::Equal, host_type as i64);
+            self.guard(is_same);
+            return self.call_target(call, callable, Some(subject), false);
         }
         let known_shape = self.virtual_shape(subject);
         let is_possible = |target: &&CallTarget| known_shape.is_none_or(|shape| shape == target.shape);

@@ -26,6 +26,7 @@ impl Builder<'_> {
         let mut profiled = self.profile().operands;
         match intrinsic {
             Intrinsic::NewArray => return self.new_list(arguments, capacity),
+            Intrinsic::CallC(number) => return self.call_c(number, arguments),
             // The profile of a dynamic call starts with its subject, and has no events for these.
             Intrinsic::Iterate | Intrinsic::Count | Intrinsic::Push | Intrinsic::Pop
                 if matches!(self.op(), Op::CallDynamic { .. }) =>

@@ -19,6 +19,7 @@ mod dispatch;
 mod elements;
 mod emit;
 mod exits;
+mod foreign;
 mod inlining;
 mod intrinsics;
 mod iteration;

@@ -1,24 +1,22 @@
 //! Calls a C function.
 
 use std::cell::{Cell, RefCell};
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{c_int, c_void};
 use std::rc::Rc;
 
-use zengl_vm::module::{Body, Call, Code, Context, ContextMut, Reference, Root, Value, View};
+use zengl_vm::module::{
+    Body, CFunction, CType, Call, Code, Context, ContextMut, Reference, Root, Value, View,
+};
 use zengl_vm::{ModuleFunction, Result, fault};
 
 use super::abi::{Frame, Layout};
-use super::prototype::{Parameter, Prototype, Scalar};
+use super::prototype::{Parameter, Prototype};
 use super::values::{from_c, to_c};
 use crate::within;
 
-/// What a VM keeps from one call to the next.
+/// The latest strings that were passed, which C may still point into.
 #[derive(Default)]
-pub struct Calls {
-    pub errno: Cell<c_int>,
-    /// The latest strings that were passed, which C may still point into.
-    texts: RefCell<Vec<Vec<u8>>>,
-}
+struct LatestTexts(RefCell<Vec<Vec<u8>>>);
 
 /// What must last until C returns.
 #[derive(Default)]
@@ -33,67 +31,71 @@ struct Loans {
 struct Place {
     word: Box<Cell<u64>>,
     /// Unless it is `const`.
-    written: Option<(Root, Scalar)>,
+    written: Option<(Root, CType)>,
 }
 
-pub fn function(address: usize, prototype: Prototype) -> ModuleFunction {
-    let (least, calls) = (prototype.parameters.len(), std::cell::OnceCell::new());
+pub fn function(cx: &mut Context, address: usize, prototype: Prototype) -> ModuleFunction {
+    let (least, errno) = (prototype.parameters.len(), errno_place());
     let name = if prototype.name.is_empty() { "the C function".to_owned() } else { prototype.name.clone() };
     let most = (!prototype.is_variadic).then_some(least);
+    let parameters = prototype.parameters.iter().map(|parameter| parameter.kind).collect();
+    // SAFETY: the script answers for the prototype, and a VM stays on its thread.
+    let intrinsic = most.map(|_| unsafe {
+        cx.declare_c_function(CFunction { address, parameters, result: prototype.result, errno })
+    });
+    cx.share_output_with_c(flush_c_output);
     let body = move |call: Call| {
         let (mut frame, mut loans) = (Frame::EMPTY, Loans::default());
         let (mut caller, layout) = call.take(|cx, arguments| {
-            cx.require_system_access().and_then(|()| cx.flush())?;
+            cx.prepare_for_c()?;
             loans.pass_all(cx, &prototype, arguments, &mut frame)
         })?;
-        let calls: &Rc<Calls> = calls.get_or_init(|| caller.state());
-        let bits = super::callback::serving(&mut caller, || {
-            errno::set_errno(errno::Errno(0));
-            // SAFETY: the script answers for the prototype.
-            let bits = unsafe { frame.call(address, layout, prototype.result.is_some_and(Scalar::is_float)) };
-            calls.errno.set(errno::errno().0);
-            flush_c_output();
-            bits
+        // SAFETY: as above.
+        let (bits, left) = super::callback::serving(&mut caller, || unsafe {
+            *errno = 0;
+            (frame.call(address, layout, prototype.result.is_some_and(CType::is_float)), *errno)
         })?;
         caller.scope(|cx| {
+            *cx.c_errno() = left;
             let result = receive(cx, prototype.result, bits)?;
-            loans.end(cx, calls).map(|()| cx.root(result))
+            loans.end(cx).map(|()| cx.root(result))
         })
     };
-    ModuleFunction::new(&name, least, most, Body::Reenters(Code::Shared(Rc::new(body))))
+    ModuleFunction {
+        intrinsic,
+        ..ModuleFunction::new(&name, least, most, Body::Reenters(Code::Shared(Rc::new(body))))
+    }
+}
+
+/// Where this thread's `errno` is.
+pub fn errno_place() -> *mut c_int {
+    // SAFETY: it has no conditions.
+    unsafe {
+        cfg_select! {
+            target_os = "linux" => libc::__errno_location(),
+            _ => libc::__error(),
+        }
+    }
 }
 
 #[inline(always)]
-fn receive<'v>(cx: &mut Context<'v>, kind: Option<Scalar>, bits: u64) -> Result<Value<'v>> {
+fn receive<'v>(cx: &mut Context<'v>, kind: Option<CType>, bits: u64) -> Result<Value<'v>> {
     match kind {
         None => Ok(Value::NULL),
-        Some(Scalar::Pointer { is_text: true, .. }) if bits != 0 => {
-            // SAFETY: the script answers for the prototype.
-            let text = unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(bits as usize)) };
-            Ok(cx.new_string(text.to_bytes())?.into())
-        }
+        // SAFETY: the script answers for the prototype.
+        Some(CType::Pointer { is_text: true, .. }) => unsafe { cx.copy_c_string(bits as usize) },
         Some(kind) => from_c(cx, kind, bits),
     }
 }
 
-/// What C has printed comes before what the script prints next.
-#[inline(always)]
+/// Writes out the buffer of C's own `stdout`.
 fn flush_c_output() {
     unsafe extern "C" {
         #[cfg_attr(not(target_os = "linux"), link_name = "__stdoutp")]
         static stdout: *mut c_void;
-        fn fflush(stream: *mut c_void) -> c_int;
-        #[cfg(target_os = "linux")]
-        fn __fpending(stream: *mut c_void) -> usize;
     }
-    // SAFETY: these are the C library's own declarations.
-    unsafe {
-        #[cfg(target_os = "linux")]
-        if __fpending(stdout) == 0 {
-            return;
-        }
-        fflush(stdout);
-    }
+    // SAFETY: this is the C library's own declaration.
+    unsafe { libc::fflush(stdout.cast()) };
 }
 
 impl Loans {
@@ -125,7 +127,7 @@ impl Loans {
     #[inline(always)]
     fn pass<'v>(&mut self, cx: &Context<'v>, parameter: Parameter, argument: Value<'v>) -> Result<u64> {
         match (parameter.kind, argument.as_reference()) {
-            (Scalar::Pointer { to_const, .. }, Some(place)) => {
+            (CType::Pointer { to_const, .. }, Some(place)) => {
                 self.pass_place(cx, parameter.target, to_const, place)
             }
             (kind, _) => self.pass_value(cx, kind, argument.read()?),
@@ -133,15 +135,15 @@ impl Loans {
     }
 
     #[inline(always)]
-    fn pass_value<'v>(&mut self, cx: &Context<'v>, kind: Scalar, value: Value<'v>) -> Result<u64> {
+    fn pass_value<'v>(&mut self, cx: &Context<'v>, kind: CType, value: Value<'v>) -> Result<u64> {
         match (kind, value.as_str()) {
-            (Scalar::Pointer { to_const: true, .. }, Some(text)) => {
+            (CType::Pointer { to_const: true, .. }, Some(text)) => {
                 let mut copy = cx.with_room(text.len() + 1)?;
                 copy.extend_from_slice(text.bytes());
                 copy.push(0);
                 Ok(self.texts.push_mut(copy).as_ptr().expose_provenance() as u64)
             }
-            (Scalar::Pointer { .. }, None) => {
+            (CType::Pointer { .. }, None) => {
                 self.roots.push(cx.root(value));
                 to_c(kind, value)
             }
@@ -152,7 +154,7 @@ impl Loans {
     fn pass_place<'v>(
         &mut self,
         cx: &Context<'v>,
-        target: Option<Scalar>,
+        target: Option<CType>,
         is_const: bool,
         place: Reference<'v>,
     ) -> Result<u64> {
@@ -166,9 +168,9 @@ impl Loans {
     }
 
     #[inline(always)]
-    fn end(&mut self, cx: &mut ContextMut, calls: &Calls) -> Result<()> {
+    fn end(&mut self, cx: &mut ContextMut) -> Result<()> {
         if !self.texts.is_empty() {
-            calls.texts.replace(std::mem::take(&mut self.texts));
+            cx.state::<LatestTexts>().0.replace(std::mem::take(&mut self.texts));
         }
         for place in &self.places {
             if let Some((reference, kind)) = &place.written {
@@ -183,14 +185,14 @@ impl Loans {
 /// The parameter that one of the variable arguments stands for.
 fn by_kind(argument: Value, layout: &mut Layout) -> Result<Parameter> {
     let kind = match argument.view() {
-        View::Bool(_) | View::Int(_) => Scalar::Signed { bits: 64 },
-        View::Float(_) => Scalar::Double,
+        View::Bool(_) | View::Int(_) => CType::Signed { bits: 64 },
+        View::Float(_) => CType::Double,
         View::Reference(_) => {
             return Err(fault!(
                 "`&` has no type among variable arguments; name the parameter in the prototype"
             ));
         }
-        _ => Scalar::Pointer { to_const: true, is_text: false },
+        _ => CType::Pointer { to_const: true, is_text: false },
     };
     let slot = layout.next(kind.is_float()).ok_or_else(|| fault!("there are too many arguments"))?;
     Ok(Parameter { kind, target: None, slot })

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use zengl_vm::module::{Callee, Caller, CodePointer, Context};
+use zengl_vm::module::{CType, Callee, Caller, CodePointer, Context};
 use zengl_vm::{Fault, Result, fault};
 
 use super::abi::{self, ENTRIES, ENTRY_WORDS, FIRST_FLOAT_ENTRY, Frame, Receiver};
-use super::prototype::{Prototype, Scalar};
+use super::call::errno_place;
+use super::prototype::Prototype;
 use super::values::{from_c, to_c};
 
 /// The entries belong to the process, so that no thread takes another's for its own.
@@ -53,7 +54,7 @@ pub fn new(cx: &mut Context, prototype: Prototype, function: Callee) -> Result<C
     if prototype.is_variadic || prototype.layout.words() > ENTRY_WORDS {
         return Err(fault!("a callback can have up to {ENTRY_WORDS} parameters, and no `...`"));
     }
-    let entries = if prototype.result.is_some_and(Scalar::is_float) {
+    let entries = if prototype.result.is_some_and(CType::is_float) {
         FIRST_FLOAT_ENTRY..ENTRIES
     } else {
         0..FIRST_FLOAT_ENTRY
@@ -64,6 +65,7 @@ pub fn new(cx: &mut Context, prototype: Prototype, function: Callee) -> Result<C
     let lease = Lease(
         free.ok_or_else(|| fault!("no more than {count} callbacks with such a result can exist at once"))?,
     );
+    cx.expect_callbacks();
     cx.count_outside(size_of::<Handler>(), made % COLLECTION_PERIOD == COLLECTION_PERIOD - 1)?;
     HANDLERS.with_borrow_mut(|handlers| handlers.insert(lease.0, Rc::new(Handler { prototype, function })));
     Ok(CodePointer { address: abi::entry_address::<Script>(lease.0), owner: Box::new(lease) })
@@ -96,9 +98,10 @@ impl Receiver for Script {
         let outcome = match (unsafe { pointer.cast::<Active>().as_mut() }, handler) {
             (Some(Active { failure: Some(_), .. }), _) => None,
             (Some(active), Some(handler)) => {
-                let errno = errno::errno();
+                // SAFETY: it is this thread's.
+                let errno = unsafe { *errno_place() };
                 let outcome = Fault::catch_panic(|| handler.call(active.caller, frame));
-                errno::set_errno(errno);
+                unsafe { *errno_place() = errno };
                 outcome.map_err(|fault| active.failure = Some(fault)).ok()
             }
             _ => {
@@ -122,7 +125,7 @@ impl Handler {
                 })
             },
             |cx, result| {
-                cx.flush()?;
+                cx.prepare_for_c()?;
                 let bits = self.prototype.result.map_or(Ok(0), |kind| to_c(kind, result));
                 bits.map_err(|fault| crate::within(fault, "the result of the callback"))
             },

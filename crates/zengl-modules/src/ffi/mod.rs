@@ -62,7 +62,8 @@ module_functions! {
         if let Some(known) = functions.borrow().get(&key) {
             return known.get(cx);
         }
-        let function = cx.new_function(call::function(address, parsed))?;
+        let function = call::function(cx, address, parsed);
+        let function = cx.new_function(function)?;
         functions.borrow_mut().insert(key, cx.root(function));
         Ok(function.into())
     }
@@ -130,7 +131,7 @@ module_functions! {
     /// ```zengl
     /// print ffiFunction(ffiOpen(), 'int rmdir(const char *)')('missing'), ffiErrno(); // -1 2
     /// ```
-    "ffiErrno" [Reads] => fn(cx) -> i64 { cx.state::<call::Calls>().errno.get().into() }
+    "ffiErrno" [Reads] => fn(cx) -> i64 { (*cx.c_errno()).into() }
 }
 
 fn parse(cx: &Context, prototype: &[u8]) -> Result<Prototype> {

@@ -2,33 +2,15 @@
 
 use std::ffi::{c_char, c_long};
 
-use super::abi::{Layout, Slot};
+use zengl_vm::module::CType;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Scalar {
-    Bool,
-    Signed {
-        bits: u32,
-    },
-    Unsigned {
-        bits: u32,
-    },
-    /// Unlike the other unsigned types of 64 bits, it takes no negative number for its bits.
-    Size,
-    Float,
-    Double,
-    /// Only `const char *` is text.
-    Pointer {
-        to_const: bool,
-        is_text: bool,
-    },
-}
+use super::abi::{Layout, Slot};
 
 #[derive(Clone, Copy)]
 pub struct Parameter {
-    pub kind: Scalar,
+    pub kind: CType,
     /// What it points to, if that is a scalar or a pointer.
-    pub target: Option<Scalar>,
+    pub target: Option<CType>,
     pub slot: Slot,
 }
 
@@ -36,35 +18,35 @@ pub struct Prototype {
     /// Empty if it has none.
     pub name: String,
     /// `None` is `void`.
-    pub result: Option<Scalar>,
+    pub result: Option<CType>,
     pub parameters: Vec<Parameter>,
     pub is_variadic: bool,
     /// After the parameters.
     pub layout: Layout,
 }
 
-const OPAQUE: Scalar = Scalar::Pointer { to_const: false, is_text: false };
+const OPAQUE: CType = CType::Pointer { to_const: false, is_text: false };
 const LONG: u32 = c_long::BITS;
 
 const IGNORED: &str = "extern static inline register volatile restrict __restrict __restrict__ _Nullable _Nonnull _Noreturn noreturn";
 const KEYWORDS: &str = "void bool _Bool char short int long signed unsigned float double";
 
 /// The common `_t` types, and SDL's.
-const NAMED: &[(&str, Scalar)] = &[
-    ("size_t", Scalar::Size),
-    ("int8_t Sint8", Scalar::Signed { bits: 8 }),
-    ("int16_t Sint16", Scalar::Signed { bits: 16 }),
-    ("int32_t Sint32 pid_t key_t clockid_t wchar_t", Scalar::Signed { bits: 32 }),
-    ("int64_t Sint64 intmax_t off64_t loff_t", Scalar::Signed { bits: 64 }),
-    ("ssize_t ptrdiff_t intptr_t off_t time_t clock_t suseconds_t", Scalar::Signed { bits: LONG }),
-    ("uint8_t Uint8", Scalar::Unsigned { bits: 8 }),
-    ("uint16_t Uint16 char16_t in_port_t", Scalar::Unsigned { bits: 16 }),
+const NAMED: &[(&str, CType)] = &[
+    ("size_t", CType::Size),
+    ("int8_t Sint8", CType::Signed { bits: 8 }),
+    ("int16_t Sint16", CType::Signed { bits: 16 }),
+    ("int32_t Sint32 pid_t key_t clockid_t wchar_t", CType::Signed { bits: 32 }),
+    ("int64_t Sint64 intmax_t off64_t loff_t", CType::Signed { bits: 64 }),
+    ("ssize_t ptrdiff_t intptr_t off_t time_t clock_t suseconds_t", CType::Signed { bits: LONG }),
+    ("uint8_t Uint8", CType::Unsigned { bits: 8 }),
+    ("uint16_t Uint16 char16_t in_port_t", CType::Unsigned { bits: 16 }),
     (
         "uint32_t Uint32 char32_t uid_t gid_t id_t mode_t socklen_t useconds_t in_addr_t wint_t",
-        Scalar::Unsigned { bits: 32 },
+        CType::Unsigned { bits: 32 },
     ),
-    ("uint64_t Uint64 uintmax_t dev_t ino_t", Scalar::Unsigned { bits: 64 }),
-    ("uintptr_t nfds_t pthread_t", Scalar::Unsigned { bits: LONG }),
+    ("uint64_t Uint64 uintmax_t dev_t ino_t", CType::Unsigned { bits: 64 }),
+    ("uintptr_t nfds_t pthread_t", CType::Unsigned { bits: LONG }),
 ];
 
 fn is_among(words: &str, word: &str) -> bool {
@@ -73,12 +55,6 @@ fn is_among(words: &str, word: &str) -> bool {
 
 fn is_name(token: &str) -> bool {
     token.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-}
-
-impl Scalar {
-    pub fn is_float(self) -> bool {
-        matches!(self, Self::Float | Self::Double)
-    }
 }
 
 impl Prototype {
@@ -132,8 +108,8 @@ impl Prototype {
 
 /// A type, and perhaps a name.
 struct Declaration<'t> {
-    kind: Option<Scalar>,
-    target: Option<Scalar>,
+    kind: Option<CType>,
+    target: Option<CType>,
     name: &'t str,
 }
 
@@ -164,7 +140,7 @@ impl<'t> Declaration<'t> {
                 _ => return Err(format!("`{token}` is out of place")),
             }
         }
-        let pointer = |depth: usize| Scalar::Pointer {
+        let pointer = |depth: usize| CType::Pointer {
             to_const: levels[depth - 1],
             is_text: depth == 1 && levels[0] && words == ["char"],
         };
@@ -178,19 +154,19 @@ impl<'t> Declaration<'t> {
 }
 
 /// `None` is `void`.
-fn scalar(words: &[&str]) -> Result<Option<Scalar>, String> {
+fn scalar(words: &[&str]) -> Result<Option<CType>, String> {
     let (is_unsigned, has_sign) =
         (words.contains(&"unsigned"), words.iter().any(|word| is_among("signed unsigned", word)));
-    let integer = |bits| if is_unsigned { Scalar::Unsigned { bits } } else { Scalar::Signed { bits } };
+    let integer = |bits| if is_unsigned { CType::Unsigned { bits } } else { CType::Signed { bits } };
     let sizes: Vec<&str> =
         words.iter().copied().filter(|word| !is_among("signed unsigned int", word)).collect();
     Ok(Some(match (words, &sizes[..]) {
         (["void"], _) => return Ok(None),
-        (["bool" | "_Bool"], _) => Scalar::Bool,
-        (["float"], _) => Scalar::Float,
-        (["double"], _) => Scalar::Double,
+        (["bool" | "_Bool"], _) => CType::Bool,
+        (["float"], _) => CType::Float,
+        (["double"], _) => CType::Double,
         (["enum", _], _) | (_, []) => integer(32),
-        (_, ["char"]) if !has_sign && c_char::MIN == 0 => Scalar::Unsigned { bits: 8 },
+        (_, ["char"]) if !has_sign && c_char::MIN == 0 => CType::Unsigned { bits: 8 },
         (_, ["char"]) => integer(8),
         (_, ["short"]) => integer(16),
         (_, ["long"]) => integer(LONG),

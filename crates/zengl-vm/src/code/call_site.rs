@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell};
 
 use crate::semantics::call::{Lookup, Resolved};
 use crate::value::function::Callable;
-use crate::{Array, TagSet, Value};
+use crate::{Array, Object, TagSet, Value};
 
 /// A call that has more targets than this is *megamorphic*.
 const MAX_TARGETS: usize = 8;
@@ -14,6 +14,7 @@ const MAX_TARGETS: usize = 8;
 pub struct CallSite {
     targets: [OnceCell<CallTarget>; MAX_TARGETS],
     is_megamorphic: Cell<bool>,
+    host_method: Cell<Option<HostMethod>>,
     /// The number of arguments, for which the threaded code has no room.
     pub(crate) count: Cell<u32>,
 }
@@ -27,6 +28,15 @@ pub struct CallTarget {
     pub field: Option<(usize, usize)>,
     /// What runs.
     pub callable: Callable,
+}
+
+/// The method that a call has found, if all its host objects have been of one type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HostMethod {
+    /// The address of the type, and what runs.
+    One(usize, Callable),
+    /// There have been several.
+    Many,
 }
 
 /// The header of a table or a function, and the address of its keys or 0.
@@ -47,6 +57,18 @@ impl CallSite {
     #[inline(always)]
     pub fn is_megamorphic(&self) -> bool {
         self.is_megamorphic.get()
+    }
+
+    /// What it has called on host objects.
+    pub fn host_method(&self) -> Option<HostMethod> {
+        self.host_method.get()
+    }
+
+    #[inline]
+    pub(crate) fn note_host_method(&self, object: Object, callable: Callable) {
+        let found = object.cell().host_type.get().map(|it| HostMethod::One(it.addr().get(), callable));
+        let is_same = found.is_some() && self.host_method.get().is_none_or(|known| Some(known) == found);
+        self.host_method.set(if is_same { found } else { Some(HostMethod::Many) });
     }
 
     /// The target for `subject`, and the value that has its captures.

@@ -14,7 +14,7 @@ mod profile;
 use std::cell::Cell;
 use std::ops::Range;
 
-pub use call_site::{CallSite, CallTarget};
+pub use call_site::{CallSite, CallTarget, HostMethod};
 pub use facts::Changes;
 pub use liveness::Liveness;
 pub use op::{Location, Op, OpIndex, Operand, Reg, SwitchTable, Var, VarKind};

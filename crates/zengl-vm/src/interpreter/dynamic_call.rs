@@ -19,6 +19,9 @@ impl Vm {
         };
         let (subject, site) = (at.get(subject), &code.call_sites[site as usize]);
         let resolved = self.resolve(lookup, subject)?;
+        if let (Lookup::Method(..), Some(object)) = (lookup, subject.as_object()) {
+            site.note_host_method(object, resolved.callable);
+        }
         if !site.is_megamorphic() {
             let field = match (lookup, subject.as_table()) {
                 (Lookup::Method(name, _), Some(table)) if resolved.is_field => {

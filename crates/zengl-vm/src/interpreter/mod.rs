@@ -82,7 +82,7 @@ impl Vm {
         unsafe { self.interpret_call(function, &all) }
     }
 
-    /// The short way from a module function into native code, which looks after its own stack and faults.
+    /// The short way from a module function or a host into native code, which looks after its own stack and faults.
     #[inline(always)]
     pub(crate) fn call_back_natively(
         &mut self,
@@ -90,7 +90,8 @@ impl Vm {
         closure: Option<Function>,
         arguments: &[Value],
     ) -> Outcome {
-        let Some(code) = self.loaded.lowered(function).filter(|_| !self.interrupter.is_requested()) else {
+        let is_free = !self.interrupter.is_requested() && !self.stepper.is_enabled;
+        let Some(code) = self.loaded.lowered(function).filter(|_| is_free) else {
             return Outcome::Declined;
         };
         match (closure.filter(|_| !code.captures.is_empty()), arguments) {

@@ -3,8 +3,8 @@
 //! A host adds modules to a VM, `USE` makes the functions of one callable, and `CALL` finds a function
 //! by its name the first time that it runs.
 //!
-//! This is all that a module function sees of the VM, and only a view of foreign memory is unsafe. A function that only reads gets
-//! a [`Context`], one that writes a [`ContextMut`], and one that runs script code a [`Caller`]. Native code
+//! This is all that a module function sees of the VM, and only what reaches C is unsafe. A function that only
+//! reads gets a [`Context`], one that writes a [`ContextMut`], and one that runs script code a [`Caller`]. Native code
 //! relies on the difference.
 
 mod array;
@@ -13,6 +13,7 @@ mod caller;
 mod context;
 mod convert;
 pub mod declare;
+mod foreign;
 mod host_type;
 mod memory;
 mod root;
@@ -28,6 +29,8 @@ use brand::Branded;
 pub use caller::{Arguments, Call, Callee, Caller};
 pub use context::{Context, ContextMut};
 pub use convert::{Argument, Form, Keep, Number, Outcome, Parameter, Passed, Rest, wrong_type};
+pub(crate) use foreign::Foreign;
+pub use foreign::{CFunction, CType};
 pub use host_type::{CodePointer, HostType, ThreadShared};
 pub use memory::Pointer;
 pub use root::{Element, Iteration, Root, Snapshot};
@@ -168,6 +171,8 @@ pub enum Intrinsic {
     Format,
     /// A function that is lowered to a loop, where it gets an array and a function.
     Loop(ListLoop),
+    /// A call of the [`CFunction`] with this number.
+    CallC(u32),
     /// `intdiv(n1, n2)`.
     IntDivide,
     /// `abs(x)`.

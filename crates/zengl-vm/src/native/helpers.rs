@@ -126,6 +126,17 @@ helpers! {
     TO_NUMBER: Fallible = |vm, text: Str| crate::semantics::to_number(text.into());
     /// A cell of a class whose run is empty. It comes as an integer.
     ALLOCATE: Fallible = |vm, class: Class| vm.allocate(class).map(|cell| cell.as_ptr() as i64);
+    /// Comes before a call of C, after anything has been printed.
+    PREPARE_FOR_C: Fallible = |vm| vm.prepare_for_c().map(|()| Value::ZERO);
+    /// The address of a string's copy for C, as an integer.
+    LEND_TO_C: Fallible = |vm, text: Str, position: usize| vm.lend_to_c(text, position);
+    /// A string that C has given, or null.
+    COPY_C_STRING: Fallible = |vm, address: usize| {
+        // SAFETY: the function has been declared to give one.
+        unsafe { vm.copy_c_string(address) }
+    };
+    /// An address that C has given, or null.
+    NEW_ADDRESS: Fallible = |vm, address: usize| vm.new_address(address);
     /// A safepoint.
     COLLECT: Fallible = |vm| vm.collect_if_due().map(|()| Value::ZERO);
     /// The write barrier, for a value that is stored in an array's own slots.

@@ -6,8 +6,11 @@ use super::Internals;
 use crate::code::VarKind;
 use crate::heap::{Class, Kind, Run};
 
-use crate::value::{array, pointer, reference, string};
+use crate::value::{array, object, pointer, reference, string};
 use crate::{Array, Str, Tag, Value};
+
+/// The size that the allocation of an address from C has.
+pub const FOREIGN_SIZE: usize = pointer::Allocation::FOREIGN;
 
 macro_rules! offsets {
     ($($name:ident = $type:ty, $field:ident;)*) => {$(
@@ -37,6 +40,8 @@ offsets! {
     POINTER_ALLOCATION = pointer::Header, allocation;
     POINTER_AHEAD = pointer::Header, ahead;
     ALLOCATION_BYTES = pointer::Allocation, bytes;
+    ALLOCATION_SIZE = pointer::Allocation, size;
+    OBJECT_TYPE = object::ObjectCell, host_type;
     RUN_NEXT = Run, next;
     RUN_END = Run, end;
 }
@@ -124,6 +129,22 @@ impl Internals {
     /// The address of the byte that is not 0 when the script is to stop.
     pub fn requests_address(&self) -> usize {
         self.0.interrupter.0.requests.as_ptr() as usize
+    }
+
+    /// What [`Intrinsic::CallC`](crate::Intrinsic::CallC) calls, unless that may call back.
+    pub fn c_function(&self, number: u32) -> Option<crate::module::CFunction> {
+        self.0.foreign.functions.get(number as usize).filter(|_| !self.0.foreign.has_callbacks).cloned()
+    }
+
+    /// The addresses of the byte that is not 0 once C may call back, of the one that is 0 when a call of C needs
+    /// [`PREPARE_FOR_C`](super::helpers::PREPARE_FOR_C), and of the saved `errno`.
+    pub fn c_state_addresses(&self) -> [usize; 3] {
+        let foreign = &self.0.foreign;
+        [
+            (&raw const foreign.has_callbacks) as usize,
+            (&raw const foreign.is_prepared) as usize,
+            (&raw const foreign.errno) as usize,
+        ]
     }
 
     /// The address of the word that is negative when a collection is due.

@@ -58,6 +58,8 @@ impl Vm {
         }
         let object = Object(self.allocate_object(Class::of(Kind::Object, size_of::<ObjectCell>()), cell)?);
         self.heap.adopt_object(object);
+        // Native code does not look for the type itself.
+        self.type_of(object);
         Ok(object)
     }
 

@@ -84,6 +84,18 @@ impl<'a, 'v> Incoming<'a, 'v> {
             .map_err(|error: Error| error.within(format_args!("`{name}`")))
     }
 
+    /// The integer, if it is of just that kind.
+    #[inline(always)]
+    pub fn as_int(self) -> Option<i64> {
+        if let raw::View::Int(n) = self.raw.view() { Some(n) } else { None }
+    }
+
+    /// The float, if it is of just that kind.
+    #[inline(always)]
+    pub fn as_float(self) -> Option<f64> {
+        self.raw.as_float()
+    }
+
     /// What the script's `typeOf` gives for it.
     pub fn kind(self) -> &'static str {
         self.raw.tag().name()

@@ -9,7 +9,7 @@ use zengl_vm::{Fault, ModuleFunction, fault};
 
 use super::parameters::Parameter;
 use crate::convert::{Allowance, export, for_each_arity};
-use crate::{Context, Error, Incoming, IntoScript, Result, Value, Vm, raw};
+use crate::{Context, Error, Incoming, IntoScript, Reference, Result, Value, Vm, raw};
 
 /// What a host function may give: an [`IntoScript`] type, or a `Result` of one, whose error becomes a run-time error of
 /// the script.
@@ -46,21 +46,45 @@ impl<T: IntoScript, E: Into<Box<dyn std::error::Error>>> HostResult for Result<T
     }
 }
 
-pub fn variadic<R: HostResult>(
+/// The arguments of a function that takes any, in the form that its host wants.
+#[doc(hidden)]
+pub trait Gathered: Default {
+    /// Takes the next, and its place if the script has written `&`.
+    fn add(&mut self, argument: Incoming, place: Option<Reference>) -> Result<()>;
+}
+
+#[derive(Default)]
+pub struct Values<const KEEPS_REFERENCES: bool>(pub SmallVec<Value, 8>);
+
+impl<const KEEPS_REFERENCES: bool> Gathered for Values<KEEPS_REFERENCES> {
+    #[inline]
+    fn add(&mut self, argument: Incoming, place: Option<Reference>) -> Result<()> {
+        let kept = place.filter(|_| KEEPS_REFERENCES).map(Value::Reference);
+        kept.map_or_else(|| argument.get(), Ok).map(|value| self.0.push(value))
+    }
+}
+
+pub fn variadic<All: Gathered, R: HostResult>(
     name: &str,
-    keeps_references: bool,
-    function: impl Fn(&mut Context, &[Value]) -> R + 'static,
+    function: impl Fn(&mut Context, &All) -> R + 'static,
 ) -> ModuleFunction {
     let body = move |call: Call| {
-        let (caller, values) = call.take(|cx, arguments| {
-            let (allowance, mut values) = (&Allowance::new(cx), SmallVec::<Value, 8>::new());
+        let mut all = All::default();
+        let (caller, ()) = call.take(|cx, arguments| {
+            let allowance = &Allowance::new(cx);
             for &argument in arguments {
-                let argument = if keeps_references { argument } else { argument.read()? };
-                values.push(Incoming::new(allowance, argument).get().map_err(Error::into_fault)?);
+                let added = match argument.as_reference() {
+                    None => all.add(Incoming::new(allowance, argument), None),
+                    Some(_) => {
+                        let held = Incoming::new(allowance, argument.read()?);
+                        Incoming::new(allowance, argument).get().and_then(|place| all.add(held, Some(place)))
+                    }
+                };
+                added.map_err(Error::into_fault)?;
             }
-            Ok(values)
+            Ok(())
         })?;
-        with_context(caller, |context| function(context, &values))
+        with_context(caller, |context| function(context, &all))
     };
     ModuleFunction::new(name, 0, None, Body::Reenters(Code::Shared(Rc::new(body))))
 }

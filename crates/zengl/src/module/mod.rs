@@ -12,7 +12,8 @@ use std::rc::Rc;
 
 use description::Manual;
 pub use description::describe_modules;
-pub use functions::{ContextFunction, HostFunction, HostResult};
+use functions::Values;
+pub use functions::{ContextFunction, Gathered, HostFunction, HostResult};
 pub use shared::SharedModule;
 pub use types::Type;
 use zengl_vm::ModuleFunction;
@@ -66,7 +67,7 @@ impl Module {
         name: &str,
         function: impl Fn(&mut Context, &[Value]) -> R + 'static,
     ) -> Self {
-        self.with(functions::variadic(name, false, function))
+        self.gathering(name, move |context, all: &Values<false>| function(context, &all.0))
     }
 
     /// As [`Self::variadic`], but for `&place` it gets a [`Value::Reference`].
@@ -75,7 +76,16 @@ impl Module {
         name: &str,
         function: impl Fn(&mut Context, &[Value]) -> R + 'static,
     ) -> Self {
-        self.with(functions::variadic(name, true, function))
+        self.gathering(name, move |context, all: &Values<true>| function(context, &all.0))
+    }
+
+    #[doc(hidden)]
+    pub fn gathering<All: Gathered, R: HostResult>(
+        self,
+        name: &str,
+        function: impl Fn(&mut Context, &All) -> R + 'static,
+    ) -> Self {
+        self.with(functions::variadic(name, function))
     }
 
     /// Gives objects of the type `T` methods and properties, in each VM that has this module.

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use zengl_vm::module::HostType;
 
-use super::{ContextFunction, HostFunction, HostResult, functions};
+use super::{ContextFunction, Gathered, HostFunction, HostResult, functions};
 use crate::{Context, Value};
 
 /// What a script can do with an `Rc<T>` or an `Arc<T>`. Each closure takes the object first, as `&T`, `Rc<T>` or `Arc<T>`.
@@ -57,11 +57,20 @@ impl<T: Any> Type<T> {
 
     /// The same, as [`Module::variadic_with_references`](super::Module::variadic_with_references). The object comes first.
     pub fn variadic_method<R: HostResult>(
-        mut self,
+        self,
         name: &str,
         method: impl Fn(&mut Context, &[Value]) -> R + 'static,
     ) -> Self {
-        self.raw.methods.push(functions::variadic(name, true, method));
+        self.gathering_method(name, move |context, all: &functions::Values<true>| method(context, &all.0))
+    }
+
+    #[doc(hidden)]
+    pub fn gathering_method<All: Gathered, R: HostResult>(
+        mut self,
+        name: &str,
+        method: impl Fn(&mut Context, &All) -> R + 'static,
+    ) -> Self {
+        self.raw.methods.push(functions::variadic(name, method));
         self
     }
 

@@ -107,6 +107,88 @@ fn every_mix_of_scalars_arrives_as_from_c() {
     assert_eq!((from_c.lines().count(), run_in_each_tier(&scratch, "t.zl")), (240, from_c));
 }
 
+/// Without callbacks, hot code calls C directly. Each function mixes all its arguments into what it gives.
+#[test]
+fn direct_calls_agree_with_c() {
+    let (mut source, mut main, mut script) = (String::new(), String::new(), String::new());
+    for n in 0..48 {
+        let kind =
+            |at: usize| if n >= 16 && n % 2 == 0 && at % 4 != 3 { 14 + at % 2 } else { (n + at * 7) % 16 };
+        let parameters: Vec<_> =
+            (0..if n < 16 { 1 } else { n / 2 }).map(|at| (at, SCALARS[kind(at)])).collect();
+        let each = |text: &dyn Fn(usize, &str, [&str; 2]) -> String, between| {
+            parameters
+                .iter()
+                .map(|&(at, (kind, values))| text(at, kind, values))
+                .collect::<Vec<_>>()
+                .join(between)
+        };
+        let result = parameters[0].1.0;
+        let prototype = format!("{result} f{n}({})", each(&|at, kind, _| format!("{kind} a{at}"), ", "));
+        let (mixing, values) = (
+            each(&|at, _, _| format!("mix(a{at});"), " "),
+            each(&|_, _, [a, b]| format!("i & 1 ? {a} : {b}"), ", "),
+        );
+        let (format, cast) = if kind(0) >= 14 { ("%.17g", "double") } else { ("%lld", "long long") };
+        _ = writeln!(source, "{prototype} {{ {mixing} return a0; }}");
+        let turns = "for(i = 0; i < 3000; i++)";
+        _ = writeln!(
+            main,
+            "{turns} {{ {cast} got = f{n}({values}); if (i > 2997) printf(\"{format} %u\\n\", got, mixed()); }}"
+        );
+        _ = writeln!(
+            script,
+            "f{n} = ffiFunction(c, '{prototype}');
+            {turns} got = f{n}({values}); if(i > 2997) print sprintf('{format} %d', got, mixed()); endif endfor"
+        );
+    }
+    let hashing = "static unsigned hash; unsigned mixed(void) { return hash; }
+        static void mix(double x) { union { double x; uint64_t bits; } it = {x}; hash = hash * 31 + it.bits % 1000003; }";
+    let script = format!("mixed = ffiFunction(c, 'unsigned mixed(void)'); {script}");
+    let scratch = with_library(&format!("{hashing} {source} void all(void) {{ int i; {main} }}"), &script);
+    scratch.write("c.zl", "use ffi; ffiFunction(ffiOpen('./libt.so'), 'void all(void)')();");
+    let from_c = scratch.zengl("c.zl").succeeds();
+    assert_eq!((from_c.lines().count(), run_in_each_tier(&scratch, "t.zl")), (96, from_c));
+}
+
+#[test]
+fn a_hot_call_keeps_every_rule() {
+    let source = "#include <errno.h>
+        static int (*kept)(int);
+        void keep(int (*f)(int)) { kept = f; }
+        int step(short n) { if (n == 9000) printf(\"C\\n\"); if (n % 2) errno = 7; return kept ? kept(n) : n; }
+        char *put(char *to, const char *from) { return to ? (*to = *from, to) : 0; }
+        const char *rest(const char *text) { return *text ? text + 1 : 0; }";
+    let script = "use string;
+        step = ffiFunction(c, 'int step(short)');
+        put = ffiFunction(c, 'char *put(char *, const char *)');
+        rest = ffiFunction(c, 'const char *rest(const char *)');
+        bytes = malloc(1);
+        try
+            for(i = 0; true; i++)
+                if(i == 9000 || i == 9001) print 'script'; endif
+                if(i == 20000) negate = ffiCallback('int (int)', n => -n); ffiFunction(c, 'void keep(void *)')(negate); endif
+                sum += step(i);
+                errors += ffiErrno();
+                seen += (put(i % 3 ? bytes : null, strChar(i & 127)) == bytes) * bytes[0];
+                letters += strLen(rest(strRepeat('x', i % 40)) ?? 'none');
+            endfor
+        catch(e)
+            print e.message;
+        endtry
+        print sum, errors, seen, letters;
+        try for(i = 0; true; i++) if(i == 5000) free(bytes); endif put(bytes, 'a'); endfor catch(e) print i, e.message; endtry";
+    let sum: i64 = (0..32768).map(|i| if i < 20000 { i } else { -i }).sum();
+    let seen: i64 = (0..32768).filter(|i| i % 3 != 0).map(|i| i & 127).sum();
+    let letters: i64 = (0..32768).map(|i| if i % 40 == 0 { 4 } else { i % 40 - 1 }).sum();
+    let wanted = format!(
+        "script\nC\nscript\nstep: argument 1: 32768 does not fit in `int16_t`\n{sum} {} {seen} {letters}\n\
+         5000 put: argument 1: this memory has been freed\n",
+        7 * 16384
+    );
+    assert_eq!(run_in_each_tier(&with_library(source, script), "t.zl"), wanted);
+}
+
 #[test]
 fn pointers_places_and_variable_arguments_cross() {
     let source = "
