@@ -1,24 +1,32 @@
 //! The embedding rows of `cargo xtask bench`. `crates/xtask/bench/embedding/lua_host.c` does the same with Lua.
 
-use zengl::{Compiler, Module, Vm};
+use std::cell::Cell;
+use std::rc::Rc;
 
-const SCRIPT: &str = "
-use host;
-fun add(a, b) return a + b; endfun
-fun sum(n) total = 0; for(i = 0; i < n; i++) total = hostAdd(total, i); endfor return total; endfun
-";
+use zengl::{Compiler, Error, Module, Type, Vm};
+
+#[derive(Default)]
+struct Counter(Cell<i64>);
 
 fn main() -> zengl::Result<()> {
-    let host = Module::new("host").function("hostAdd", |a: i64, b: i64| a + b);
-    let program = Compiler::new().module(&host).compile("bench.zl", SCRIPT)?;
+    let [_, row, script] = &std::env::args().collect::<Vec<_>>()[..] else {
+        return Err(Error::new("give the row and the path of rows.zl"));
+    };
+    let counter = Type::<Counter>::new("Counter").method("add", |counter: &Counter, n: i64| {
+        counter.0.update(|total| total + n);
+        counter.0.get()
+    });
+    let host = Module::new("host").function("hostAdd", |a: i64, b: i64| a + b).with_type(counter);
+    let program = Compiler::new().module(&host).compile_file(script)?;
     let new_vm = || {
         let mut vm = Vm::new(&program)?;
         vm.add_module(&host);
         vm.run().map(|()| vm)
     };
-    let total: i64 = match std::env::args().nth(1).as_deref() {
-        Some("new_vm") => (0..10_000).try_fold(0, |total, i| new_vm()?.call("add", (total, i)))?,
-        Some("host_to_script") => {
+    let total: i64 = match row.as_str() {
+        "new_vm" => (0..10_000).try_fold(0, |total, i| new_vm()?.call("add", (total, i)))?,
+        "method_call" => new_vm()?.call("count", (Rc::new(Counter::default()), 10_000_000))?,
+        "host_to_script" => {
             let mut vm = new_vm()?;
             (0..10_000_000).try_fold(0, |total, i| vm.call("add", (total, i)))?
         }

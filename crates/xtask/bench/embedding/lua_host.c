@@ -10,11 +10,29 @@ static int host_add(lua_State *lua) {
     return 1;
 }
 
+static int counter_add(lua_State *lua) {
+    lua_Integer *counter = luaL_checkudata(lua, 1, "Counter");
+    lua_pushinteger(lua, *counter += luaL_checkinteger(lua, 2));
+    return 1;
+}
+
+static void add_counter(lua_State *lua) {
+    *(lua_Integer *)lua_newuserdata(lua, sizeof(lua_Integer)) = 0;
+    luaL_newmetatable(lua, "Counter");
+    lua_pushcfunction(lua, counter_add);
+    lua_setfield(lua, -2, "add");
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, -2, "__index");
+    lua_setmetatable(lua, -2);
+    lua_setglobal(lua, "theCounter");
+}
+
 static lua_State *new_vm(void) {
     lua_State *lua = luaL_newstate();
     luaL_openlibs(lua);
     lua_register(lua, "hostAdd", host_add);
     (void)luaL_dostring(lua, "function add(a, b) return a + b end "
+        "function count(n) local counter, total = theCounter for i = 0, n - 1 do total = counter:add(i) end return total end "
                              "function sum(n) local total = 0 for i = 0, n - 1 do total = hostAdd(total, i) end return total end");
     return lua;
 }
@@ -41,6 +59,10 @@ int main(int count, char **arguments) {
     } else if (strcmp(row, "host_to_script") == 0) {
         lua_State *lua = new_vm();
         for (int i = 0; i < 10000000; i++) total = call(lua, "add", total, i);
+    } else if (strcmp(row, "method_call") == 0) {
+        lua_State *lua = new_vm();
+        add_counter(lua);
+        total = call(lua, "count", 10000000, 0);
     } else {
         total = call(new_vm(), "sum", 20000000, 0);
     }

@@ -47,7 +47,7 @@ enum Suite {
     Library,
     /// Compiling, loading and checking a large program
     Tools,
-    /// The Rust API beside Lua's C API
+    /// The Rust and C APIs beside Lua's C API
     Embedding,
 }
 
@@ -103,6 +103,7 @@ fn build(options: &Options) -> Result<PathBuf> {
     // An example turns on features of the tests' dependencies, which the programs must be timed without.
     if options.suite.contains(&Suite::Embedding) {
         build("--example=embed_bench")?;
+        crate::run(&mut cargo(&["build", "--release", "--package", "zengl-c"]))?;
     }
     build("--bins")?;
     Ok(project_root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into())).join("release"))

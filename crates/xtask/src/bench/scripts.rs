@@ -1,6 +1,7 @@
 //! Rows from a folder in which `NAME.zl` lies beside the same program in other languages.
 //!
-//! `NAME.54.lua` stands in for Lua 5.4, `NAME.baseline.zl` is a second zengl program to compare with,
+//! `NAME.54.lua` stands in for Lua 5.4, `NAME.jit.lua` is for LuaJIT alone,
+//! `NAME.baseline.zl` is a second zengl program to compare with,
 //! `NAME.input.zl` prints the input, and `NAME.out` is the expected output.
 
 use super::{Bench, Row, sources};
@@ -40,6 +41,12 @@ fn row(bench: &Bench, folder: &str, name: &str) -> Result<Row> {
             contenders.push(("luajit-joff", bench.command("luajit", &[&"-joff", &script])));
         }
         contenders.push(("lua5.4", bench.command("lua5.4", &[&file("54.lua").unwrap_or(script)])));
+    }
+    if let Some(script) = file("jit.lua") {
+        contenders.push(("luajit", bench.command("luajit", &[&script])));
+    }
+    if let Some(script) = file("py") {
+        contenders.push(("python", bench.command("python3", &[&script])));
     }
     if let Some(script) = file("php") {
         contenders.push(("php", bench.command("php", &[&"-d", &"memory_limit=-1", &script])));

@@ -1,7 +1,7 @@
 //! Rows that time the tools on a generated program, and the embedding API.
 
 use super::{Bench, Row, sources};
-use crate::run;
+use crate::{project_root, run};
 use anyhow::Result;
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -122,10 +122,16 @@ pub fn embedding_rows(bench: &Bench) -> Result<Vec<Row>> {
         }
         _ => eprintln!("pkg-config does not find Lua 5.4, so zengl runs alone"),
     }
+    let (c_host, script) = (bench.scratch.join("zengl_host"), sources("embedding").join("rows.zl"));
+    let (source, headers) =
+        (sources("embedding").join("zengl_host.c"), project_root().join("crates/zengl-c/include"));
+    let library = bench.bin.join("libzengl_c.a");
+    run(&mut bench.command("cc", &[&"-O2", &"-I", &headers, &source, &library, &"-lm", &"-o", &c_host]))?;
     let row = |name: &str| {
-        let ours = ("zengl", bench.ours("examples/embed_bench", &[&name]));
-        bench.row(name, vec![ours, ("lua5.4", bench.command(&lua_host, &[&name]))])
+        let from_rust = ("zengl", bench.ours("examples/embed_bench", &[&name, &script]));
+        let from_c = ("zengl-c", bench.command(&c_host, &[&name, &script]));
+        bench.row(name, vec![from_rust, from_c, ("lua5.4", bench.command(&lua_host, &[&name]))])
     };
-    let names = ["new_vm", "host_to_script", "script_to_host"];
+    let names = ["new_vm", "host_to_script", "script_to_host", "method_call"];
     Ok(names.into_iter().filter(|name| bench.wants_row(name)).map(row).collect())
 }

@@ -1,7 +1,7 @@
 <?php
-for ($i = 0; $i < 5000; $i++)
+for ($i = 0; $i < 100000; $i++)
     $records[] = ['id' => $i * 7919, 'name' => "user \"$i\" of the example", 'score' => $i % 100 + 0.25, 'tags' => ['red', 'green', $i]];
-for ($round = 0; $round < 60; $round++) {
+for ($round = 0; $round < 3; $round++) {
     $text = json_encode($records);
     $records = json_decode($text, true);
 }

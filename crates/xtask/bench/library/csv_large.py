@@ -1,0 +1,8 @@
+import csv
+
+total = 0
+for _ in range(1):
+    with open('input', newline='') as file:
+        for row in csv.DictReader(file):
+            total += len(row['product'])
+print(total)
