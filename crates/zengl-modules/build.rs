@@ -4,7 +4,7 @@ fn main() {
     let target = |key: &str| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
     let is_known = matches!(
         (&*target("ARCH"), &*target("OS")),
-        ("x86_64", "linux" | "macos" | "freebsd") | ("aarch64", "linux" | "freebsd")
+        ("x86_64", "linux" | "macos" | "freebsd" | "windows") | ("aarch64", "linux" | "macos" | "freebsd")
     );
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rustc-check-cfg=cfg(has_ffi)");

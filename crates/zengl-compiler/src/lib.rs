@@ -144,6 +144,11 @@ impl Analysis {
         (!self.syntax.diagnostics.has_errors()).then(|| assembler::assemble(self, None))
     }
 
+    /// Frees the tokens and the tree, which take ten times the room of the text.
+    pub fn into_sources(self) -> Sources {
+        self.syntax.sources
+    }
+
     /// As [`Self::assemble`], with where each instruction comes from.
     pub fn assemble_with_origins(&self) -> Option<(Program, Vec<Origin>)> {
         let mut recorder = (!self.syntax.diagnostics.has_errors()).then(|| assembler::Recorder::new(self))?;

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use zengl_vm::native::{Array, Str};
+use zengl_vm::native_abi;
 
 /// Each entry is a shape's address, shifted up, above a signed byte: the slot, or -1. Shapes never change
 /// and last as long as the VM, so an entry stays true.
@@ -20,13 +21,15 @@ impl InlineCache {
         Self([const { Cell::new(0xFF) }; Self::ENTRIES])
     }
 
-    /// The slot of the key, or -1, for an array that the cache does not know.
-    pub extern "C" fn find_and_remember(&self, array: Array, key: Str) -> i64 {
-        let slot = array.find_slot(key).map_or(-1, |slot| slot as i64);
-        if let Some(shape) = array.shared_shape().filter(|_| slot <= i8::MAX.into()) {
-            self.0[(shape >> Self::ALIGNMENT_BITS) % Self::ENTRIES]
-                .set((shape as i64) << Self::SLOT_BITS | slot & 0xFF);
+    native_abi! {
+        /// The slot of the key, or -1, for an array that the cache does not know.
+        pub fn find_and_remember(&self, array: Array, key: Str) -> i64 {
+            let slot = array.find_slot(key).map_or(-1, |slot| slot as i64);
+            if let Some(shape) = array.shared_shape().filter(|_| slot <= i8::MAX.into()) {
+                self.0[(shape >> Self::ALIGNMENT_BITS) % Self::ENTRIES]
+                    .set((shape as i64) << Self::SLOT_BITS | slot & 0xFF);
+            }
+            slot
         }
-        slot
     }
 }

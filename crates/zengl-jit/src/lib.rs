@@ -42,7 +42,10 @@ const JUMPS_PER_SIZE: usize = 1500;
 /// Has `vm` compile the programs that it loads from now on. Nothing is set up until something is hot.
 pub fn install(vm: &mut Vm, eagerness: Eagerness, log: Option<Log>) {
     // Native code returns a value in two registers, and lays out bytes from the least significant.
-    if cfg!(all(unix, target_endian = "little", any(target_arch = "x86_64", target_arch = "aarch64"))) {
+    if cfg!(any(
+        all(any(unix, windows), target_arch = "x86_64"),
+        all(unix, target_endian = "little", target_arch = "aarch64")
+    )) {
         // SAFETY: this crate keeps the rules.
         unsafe { Internals::of(vm) }.set_tier(Jit::new(eagerness, log), eagerness);
     }

@@ -3,11 +3,10 @@
 //! Output is buffered. It is flushed before input is awaited, before a write to the error stream, and
 //! however a run ends.
 
+mod standard;
 mod waiting;
 
 use std::io::{self, IsTerminal, Read, Write};
-
-use waiting::{Direction, is_ready_soon};
 
 use crate::semantics::write_text;
 use crate::{Fault, ReadBuffer, Result, TagSet, Value, Vm, fault};
@@ -132,7 +131,7 @@ impl Vm {
         self.flush()?;
         match &mut self.streams.errors {
             Some(errors) => errors.write_all(bytes),
-            None => self.interrupter.write_standard(io::stderr().lock(), bytes, self.limits.timeout),
+            None => standard::write(io::stderr().lock(), bytes, &self.interrupter, self.limits.timeout),
         }
         .map_err(|error| self.write_fault(error, |error| fault!("cannot write to standard error: {error}")))
     }
@@ -140,7 +139,7 @@ impl Vm {
     fn send(&mut self, bytes: &[u8]) -> Result<()> {
         match &mut self.streams.output {
             Some(output) => output.write_all(bytes).and_then(|()| output.flush()),
-            None => self.interrupter.write_standard(io::stdout().lock(), bytes, self.limits.timeout),
+            None => standard::write(io::stdout().lock(), bytes, &self.interrupter, self.limits.timeout),
         }
         .inspect_err(|error| self.streams.has_failed |= error.kind() != io::ErrorKind::TimedOut)
         .map_err(|error| self.write_fault(error, Fault::output))
@@ -180,8 +179,7 @@ impl Vm {
             self.poll()?;
             let result = match &mut self.streams.input {
                 Some(input) => input.read(into),
-                None if !is_ready_soon(&io::stdin(), Direction::In) => continue,
-                None => io::stdin().read(into),
+                None => standard::read_soon(into),
             };
             match result {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}

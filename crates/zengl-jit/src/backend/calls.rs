@@ -32,10 +32,13 @@ impl Translator<'_> {
                 self.call_through_trampoline(address, &arguments)
             }
             callee => {
-                let signature =
-                    self.builder.import_signature(signature(self.isa, params.into_iter(), call.result));
+                let mut signature = signature(self.isa, params.into_iter(), call.result);
+                if let Callee::C(_) = callee {
+                    signature.call_conv = self.isa.default_call_conv();
+                }
+                let signature = self.builder.import_signature(signature);
                 let target = match callee {
-                    Callee::Helper(_, address) => self.word(address as i64),
+                    Callee::Helper(_, address) | Callee::C(address) => self.word(address as i64),
                     Callee::At(address) => self.value(address),
                 };
                 self.builder.ins().call_indirect(signature, target, &arguments)

@@ -6,6 +6,7 @@ mod division;
 mod eager;
 mod exits;
 mod instructions;
+mod pages;
 mod position;
 mod thunk;
 mod translate;
@@ -16,7 +17,7 @@ use cranelift_codegen::isa::{OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
 pub(crate) use exits::ExitTarget;
-use memmap2::{Mmap, MmapMut};
+use pages::Pages;
 use position::SiteNumbers;
 use thunk::{Glue, Mailbox, Thunks};
 use zengl_vm::PositionTracker;
@@ -25,7 +26,7 @@ use crate::ir::Graph;
 use crate::runtime::{ExitFrame, StackMaps};
 
 pub(crate) struct Compiled {
-    pub pages: Mmap,
+    pub pages: Pages,
     pub stack_maps: StackMaps,
 }
 
@@ -33,10 +34,10 @@ pub(crate) struct Backend {
     isa: OwnedTargetIsa,
     context: Context,
     builder: FunctionBuilderContext,
-    thunk: Mmap,
-    trampoline: Mmap,
+    thunk: Pages,
+    trampoline: Pages,
     /// What native code calls in place of a function that has none yet.
-    pub to_uncompiled: Mmap,
+    pub to_uncompiled: Pages,
     mailbox: Box<Mailbox>,
 }
 
@@ -51,6 +52,9 @@ impl Backend {
             ("enable_verifier", verify),
             ("unwind_info", "false"),
             ("preserve_frame_pointers", "true"),
+            // Windows commits a stack page by page, as each is touched in turn.
+            ("enable_probestack", if cfg!(windows) { "true" } else { "false" }),
+            ("probestack_strategy", "inline"),
         ];
         for (name, value) in choices {
             flags.set(name, value).map_err(|error| error.to_string())?;
@@ -108,22 +112,11 @@ impl Backend {
     }
 }
 
-/// The code, in pages of its own that are writable first and executable only afterwards.
-fn emit(context: &mut Context, isa: &dyn TargetIsa) -> Result<Mmap, String> {
+fn emit(context: &mut Context, isa: &dyn TargetIsa) -> Result<Pages, String> {
     let compiled =
         context.compile(isa, &mut ControlPlane::default()).map_err(|error| format!("{:?}", error.inner))?;
     if !compiled.buffer.relocs().is_empty() {
         return Err("this processor needs a library call".into());
     }
-    let mut pages = MmapMut::map_anon(compiled.code_buffer().len()).map_err(|error| error.to_string())?;
-    pages.copy_from_slice(compiled.code_buffer());
-    // SAFETY: the range is that of the pages.
-    #[cfg(target_arch = "aarch64")]
-    unsafe {
-        unsafe extern "C" {
-            fn __clear_cache(start: *const u8, end: *const u8);
-        }
-        __clear_cache(pages.as_ptr(), pages.as_ptr_range().end);
-    }
-    pages.make_exec().map_err(|error| error.to_string())
+    Pages::new(compiled.code_buffer()).map_err(|error| error.to_string())
 }

@@ -1,7 +1,7 @@
 //! Rewrites a graph's blocks and exits as Cranelift's.
 
 use cranelift_codegen::ir::{self as clif, AbiParam, BlockArg, InstBuilder, MemFlagsData, Signature, types};
-use cranelift_codegen::isa::TargetIsa;
+use cranelift_codegen::isa::{CallConv, TargetIsa};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use foldhash::HashMap;
 
@@ -99,7 +99,11 @@ pub(super) fn signature(
     Signature {
         params: params.map(AbiParam::new).collect(),
         returns: returns.into_iter().map(AbiParam::new).collect(),
-        call_conv: isa.default_call_conv(),
+        // As in `native_abi!`.
+        call_conv: match isa.default_call_conv() {
+            CallConv::WindowsFastcall => CallConv::SystemV,
+            other => other,
+        },
     }
 }
 

@@ -164,7 +164,7 @@ impl Builder<'_> {
         let (errno, zero) = (self.word(function.errno.expose_provenance()), self.int(0));
         self.store(Memory::VOLATILE, Width::U32, errno, 0, zero);
         let result = self.emit(Inst::Call(Box::new(Call {
-            callee: Callee::Helper("C", function.address),
+            callee: Callee::C(function.address),
             arguments,
             values: None,
             result: Some(if function.result.is_some_and(CType::is_float) { Type::Float } else { Type::Int }),

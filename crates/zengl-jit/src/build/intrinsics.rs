@@ -2,6 +2,7 @@
 
 use zengl_vm::code::{Events, Op, TagSet};
 use zengl_vm::native::{helpers, offsets};
+use zengl_vm::native_abi;
 use zengl_vm::{Intrinsic, Tag};
 
 use super::Builder;
@@ -14,8 +15,10 @@ const SHRINK_INTERVAL: i64 = 1 << 10;
 
 macro_rules! float_function {
     ($method:ident($($x:ident),*)) => {{
-        extern "C" fn run($($x: f64),*) -> f64 {
-            f64::$method($($x),*)
+        native_abi! {
+            fn run($($x: f64),*) -> f64 {
+                f64::$method($($x),*)
+            }
         }
         Callee::Helper(stringify!($method), run as *const () as usize)
     }};

@@ -99,6 +99,7 @@ impl Printer<'_> {
             }
             Inst::Call(call) => match call.callee {
                 Callee::Helper(name, _) => format!("call {}({operands})", name.to_lowercase()),
+                Callee::C(_) => format!("call c({operands})"),
                 Callee::At(_) => format!("call native({operands})"),
             },
             Inst::Bits(_) => format!("bits of {operands}"),

@@ -135,6 +135,8 @@ pub(crate) struct Call {
 pub(crate) enum Callee {
     /// A Rust function, with its name and address.
     Helper(&'static str, usize),
+    /// A function of a C library, which has the system's own convention.
+    C(usize),
     /// Native code.
     At(V),
 }

@@ -7,6 +7,7 @@ use std::rc::{Rc, Weak};
 
 use zengl_vm::code::{Callable, Lookup, TagSet};
 use zengl_vm::native::Value;
+use zengl_vm::native_abi;
 
 use crate::Jit;
 
@@ -30,14 +31,16 @@ impl CallCache {
         Self { shapes: empty(), entries: empty(), lookup, kinds: kinds.to_vec(), jit }
     }
 
-    /// The address of the entry for a function or an instance that the cache does not know, or 0.
-    pub unsafe extern "C" fn find_and_remember(&self, index: usize, tag: u64, bits: u64) -> usize {
-        // SAFETY: native code passes a live value, and the JIT outlives its code.
-        let (subject, jit) = unsafe { (Value::from_parts(tag as u8, bits), &*self.jit.as_ptr()) };
-        let entry = self.entry_for(jit, subject).unwrap_or(0);
-        self.shapes[index].set(subject.shared_shape().unwrap_or(0));
-        self.entries[index].set(entry);
-        entry
+    native_abi! {
+        /// The address of the entry for a function or an instance that the cache does not know, or 0.
+        pub unsafe fn find_and_remember(&self, index: usize, tag: u64, bits: u64) -> usize {
+            // SAFETY: native code passes a live value, and the JIT outlives its code.
+            let (subject, jit) = unsafe { (Value::from_parts(tag as u8, bits), &*self.jit.as_ptr()) };
+            let entry = self.entry_for(jit, subject).unwrap_or(0);
+            self.shapes[index].set(subject.shared_shape().unwrap_or(0));
+            self.entries[index].set(entry);
+            entry
+        }
     }
 
     fn entry_for(&self, jit: &Jit, subject: Value) -> Option<usize> {

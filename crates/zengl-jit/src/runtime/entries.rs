@@ -20,8 +20,10 @@ pub(crate) const MAX_PARAMETERS: usize = 32;
 /// A function that is called in more ways than this takes the rest with their tags.
 const MAX_SPECIALIZATIONS: usize = 6;
 
-/// The entry, the calls that may still be nested, and the arguments.
-pub(crate) type NativeCode = unsafe extern "C" fn(*const Entry, u64, u64, u64, u64, u64) -> Value;
+zengl_vm::native_abi! {
+    /// The entry, the calls that may still be nested, and the arguments.
+    pub(crate) type NativeCode = unsafe fn(*const Entry, u64, u64, u64, u64, u64) -> Value;
+}
 
 #[repr(C)]
 pub(crate) struct Entry {

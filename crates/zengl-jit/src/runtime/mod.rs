@@ -21,6 +21,7 @@ pub(crate) use unit::{CodeSlot, Owner, Unit};
 use zengl_vm::Fault;
 use zengl_vm::code::{Code, TagSet};
 use zengl_vm::native::{Cursor, Internals, Outcome, Region, Tier, Value};
+use zengl_vm::native_abi;
 
 use crate::Jit;
 use crate::analyses::inputs;
@@ -126,47 +127,53 @@ impl Jit {
     }
 }
 
-/// What native code calls while an entry has no code of its own.
-pub(crate) unsafe extern "C" fn call_uncompiled(
-    entry: *const Entry,
-    depth_left: u64,
-    a: u64,
-    b: u64,
-    c: u64,
-    d: u64,
-) -> Value {
-    // SAFETY: native code passes an entry, and arguments of its kinds; the JIT outlives its code.
-    let (entry, jit) = unsafe { (&*entry, &*(*entry).jit.as_ptr()) };
-    let mut room = [MaybeUninit::uninit(); MAX_PARAMETERS];
-    let (vm, arguments) = (jit.vm(), unsafe { jit.entries.receive(entry, [a, b, c, d], &mut room) });
-    let result = Fault::catch_panic(|| {
-        let code = vm.code(entry.function)?;
-        if code.is_native(None)
-            && jit.stacks.has_room(User::NativeCode)
-            && jit.compile_entry(vm, code, &jit.entries.for_exact_kinds(code.id, entry.kinds.clone()))
-        {
-            // SAFETY: these are the arguments that the entry has just been given.
-            let result = unsafe { jit.entries.call(entry, depth_left as u32, arguments) };
-            return vm.take_fault().map_or(Ok(result), Err);
-        }
-        vm.interpret_call(entry.function, depth_left as u32, arguments)
-    });
-    vm.hand_to_native(result)
+native_abi! {
+    /// What native code calls while an entry has no code of its own.
+    pub(crate) unsafe fn call_uncompiled(
+        entry: *const Entry,
+        depth_left: u64,
+        a: u64,
+        b: u64,
+        c: u64,
+        d: u64,
+    ) -> Value {
+        // SAFETY: native code passes an entry, and arguments of its kinds; the JIT outlives its code.
+        let (entry, jit) = unsafe { (&*entry, &*(*entry).jit.as_ptr()) };
+        let mut room = [MaybeUninit::uninit(); MAX_PARAMETERS];
+        let (vm, arguments) = (jit.vm(), unsafe { jit.entries.receive(entry, [a, b, c, d], &mut room) });
+        let result = Fault::catch_panic(|| {
+            let code = vm.code(entry.function)?;
+            if code.is_native(None)
+                && jit.stacks.has_room(User::NativeCode)
+                && jit.compile_entry(vm, code, &jit.entries.for_exact_kinds(code.id, entry.kinds.clone()))
+            {
+                // SAFETY: these are the arguments that the entry has just been given.
+                let result = unsafe { jit.entries.call(entry, depth_left as u32, arguments) };
+                return vm.take_fault().map_or(Ok(result), Err);
+            }
+            vm.interpret_call(entry.function, depth_left as u32, arguments)
+        });
+        vm.hand_to_native(result)
+    }
 }
 
-/// Where a function's code goes from an exit: the interpreter finishes the call.
-pub(crate) unsafe extern "C" fn finish_call(unit: *const Unit, exit: u32, depth_left: u64) -> Value {
-    // SAFETY: native code passes its own unit; units and the JIT outlive their code.
-    let (unit, jit) = unsafe { (&*unit, &*(*unit).jit.as_ptr()) };
-    let vm = jit.vm();
-    let result =
-        vm.finish_call(unit.function, depth_left as u32, |vm, at| unit.leave(jit, vm, ExitId(exit), at));
-    vm.hand_to_native(result)
+native_abi! {
+    /// Where a function's code goes from an exit: the interpreter finishes the call.
+    pub(crate) unsafe fn finish_call(unit: *const Unit, exit: u32, depth_left: u64) -> Value {
+        // SAFETY: native code passes its own unit; units and the JIT outlive their code.
+        let (unit, jit) = unsafe { (&*unit, &*(*unit).jit.as_ptr()) };
+        let vm = jit.vm();
+        let result =
+            vm.finish_call(unit.function, depth_left as u32, |vm, at| unit.leave(jit, vm, ExitId(exit), at));
+        vm.hand_to_native(result)
+    }
 }
 
-/// Where a loop's code goes from an exit: straight back, with the exit's number.
-pub(crate) extern "C" fn report_exit(_unit: *const Unit, exit: u32, _depth_left: u64) -> Value {
-    Value::int(exit.into())
+native_abi! {
+    /// Where a loop's code goes from an exit: straight back, with the exit's number.
+    pub(crate) fn report_exit(_unit: *const Unit, exit: u32, _depth_left: u64) -> Value {
+        Value::int(exit.into())
+    }
 }
 
 /// The buffer for the values of a snapshot.

@@ -103,7 +103,7 @@ fn a_kind_that_changes_late_is_learnt() {
 }
 
 #[test]
-fn a_call_changes_a_global_that_an_inner_loop_has_sent_home() {
+fn a_call_changes_a_global_that_an_inner_loop_has_written_back() {
     let text = "use builtin; fun lower() global n; n--; endfun
         for(i = 0; i < 300; i += 1 + (n & 0))
             seen = n;
@@ -164,5 +164,5 @@ fn a_call_in_an_inner_loop_is_seen_by_the_outer_one() {
         endfun
         n = 0; print sum();";
     let expected: u32 = (0..400u32).map(|i| i.div_ceil(3)).sum();
-    assert_eq!(agreed("calm.zl", text, &Limits::default()).0.output, format!("{expected}\n").as_bytes());
+    assert_eq!(agreed("call_free.zl", text, &Limits::default()).0.output, format!("{expected}\n").as_bytes());
 }

@@ -1,13 +1,27 @@
-//! How C passes scalars, on x86-64 outside Windows and on AArch64 outside Apple's systems.
+//! How C passes scalars, on x86-64 and AArch64.
 //!
-//! There, integers and floats each fill their own registers in order, and the rest go on the stack in order, a word each. So
-//! one Rust signature with all those registers and some stack can call, or be called as, any function of scalars. libffi knows
-//! more platforms, but needs `make` to build, and takes several times as long for a call.
+//! Integers and floats each fill their own registers in order, and the rest go on the stack in order, a word each. So one Rust
+//! signature with all those registers and some stack can call any function of scalars. libffi knows more platforms, but needs
+//! `make` to build, and takes several times as long for a call. Two systems differ:
+//!
+//! - On x86-64 Windows, the first four arguments go in the register of their position, be it for integers or for floats.
+//! - On Apple's AArch64, variable arguments always go on the stack, and narrow ones before them share its words.
+
+use zengl_vm::module::CType;
+
+const IS_POSITIONAL: bool = cfg!(all(windows, target_arch = "x86_64"));
+const IS_APPLE_ARM: bool = cfg!(all(target_vendor = "apple", target_arch = "aarch64"));
 
 /// Words that are passed as integers: those in registers, and then the stack.
 pub const WORDS: usize = 32;
-const INTEGER_REGISTERS: usize = if cfg!(target_arch = "x86_64") { 6 } else { 8 };
-pub const FLOAT_REGISTERS: usize = 8;
+const INTEGER_REGISTERS: usize = if IS_POSITIONAL {
+    4
+} else if cfg!(target_arch = "x86_64") {
+    6
+} else {
+    8
+};
+pub const FLOAT_REGISTERS: usize = if IS_POSITIONAL { 4 } else { 8 };
 
 /// The bits of all arguments. A `float` is the low half of its word.
 #[derive(Clone, Copy)]
@@ -28,23 +42,44 @@ pub struct Layout {
     integers: usize,
     floats: usize,
     stacked: usize,
+    /// Whether the latest argument on the stack has left half of its word or more.
+    has_gap: bool,
 }
 
 impl Layout {
-    /// `None` if the frame is full.
-    pub fn next(&mut self, is_float: bool) -> Option<Slot> {
+    /// `None` if the frame is full, or if the argument would share a word.
+    pub fn next(&mut self, kind: CType) -> Option<Slot> {
+        if IS_POSITIONAL {
+            (self.integers, self.floats) = (self.integers.max(self.floats), self.integers.max(self.floats));
+        }
         let take = |count: &mut usize| std::mem::replace(count, *count + 1);
-        match is_float {
+        match kind.is_float() {
             true if self.floats < FLOAT_REGISTERS => Some(Slot::Float(take(&mut self.floats))),
             false if self.integers < INTEGER_REGISTERS => Some(Slot::Word(take(&mut self.integers))),
+            _ if IS_APPLE_ARM && std::mem::replace(&mut self.has_gap, is_narrow(kind)) && is_narrow(kind) => {
+                None
+            }
             _ => (self.words() < WORDS).then(|| Slot::Word(INTEGER_REGISTERS + take(&mut self.stacked))),
         }
+    }
+
+    /// The same for one of the variable arguments.
+    pub fn next_variable(&mut self, kind: CType) -> Option<Slot> {
+        if IS_APPLE_ARM {
+            (self.integers, self.floats) = (INTEGER_REGISTERS, FLOAT_REGISTERS);
+        }
+        self.next(kind)
     }
 
     /// How many of a frame's words matter.
     pub fn words(self) -> usize {
         INTEGER_REGISTERS + self.stacked
     }
+}
+
+fn is_narrow(kind: CType) -> bool {
+    use CType::*;
+    !matches!(kind, Pointer { .. } | Double | Size | Signed { bits: 64 } | Unsigned { bits: 64 })
 }
 
 impl Frame {
@@ -75,12 +110,32 @@ impl Frame {
 
     #[inline(always)]
     unsafe fn call_giving<T>(&self, address: usize, layout: Layout) -> T {
-        // As a variadic call, it also tells such a callee that the float registers are in use.
-        let function: unsafe extern "C" fn(u64, ...) -> T =
-            unsafe { std::mem::transmute(std::ptr::with_exposed_provenance::<()>(address)) };
-        let [a, b, c, d, e, f, g, h] = self.floats.map(f64::from_bits);
+        let function = std::ptr::with_exposed_provenance::<()>(address);
         macro_rules! with_words {
-            ($($index:literal)*) => { unsafe { function($(self.words[$index],)* a, b, c, d, e, f, g, h) } };
+            ($first:literal $($index:literal)*) => { unsafe { cfg_select! {
+                all(windows, target_arch = "x86_64") => {{
+                    // A variadic call puts each float in both registers of its position.
+                    let word = |at: usize| f64::from_bits(self.words[at] | self.floats.get(at).unwrap_or(&0));
+                    let function: unsafe extern "C" fn(f64, ...) -> T = std::mem::transmute(function);
+                    function(word($first), $(word($index)),*)
+                }}
+                _ => {{
+                    let [a, b, c, d, e, f, g, h] = self.floats.map(f64::from_bits);
+                    // On x86-64, a variadic call tells such a callee that the float registers are in use.
+                    #[cfg(target_arch = "x86_64")]
+                    let function: unsafe extern "C" fn(u64, ...) -> T = std::mem::transmute(function);
+                    #[cfg(not(target_arch = "x86_64"))]
+                    let function: unsafe extern "C" fn(u64, $(word_type!($index),)* f64, f64, f64, f64, f64, f64, f64, f64) -> T =
+                        std::mem::transmute(function);
+                    function(self.words[$first], $(self.words[$index],)* a, b, c, d, e, f, g, h)
+                }}
+            } } };
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        macro_rules! word_type {
+            ($index:literal) => {
+                u64
+            };
         }
         match layout.words() {
             ..=8 => with_words!(0 1 2 3 4 5 6 7),
@@ -89,64 +144,4 @@ impl Frame {
             }
         }
     }
-}
-
-/// The words that an entry receives. Those that its caller has not passed are whatever is there.
-pub const ENTRY_WORDS: usize = 16;
-/// Entries from this one on give a float.
-pub const FIRST_FLOAT_ENTRY: usize = 448;
-pub const ENTRIES: usize = 512;
-
-/// What C's calls of an entry arrive at.
-pub trait Receiver {
-    /// Gives the bits of the result.
-    fn receive(entry: usize, frame: &mut Frame) -> u64;
-}
-
-trait FromBits {
-    fn from_bits(bits: u64) -> Self;
-}
-
-impl FromBits for u64 {
-    fn from_bits(bits: u64) -> Self {
-        bits
-    }
-}
-
-impl FromBits for f64 {
-    fn from_bits(bits: u64) -> Self {
-        Self::from_bits(bits)
-    }
-}
-
-macro_rules! entry {
-    ($($word:ident)*; $($float:ident)*) => {
-        extern "C" fn entry<R: Receiver, T: FromBits, const ROW: usize, const COLUMN: usize>($($word: u64,)* $($float: f64),*) -> T {
-            T::from_bits(arrive::<R>(ROW * 32 + COLUMN, &[$($word),*], &[$($float),*]))
-        }
-    };
-}
-entry!(a b c d e f g h i j k l m n o p; q r s t u v w x);
-
-#[inline(never)]
-fn arrive<R: Receiver>(entry: usize, words: &[u64; ENTRY_WORDS], floats: &[f64; FLOAT_REGISTERS]) -> u64 {
-    let mut frame = Frame { floats: floats.map(f64::to_bits), ..Frame::EMPTY };
-    frame.words[..ENTRY_WORDS].copy_from_slice(words);
-    R::receive(entry, &mut frame)
-}
-
-/// The address of one of a fixed number of C functions. They need no memory that is both written and run.
-pub fn entry_address<R: Receiver>(index: usize) -> usize {
-    fn in_row<R: Receiver, T: FromBits, const ROW: usize>(column: usize) -> *const () {
-        macro_rules! columns {
-            ($($column:literal)*) => { match column { $($column => entry::<R, T, ROW, $column> as _,)* _ => entry::<R, T, ROW, 31> as _ } };
-        }
-        columns!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30)
-    }
-    macro_rules! rows {
-        ($($row:literal)*) => {
-            match index / 32 { $($row => in_row::<R, u64, $row>,)* 14 => in_row::<R, f64, 14>, _ => in_row::<R, f64, 15> }
-        };
-    }
-    rows!(0 1 2 3 4 5 6 7 8 9 10 11 12 13)(index % 32).expose_provenance()
 }

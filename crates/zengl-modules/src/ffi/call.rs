@@ -1,7 +1,6 @@
 //! Calls a C function.
 
 use std::cell::{Cell, RefCell};
-use std::ffi::{c_int, c_void};
 use std::rc::Rc;
 
 use zengl_vm::module::{
@@ -11,6 +10,7 @@ use zengl_vm::{ModuleFunction, Result, fault};
 
 use super::abi::{Frame, Layout};
 use super::prototype::{Parameter, Prototype};
+use super::runtime::{errno_place, flush_c_output};
 use super::values::{from_c, to_c};
 use crate::within;
 
@@ -67,17 +67,6 @@ pub fn function(cx: &mut Context, address: usize, prototype: Prototype) -> Modul
     }
 }
 
-/// Where this thread's `errno` is.
-pub fn errno_place() -> *mut c_int {
-    // SAFETY: it has no conditions.
-    unsafe {
-        cfg_select! {
-            target_os = "linux" => libc::__errno_location(),
-            _ => libc::__error(),
-        }
-    }
-}
-
 #[inline(always)]
 fn receive<'v>(cx: &mut Context<'v>, kind: Option<CType>, bits: u64) -> Result<Value<'v>> {
     match kind {
@@ -86,16 +75,6 @@ fn receive<'v>(cx: &mut Context<'v>, kind: Option<CType>, bits: u64) -> Result<V
         Some(CType::Pointer { is_text: true, .. }) => unsafe { cx.copy_c_string(bits as usize) },
         Some(kind) => from_c(cx, kind, bits),
     }
-}
-
-/// Writes out the buffer of C's own `stdout`.
-fn flush_c_output() {
-    unsafe extern "C" {
-        #[cfg_attr(not(target_os = "linux"), link_name = "__stdoutp")]
-        static stdout: *mut c_void;
-    }
-    // SAFETY: this is the C library's own declaration.
-    unsafe { libc::fflush(stdout.cast()) };
 }
 
 impl Loans {
@@ -194,6 +173,6 @@ fn by_kind(argument: Value, layout: &mut Layout) -> Result<Parameter> {
         }
         _ => CType::Pointer { to_const: true, is_text: false },
     };
-    let slot = layout.next(kind.is_float()).ok_or_else(|| fault!("there are too many arguments"))?;
+    let slot = layout.next_variable(kind).ok_or_else(|| fault!("there are too many arguments"))?;
     Ok(Parameter { kind, target: None, slot })
 }

@@ -8,9 +8,10 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use zengl_vm::module::{CType, Callee, Caller, CodePointer, Context};
 use zengl_vm::{Fault, Result, fault};
 
-use super::abi::{self, ENTRIES, ENTRY_WORDS, FIRST_FLOAT_ENTRY, Frame, Receiver};
-use super::call::errno_place;
+use super::abi::Frame;
+use super::entries::{ENTRIES, ENTRY_WORDS, FIRST_FLOAT_ENTRY, Receiver, entry_address};
 use super::prototype::Prototype;
+use super::runtime::errno_place;
 use super::values::{from_c, to_c};
 
 /// The entries belong to the process, so that no thread takes another's for its own.
@@ -68,7 +69,7 @@ pub fn new(cx: &mut Context, prototype: Prototype, function: Callee) -> Result<C
     cx.expect_callbacks();
     cx.count_outside(size_of::<Handler>(), made % COLLECTION_PERIOD == COLLECTION_PERIOD - 1)?;
     HANDLERS.with_borrow_mut(|handlers| handlers.insert(lease.0, Rc::new(Handler { prototype, function })));
-    Ok(CodePointer { address: abi::entry_address::<Script>(lease.0), owner: Box::new(lease) })
+    Ok(CodePointer { address: entry_address::<Script>(lease.0), owner: Box::new(lease) })
 }
 
 /// Lets callbacks run while `call` is in C, and then raises the first error among them.

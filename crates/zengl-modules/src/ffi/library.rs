@@ -6,7 +6,6 @@ use std::mem::ManuallyDrop;
 use std::{env, fs};
 
 use bstr::ByteSlice;
-use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
 use zengl_vm::module::Context;
 use zengl_vm::{Result, fault};
 
@@ -14,27 +13,30 @@ use crate::system;
 
 /// It is never unloaded, since function values, and the handlers that it has registered, outlive it.
 pub struct Library {
-    handle: ManuallyDrop<unix::Library>,
+    handle: ManuallyDrop<libloading::Library>,
     name: String,
 }
 
 impl Library {
-    pub fn open(cx: &mut Context, name: Option<&[u8]>) -> Result<Self> {
-        let Some(name) = name else {
-            return Ok(Self {
-                handle: ManuallyDrop::new(unix::Library::this()),
-                name: "the C library".into(),
-            });
+    pub fn of_c() -> Result<Self> {
+        let handle = cfg_select! {
+            // The one that every Windows has, and that has `printf`.
+            windows => { load("msvcrt.dll".into()).map_err(|error| fault!("cannot open the C library: {error}"))? }
+            _ => { libloading::os::unix::Library::this().into() }
         };
+        Ok(Self { handle: ManuallyDrop::new(handle), name: "the C library".into() })
+    }
+
+    pub fn open(cx: &mut Context, name: Option<&[u8]>) -> Result<Self> {
+        let is_part_of_c = |name: &[u8]| cfg!(windows) && matches!(name, b"c" | b"m");
+        let Some(name) = name.filter(|name| !is_part_of_c(name)) else { return Self::of_c() };
         let (path, text) = (system::path(cx, name)?, name.to_str_lossy());
-        let is_plain = !text.contains('/') && !text.contains(env::consts::DLL_SUFFIX);
+        let is_plain = !text.contains(std::path::is_separator) && !text.contains(env::consts::DLL_SUFFIX);
         let first = match is_plain {
             true => libloading::library_filename(&*text),
-            false if text.contains('/') => path.into(),
+            false if text.contains(std::path::is_separator) => path.into(),
             false => system::as_path(name)?.into(),
         };
-        // SAFETY: the script answers for what the library does as it starts.
-        let load = |file: OsString| unsafe { unix::Library::open(Some(&file), RTLD_NOW | RTLD_LOCAL) };
         // Without its development package, a library has only versioned names.
         let others = || is_plain.then(|| versions(&text)).into_iter().flatten();
         match load(first).or_else(|error| others().find_map(|file| load(file.into()).ok()).ok_or(error)) {
@@ -55,6 +57,20 @@ impl Library {
             .ok()
             .filter(|&address| address != 0)
             .ok_or_else(|| fault!("{} has no function `{name}`", self.name))
+    }
+}
+
+/// A symbol that the library lacks is an error now, and not a crash later.
+fn load(file: OsString) -> std::result::Result<libloading::Library, libloading::Error> {
+    // SAFETY: the script answers for what the library does as it starts.
+    unsafe {
+        cfg_select! {
+            unix => {{
+                use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+                Library::open(Some(&file), RTLD_NOW | RTLD_LOCAL).map(Into::into)
+            }}
+            _ => { libloading::Library::new(&file) }
+        }
     }
 }
 

@@ -3,8 +3,10 @@
 mod abi;
 mod call;
 mod callback;
+mod entries;
 mod library;
 mod prototype;
+mod runtime;
 mod values;
 
 use std::cell::RefCell;

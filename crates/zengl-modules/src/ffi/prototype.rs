@@ -38,7 +38,8 @@ const NAMED: &[(&str, CType)] = &[
     ("int16_t Sint16", CType::Signed { bits: 16 }),
     ("int32_t Sint32 pid_t key_t clockid_t wchar_t", CType::Signed { bits: 32 }),
     ("int64_t Sint64 intmax_t off64_t loff_t", CType::Signed { bits: 64 }),
-    ("ssize_t ptrdiff_t intptr_t off_t time_t clock_t suseconds_t", CType::Signed { bits: LONG }),
+    ("ssize_t ptrdiff_t intptr_t time_t", CType::Signed { bits: usize::BITS }),
+    ("off_t clock_t suseconds_t", CType::Signed { bits: LONG }),
     ("uint8_t Uint8", CType::Unsigned { bits: 8 }),
     ("uint16_t Uint16 char16_t in_port_t", CType::Unsigned { bits: 16 }),
     (
@@ -46,7 +47,7 @@ const NAMED: &[(&str, CType)] = &[
         CType::Unsigned { bits: 32 },
     ),
     ("uint64_t Uint64 uintmax_t dev_t ino_t", CType::Unsigned { bits: 64 }),
-    ("uintptr_t nfds_t pthread_t", CType::Unsigned { bits: LONG }),
+    ("uintptr_t nfds_t pthread_t", CType::Unsigned { bits: usize::BITS }),
 ];
 
 fn is_among(words: &str, word: &str) -> bool {
@@ -99,7 +100,7 @@ impl Prototype {
         if !self.is_variadic {
             let Declaration { kind, target, .. } = Declaration::parse(tokens)?;
             let kind = kind.ok_or("a parameter cannot be `void`")?;
-            let slot = self.layout.next(kind.is_float()).ok_or("it has too many parameters")?;
+            let slot = self.layout.next(kind).ok_or("it has too many parameters")?;
             self.parameters.push(Parameter { kind, target, slot });
         }
         Ok(())

@@ -1,12 +1,22 @@
 //! A program that is ended, with those that it has started, unless it has been seen to end.
 
 use std::io;
+#[cfg(windows)]
+use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle};
 use std::process::{self, Command, ExitStatus};
+
+#[cfg(windows)]
+use windows_sys::Win32::System::JobObjects::{
+    AssignProcessToJobObject, CreateJobObjectW, TerminateJobObject,
+};
 
 pub struct Child {
     pub process: process::Child,
     #[cfg(unix)]
     leads_group: bool,
+    /// Holds the program and its descendants.
+    #[cfg(windows)]
+    job: Option<OwnedHandle>,
     has_ended: bool,
 }
 
@@ -21,8 +31,11 @@ impl Child {
         if leads_group {
             std::os::unix::process::CommandExt::process_group(command, 0);
         }
+        let process = command.spawn()?;
         Ok(Self {
-            process: command.spawn()?,
+            #[cfg(windows)]
+            job: job_for(&process),
+            process,
             #[cfg(unix)]
             leads_group,
             has_ended: false,
@@ -50,12 +63,30 @@ impl Child {
         }
         _ = send(id, Signal::KILL);
     }
+
+    #[cfg(windows)]
+    fn terminate(&self) {
+        if let Some(job) = &self.job {
+            // SAFETY: the handle is open.
+            unsafe { TerminateJobObject(job.as_raw_handle(), 1) };
+        }
+    }
+}
+
+#[cfg(windows)]
+fn job_for(process: &process::Child) -> Option<OwnedHandle> {
+    // SAFETY: the job needs neither attributes nor a name, and its handle is new.
+    let job = unsafe { HandleOrNull::from_raw_handle(CreateJobObjectW(std::ptr::null(), std::ptr::null())) };
+    // SAFETY: both handles are open.
+    OwnedHandle::try_from(job)
+        .ok()
+        .filter(|job| unsafe { AssignProcessToJobObject(job.as_raw_handle(), process.as_raw_handle()) } != 0)
 }
 
 impl Drop for Child {
     fn drop(&mut self) {
         if !self.has_ended {
-            #[cfg(unix)]
+            #[cfg(any(unix, windows))]
             self.terminate();
             _ = self.process.kill().and_then(|()| self.process.wait());
         }

@@ -62,7 +62,8 @@ module_functions! {
     "osScriptDir" [Reads] => fn(cx) -> Result<Str> {
         cx.require_system_access()?;
         let folder = system::program_folder(cx).join(".");
-        cx.new_string(folder.canonicalize().map_err(failure("find", &folder))?.as_os_str().as_encoded_bytes())
+        // On Windows, the standard library's form is one that `/` cannot be joined to.
+        cx.new_string(dunce::canonicalize(&folder).map_err(failure("find", &folder))?.as_os_str().as_encoded_bytes())
     }
 
     /// Flushes output and ends the program with status `n`, from 0 to 255.

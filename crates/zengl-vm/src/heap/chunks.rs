@@ -51,11 +51,16 @@ impl Chunks {
     pub fn release(&mut self, count: usize) {
         let mut released: Vec<usize> = self.free.drain(..count).collect();
         released.sort_unstable();
-        #[cfg(unix)]
+        #[cfg(any(unix, windows))]
         for run in released.chunk_by(|&block, &next| block + BLOCK_SIZE == next) {
+            let (start, size) = (run[0] as *mut std::ffi::c_void, run.len() * BLOCK_SIZE);
             // SAFETY: the blocks are ours, and are formatted before they are used again.
             unsafe {
-                libc::madvise(run[0] as *mut libc::c_void, run.len() * BLOCK_SIZE, libc::MADV_DONTNEED)
+                cfg_select! {
+                    windows => { windows_sys::Win32::System::Memory::DiscardVirtualMemory(start, size) }
+                    target_os = "macos" => { libc::madvise(start, size, libc::MADV_FREE) }
+                    _ => { libc::madvise(start, size, libc::MADV_DONTNEED) }
+                }
             };
         }
         self.untouched.extend(released.into_iter().rev());

@@ -11,7 +11,7 @@ use crate::semantics::iteration;
 use crate::semantics::path::{self, NewContainer};
 use crate::{Array, Fault, Key, ModuleFunction, Str, Tag, Value, Vm};
 
-/// A function with the C calling convention, which takes `WORDS` arguments besides those of its `Form`.
+/// A function with the [convention](crate::native_abi) of native code, which takes `WORDS` arguments besides those of its `Form`.
 pub struct Helper<Form, const WORDS: usize> {
     /// For the text of a graph.
     pub name: &'static str,
@@ -41,17 +41,17 @@ macro_rules! helpers {
         helpers!(@one $form $(#[$doc])* $name |$($parameter $(: $type)?),*| $body);
     )*};
     (@one Pure $(#[$doc:meta])* $name:ident |$($word:ident: $type:ty),*| $body:expr) => {
-        helpers!(@constant Pure $(#[$doc])* $name ($($type),*) extern "C" fn run($($word: $type),*) -> i64 { $body });
+        helpers!(@constant Pure $(#[$doc])* $name ($($type),*) fn run($($word: $type),*) -> i64 { $body });
     };
     (@one Fallible $(#[$doc:meta])* $name:ident |$vm:ident $(, $word:ident: $type:ty)*| $body:expr) => {
-        helpers!(@constant Fallible $(#[$doc])* $name ($($type),*) extern "C" fn run($vm: &mut Vm $(, $word: $type)*) -> Value {
+        helpers!(@constant Fallible $(#[$doc])* $name ($($type),*) fn run($vm: &mut Vm $(, $word: $type)*) -> Value {
             let result = Fault::catch_panic(|| $body.map(Value::from));
             $vm.hand_to_native(result)
         });
     };
     (@one Variadic $(#[$doc:meta])* $name:ident |$vm:ident, $values:ident $(, $word:ident: $type:ty)*| $body:expr) => {
         helpers!(@constant Variadic $(#[$doc])* $name ($($type),*)
-            unsafe extern "C" fn run($vm: &mut Vm $(, $word: $type)*, first: *const Value, count: usize) -> Value {
+            unsafe fn run($vm: &mut Vm $(, $word: $type)*, first: *const Value, count: usize) -> Value {
                 // SAFETY: native code has put that many values in its own frame.
                 let $values = unsafe { std::slice::from_raw_parts(first, count) };
                 let result = Fault::catch_panic(|| $body.map(Value::from));
@@ -59,10 +59,10 @@ macro_rules! helpers {
             }
         );
     };
-    (@constant $form:ident $(#[$doc:meta])* $name:ident ($($type:ty),*) $run:item) => {
+    (@constant $form:ident $(#[$doc:meta])* $name:ident ($($type:ty),*) $($run:tt)*) => {
         $(#[$doc])*
         pub const $name: Helper<$form, { 0 $(+ word::<$type>())* }> = {
-            $run
+            crate::native_abi! { $($run)* }
             Helper { name: stringify!($name), address: run as *const (), form: PhantomData }
         };
     };

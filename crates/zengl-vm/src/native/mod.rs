@@ -6,6 +6,7 @@
 //! The VM decides which *regions* (functions and loops) are hot, and hands control to a [`Tier`] at their
 //! first ops. Native code hands it back by filling in the interpreter's frames, so it may stop at any op.
 
+mod convention;
 mod heat;
 pub mod helpers;
 mod internals;

@@ -97,6 +97,10 @@ impl Vm {
                 fault!("the field `{name}` holds {}, which cannot be called", held.describe())
             }
             Some(class) => fault!("the class `{class}` has no method `{name}`"),
+            None if matches!(subject.tag, crate::Tag::Array | crate::Tag::Str) => fault!(
+                "{} has no method `{name}`; pass it to a function, which `zengl doc {name}` may find",
+                subject.describe()
+            ),
             None => fault!("{} has no method `{name}`", subject.describe()),
         }
     }

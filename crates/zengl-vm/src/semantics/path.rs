@@ -94,6 +94,11 @@ fn text_of(name: Value) -> String {
 #[cold]
 fn no_class(name: Value) -> Fault {
     let name = text_of(name);
+    if matches!(&*name, "length" | "len" | "size" | "count") {
+        return fault!(
+            "this array has no keys, so no `.{name}`: count its elements with `bltCount`, or declare its class"
+        );
+    }
     fault!(
         "this array has no keys, so `.{name}` needs its class: declare the variable, as in `Point p;`, or make it as `Point{{...}}`"
     )

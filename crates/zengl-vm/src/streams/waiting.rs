@@ -57,25 +57,6 @@ impl Interrupter {
         }
         Ok(())
     }
-
-    /// Writes to one of the process's own streams, after whatever the host has left in its buffer.
-    #[cfg_attr(not(unix), expect(unused_variables))]
-    pub(super) fn write_standard(
-        &self,
-        mut stream: impl Write + Descriptor,
-        bytes: &[u8],
-        patience: Option<Duration>,
-    ) -> io::Result<()> {
-        #[cfg(unix)]
-        {
-            stream.flush()?;
-            // SAFETY: `stream` keeps the descriptor open, and this file never closes it.
-            let file: File = unsafe { std::os::fd::FromRawFd::from_raw_fd(stream.as_raw_fd()) };
-            self.write_all(&std::mem::ManuallyDrop::new(file), bytes, patience)
-        }
-        #[cfg(not(unix))]
-        stream.write_all(bytes).and_then(|()| stream.flush())
-    }
 }
 
 pub(super) enum Direction {
@@ -83,16 +64,9 @@ pub(super) enum Direction {
     Out,
 }
 
-#[cfg(not(any(unix, windows)))]
-pub(super) use std::io::IsTerminal as Descriptor;
-#[cfg(unix)]
-pub(super) use std::os::fd::AsRawFd as Descriptor;
-#[cfg(windows)]
-pub(super) use std::os::windows::io::AsRawHandle as Descriptor;
-
 /// Waits only briefly, so that the caller can look at the limits in between.
 #[cfg(unix)]
-pub(super) fn is_ready_soon(stream: &impl Descriptor, direction: Direction) -> bool {
+pub(super) fn is_ready_soon(stream: &impl std::os::fd::AsRawFd, direction: Direction) -> bool {
     let events = match direction {
         Direction::In => libc::POLLIN,
         Direction::Out => libc::POLLOUT,
@@ -104,6 +78,6 @@ pub(super) fn is_ready_soon(stream: &impl Descriptor, direction: Direction) -> b
 }
 
 #[cfg(not(unix))]
-pub(super) fn is_ready_soon(_: &impl Descriptor, _: Direction) -> bool {
+fn is_ready_soon(_: &File, _: Direction) -> bool {
     true
 }

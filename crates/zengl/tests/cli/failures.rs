@@ -14,11 +14,8 @@ fn a_run_time_error_has_its_place_and_a_backtrace() {
     let (direct, compiled) = (scratch.zengl("src/a.zl"), scratch.zenglrun("src/a.zlc"));
     assert_eq!((direct.status, direct.out.as_str(), &direct.err), (Some(1), "before\n", &compiled.err));
     std::fs::remove_file(scratch.path("src/a.zl")).unwrap();
-    insta::assert_snapshot!(format!(
-        "{}\nwithout the source:\n{}",
-        direct.err,
-        scratch.zenglrun("src/a.zlc").err
-    ));
+    let both = format!("{}\nwithout the source:\n{}", direct.err, scratch.zenglrun("src/a.zlc").err);
+    insta::assert_snapshot!(both.replace(std::path::MAIN_SEPARATOR, "/"));
 }
 
 #[test]

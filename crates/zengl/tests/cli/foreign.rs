@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::process::Command;
 
-use crate::scratch::{Scratch, ZENGL, project_root};
+use crate::scratch::{Ran, Scratch, ZENGL, project_root};
 
 /// Each type with its extreme values.
 const SCALARS: [(&str, [&str; 2]); 16] = [
@@ -14,12 +14,12 @@ const SCALARS: [(&str, [&str; 2]); 16] = [
     ("unsigned short int", ["65535", "2"]),
     ("int", ["-2147483647", "2147483647"]),
     ("unsigned", ["4294967295", "3"]),
-    ("long", ["-9223372036854775807", "9223372036854775807"]),
+    ("long", ["-2147483647", "2147483647"]),
     ("unsigned long long", ["9223372036854775807", "4"]),
     ("int8_t", ["-1", "5"]),
     ("uint16_t", ["40000", "6"]),
     ("uint32_t", ["3000000000", "7"]),
-    ("int64_t", ["-5000000000", "8"]),
+    ("int64_t", ["-9223372036854775807", "8"]),
     ("size_t", ["6000000000", "0"]),
     ("float", ["-0.375", "16777216.0"]),
     ("double", ["0.1", "-1.5e300"]),
@@ -27,7 +27,7 @@ const SCALARS: [(&str, [&str; 2]); 16] = [
 
 fn run_in_each_tier(scratch: &Scratch, script: &str) -> String {
     let [interpreted, others @ ..] = ["--jit off", "--jit auto", "--jit always"]
-        .map(|flags| scratch.zengl(&format!("{flags} {script}")).succeeds());
+        .map(|flags| scratch.zengl(&format!("{flags} {script}")).succeeds().replace('\r', ""));
     others.iter().for_each(|native| assert_eq!(*native, interpreted));
     if std::env::var_os("ZENGL_VALGRIND").is_some() {
         for jit in ["off", "always"] {
@@ -48,7 +48,9 @@ fn with_library(source: &str, script: &str) -> Scratch {
     );
     let script = format!("use builtin, ffi, memory, stdio; c = ffiOpen('./libt.so');\n{script}");
     let scratch = Scratch::with(&[("t.c", &source), ("t.zl", &script)]);
-    scratch.run("cc", &["-O2", "-shared", "-fPIC", "-w", "t.c", "-o", "libt.so"], "").succeeds();
+    let mut compiler = Command::new(std::env::var_os("ZENGL_TEST_CC").unwrap_or("cc".into()));
+    compiler.current_dir(scratch.path("")).args(["-O2", "-shared", "-fPIC", "-w", "t.c", "-o", "libt.so"]);
+    Ran::from(compiler.output().unwrap()).succeeds();
     scratch
 }
 
@@ -103,7 +105,7 @@ fn every_mix_of_scalars_arrives_as_from_c() {
     }
     let scratch = with_library(&format!("{source} void all(void) {{ {main} }}"), &script);
     scratch.write("c.zl", "use ffi; ffiFunction(ffiOpen('./libt.so'), 'void all(void)')();");
-    let from_c = scratch.zengl("c.zl").succeeds();
+    let from_c = scratch.zengl("c.zl").succeeds().replace('\r', "");
     assert_eq!((from_c.lines().count(), run_in_each_tier(&scratch, "t.zl")), (240, from_c));
 }
 
@@ -275,12 +277,8 @@ fn what_cannot_be_right_is_an_error() {
 
 /// CI installs the libraries, and sets this so that nothing is skipped there.
 fn has_library(name: &str) -> bool {
-    let is_there = Command::new(ZENGL)
-        .args(["-e", &format!("use ffi; ffiOpen('{name}');")])
-        .output()
-        .unwrap()
-        .status
-        .success();
+    let is_there =
+        Scratch::with(&[]).run(ZENGL, &["-e", &format!("use ffi; ffiOpen('{name}');")], "").status == Some(0);
     assert!(is_there || std::env::var_os("ZENGL_NEEDS_LIBRARIES").is_none(), "{name} is not installed");
     if !is_there {
         // The test runner hides what `eprintln!` writes.
@@ -306,7 +304,7 @@ fn the_examples_run_on_their_libraries() {
                 .env("SDL_VIDEODRIVER", "dummy")
                 .output();
             let wanted = std::fs::read_to_string(script.with_extension("out")).unwrap();
-            assert_eq!(crate::scratch::Ran::from(output.unwrap()).succeeds(), wanted);
+            assert_eq!(Ran::from(output.unwrap()).succeeds(), wanted);
         }
     }
 }

@@ -42,7 +42,11 @@ fn seventy_thousand_locals() {
 
 #[test]
 fn recursion_a_million_deep() {
-    assert_eq!(output_of("fun f(n) return n ? f(n - 1) + 1 : 0; endfun print f(1000000);"), "1000000\n");
+    let scratch =
+        Scratch::with(&[("a.zl", "fun f(n) return n ? f(n - 1) + 1 : 0; endfun print f(1000000);")]);
+    for mode in ["off", "auto", "always"] {
+        assert_eq!(scratch.zengl(&format!("--jit {mode} a.zl")).succeeds(), "1000000\n");
+    }
 }
 
 #[test]

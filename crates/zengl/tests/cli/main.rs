@@ -11,6 +11,7 @@ mod large;
 mod manual;
 mod native;
 mod pipes;
+mod platforms;
 mod projects;
 mod prompt;
 mod scratch;

@@ -74,7 +74,10 @@ impl Scratch {
     }
 
     pub fn command(&self, program: &str, arguments: &[&str]) -> Command {
-        let mut command = Command::new(program);
+        // `.ci/cross` names the emulator that runs these tests, which the programs need as well.
+        let emulator = std::env::var_os("ZENGL_TEST_EMULATOR");
+        let mut command = Command::new(emulator.as_deref().unwrap_or(program.as_ref()));
+        command.args(emulator.map(|_| program));
         command.args(arguments).current_dir(self.0.path()).env("TZ", "UTC").env("HOME", self.0.path());
         command.env_remove("ZENGL_JIT").env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
         command

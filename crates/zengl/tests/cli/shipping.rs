@@ -1,6 +1,6 @@
 //! `bundle`, `doc`, man pages, and scripts that start with `#!`.
 
-use crate::scratch::{Scratch, ZENGL};
+use crate::scratch::Scratch;
 
 #[test]
 fn a_bundle_needs_nothing_else_and_passes_on_every_argument() {
@@ -23,7 +23,7 @@ fn a_script_may_name_its_interpreter() {
     let scratch =
         Scratch::with(&[("greet", "#!/usr/bin/env zengl\nuse os;\nprint 'hello ' + osArgs()[0];\n")]);
     let mut shell = scratch.command("/bin/sh", &["-c", "chmod +x greet && ./greet --you"]);
-    let folder = std::path::Path::new(ZENGL).parent().unwrap().display();
+    let folder = std::path::Path::new(crate::scratch::ZENGL).parent().unwrap().display();
     assert_eq!(
         shell.env("PATH", format!("{folder}:/usr/bin:/bin")).output().unwrap().stdout,
         b"hello --you\n"

@@ -20,8 +20,9 @@ fn each_test_has_a_fresh_vm_and_a_failure_shows_its_line() {
     let scratch = Scratch::with(&[("a/sum_test.zl", TESTS), ("a/helper.zl", helper)]);
     let ran = scratch.zengl("test");
     let lines = "ok   a/sum_test.zl testFirst\nok   a/sum_test.zl testFresh\nFAIL a/sum_test.zl testWrong\n     shown\n";
-    assert_eq!(ran.out, format!("{lines}2 passed, 1 failed\n"));
-    ran.fails(1, "got 0, but wanted '0'\n --> a/sum_test.zl:8:5");
+    let native = |text: &str| text.replace('/', std::path::MAIN_SEPARATOR_STR);
+    assert_eq!(ran.out, format!("{}2 passed, 1 failed\n", native(lines)));
+    ran.fails(1, &native("got 0, but wanted '0'\n --> a/sum_test.zl:8:5"));
     assert!(scratch.zengl("test a --filter Fr").succeeds().ends_with("testFresh\n1 passed, 0 failed\n"));
     scratch.zengl("test --filter none").fails(1, "no test with `none` in its name");
 }

@@ -42,6 +42,3 @@ pub fn is_current(source: &Path, compiled: &Path) -> bool {
     let modified = |path| fs::metadata(path).ok().filter(fs::Metadata::is_file)?.modified().ok();
     modified(source).zip(modified(compiled)).is_some_and(|(source, compiled)| source <= compiled)
 }
-
-/// A bundle is a copy of `zenglrun`, then a `.zlc` file, its length in eight little-endian bytes, and this.
-pub const BUNDLE_MARK: &[u8; 8] = b"\x7fZLBUNDL";

@@ -5,6 +5,7 @@ pub mod confinement;
 pub mod failure;
 pub mod fault;
 pub mod overwrite;
+pub mod payload;
 pub mod profile_flags;
 pub mod run_flags;
 pub mod runner;

@@ -54,8 +54,16 @@ pub fn on_ctrl_c(interrupter: Interrupter) {
         }
         handle(libc::SIGINT, handler, libc::SA_RESETHAND);
     }
-    #[cfg(not(unix))]
-    let _ = ctrlc::set_handler(interrupt);
+    #[cfg(windows)]
+    {
+        static IS_PRESSED: std::sync::atomic::AtomicBool = std::sync::atomic::AtomicBool::new(false);
+        IS_PRESSED.store(false, Relaxed);
+        // It fails when the handler is in place already.
+        _ = ctrlc::set_handler(|| match IS_PRESSED.swap(true, Relaxed) {
+            false => interrupt(),
+            true => std::process::exit(INTERRUPTED.into()),
+        });
+    }
 }
 
 /// Has SIGTERM and SIGHUP act as before, when it is dropped.

@@ -1,4 +1,4 @@
-//! `zengl bundle`: appends a compiled script to a copy of `zenglrun`.
+//! `zengl bundle`: puts a compiled script in a copy of `zenglrun`.
 
 use std::env::{self, consts::EXE_EXTENSION};
 use std::fs;
@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use crate::output;
-use crate::shared::compiled::BUNDLE_MARK;
 use crate::shared::failure::{Failure, Outcome};
+use crate::shared::payload;
 use crate::source::{self, SourceFlags};
 
 #[derive(Args, Debug)]
@@ -37,7 +37,8 @@ impl Bundle {
                 "a bundle is a copy of zenglrun, which must be installed beside zengl",
             )
         })?;
-        let bytes = [&executable, &program, &(program.len() as u64).to_le_bytes()[..], BUNDLE_MARK].concat();
+        let bytes = payload::add(executable, program)
+            .map_err(|error| Failure::file("add the script to", &runner, &error))?;
         output::write_result(&target, &bytes, source::paths(&analysis.syntax.sources).chain([&*runner]))?;
         if target != Path::new("-") && target.is_file() {
             let made_executable =

@@ -59,7 +59,8 @@ impl Compile {
             Some(Stage::Ir) => show(&intermediate_code(program?)?),
             None => {
                 let path = output::destination(self.output.as_deref(), &self.file, "zlc")?;
-                output::write_result(&path, &file::encode(&program?), source::paths(&analysis.syntax.sources))
+                let sources = analysis.into_sources();
+                output::write_result(&path, &file::encode(&program?), source::paths(&sources))
             }
         }
     }

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use clap::{Args, CommandFactory};
-use zengl_compiler::{Analysis, Content, did_you_mean};
+use zengl_compiler::{Content, did_you_mean};
 
 use crate::repl::Repl;
 use crate::shared::failure::{Failure, Outcome, tell};
@@ -43,7 +43,7 @@ impl Run {
             (None, []) => return Err(usage_error("name a script, or pass code with -e")),
         };
         let program = analysis.assemble().ok_or(Failure::REPORTED)?;
-        let sources = into_sources(analysis);
+        let sources = analysis.into_sources();
         let text = text_by_name(&sources, program.files.clone());
         self.flags.run(program, &sources.files()[0].path, arguments, &text, &self.profile)
     }
@@ -71,9 +71,4 @@ impl Run {
         }
         self.execute()
     }
-}
-
-/// Frees the tokens and the tree before the program runs.
-fn into_sources(analysis: Analysis) -> zengl_compiler::Sources {
-    analysis.syntax.sources
 }

@@ -1,6 +1,5 @@
 //! `zenglrun`: runs a compiled program. It holds no compiler.
 
-mod bundled;
 #[path = "../shared/mod.rs"]
 mod shared;
 
@@ -17,7 +16,7 @@ use shared::runner::Runner;
 
 fn main() -> ExitCode {
     let executable = env::current_exe().unwrap_or_default();
-    exit_code(match bundled::program_in(&executable) {
+    exit_code(match shared::payload::find(&executable) {
         Some(bytes) => run_bundled(&executable, &bytes),
         None => command_line().and_then(|runner| run(&runner)),
     })
