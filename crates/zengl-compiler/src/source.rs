@@ -87,7 +87,7 @@ impl Sources {
     /// Adds a file and gives its index.
     pub fn add(&mut self, path: PathBuf, mut text: String) -> usize {
         // Only in a file with no other line ends is a CR one, since elsewhere it may stand in a string.
-        if !text.contains('\n') && (text.ends_with('\r') || text.contains("//")) {
+        if !text.contains('\n') && (text.ends_with('\r') || text.contains("//") || text.contains(";\r")) {
             text = text.replace('\r', "\n");
         }
         // The gap gives the end of each file an offset of its own.

@@ -218,3 +218,31 @@ fn the_size_limit_counts_every_inc() {
     assert_eq!(messages("inc 'half.zl'; inc 'half.zl';"), "");
     assert!(messages("inc 'half.zl'; inc 'half.zl'; inc 'half.zl';").contains("larger than 256 MiB"));
 }
+
+#[test]
+fn habits_from_other_languages() {
+    let scripts = [
+        "print a and b;",
+        "print not a;",
+        "p = new Point(1);",
+        "class P x; endclass p = P(1);",
+        "throw new Error('why');",
+        "f = lambda x: x;",
+        "f = function(x) x;",
+        "try f(); catch e print e; endtry",
+        "try f(); catch(e) throw; endtry",
+        "for(x of list) endfor",
+        "for([a, b] in pairs) endfor",
+        "for x in list\nendfor",
+        "print 1 in list;",
+        "print a?.b;",
+        "print [...a];",
+        "print a === b;",
+        "print 2 ** 3;",
+        "print a[1:2];",
+        "{a, b} = m;",
+        "import json;",
+        "print len(a);",
+    ];
+    assert_snapshot!(each(&scripts, messages));
+}

@@ -196,6 +196,7 @@ impl<'a> Scanner<'a> {
         }
         self.at += character.len_utf8();
         let shown = match character.escape_debug().next() {
+            Some('`') => "'`'".to_owned(),
             Some('\\') if character != '\\' => format!("U+{:04X}", character as u32),
             _ => format!("`{character}`"),
         };
@@ -308,6 +309,7 @@ fn help_for(character: char) -> &'static str {
     match character {
         '#' => "comments start with `//`",
         '$' => "variables have no `$`",
+        '`' => "a string with expressions in it is `f'total: {n}'`",
         '\0' => "if the file is UTF-16 without a byte-order mark, pass `--encoding utf-16le`",
         _ => "remove it, or put it in a string",
     }

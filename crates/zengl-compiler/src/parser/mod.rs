@@ -7,6 +7,7 @@ mod anonymous;
 mod blocks;
 mod definitions;
 mod expressions;
+mod habits;
 mod headers;
 mod literals;
 mod operands;

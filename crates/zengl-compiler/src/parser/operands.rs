@@ -106,6 +106,9 @@ impl Parser<'_> {
 
     pub(super) fn after_index(&mut self, mut path: Parent, before: TokenId, value: NodeId) -> Progress {
         let more = self.kind() == TokenKind::Comma;
+        if self.kind() == TokenKind::Colon {
+            return Err(self.unexpected_with("`,` or `]`", Some("take a part with `listSlice` or `strSub`")));
+        }
         if !more {
             self.expect(TokenKind::CloseBracket, "`,` or `]`")?;
         }

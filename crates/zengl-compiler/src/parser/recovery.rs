@@ -62,7 +62,7 @@ impl Parser<'_> {
             TokenKind::OpenBrace => Some(NO_BRACES),
             TokenKind::CloseBrace if self.pending.is_empty() => Some(NO_BRACES),
             kind if kind.is_keyword() && expected == NAME => Some("choose a name that is not a keyword"),
-            _ => None,
+            _ => self.habit(),
         };
         Diagnostic::error(token.span, format!("expected {expected}, found {found}"))
             .maybe_help(help.map(String::from))

@@ -67,6 +67,12 @@ impl Parser<'_> {
                 let value = self.expression()?;
                 self.node(NodeKind::Throw, keyword, [value])
             }
+            TokenKind::OpenBrace
+                if self.ahead(1).kind == TokenKind::Name && self.ahead(2).kind == TokenKind::Comma =>
+            {
+                let help = "only a list can be unpacked: `[a, b] = [m.a, m.b];`";
+                return Err(self.unexpected_with("a statement", Some(help)));
+            }
             TokenKind::OpenBrace if !self.at_map() => {
                 return Err(self.unexpected_with("a statement", Some(NO_BRACES)));
             }

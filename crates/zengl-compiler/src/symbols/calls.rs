@@ -80,6 +80,7 @@ impl Scanner<'_> {
     fn unknown_function(&mut self, call: NodeId, class: Option<Name>) {
         let (text, span, names, symbols) =
             (self.text(call), self.span(call), &self.tokens.names, &self.symbols);
+        let is_class = class.is_none() && symbols.classes.contains_key(&self.name(call));
         self.diagnostics.push_with(Severity::Warning, || {
             let siblings = symbols.functions_in(class).map(|(name, _)| &names[name]);
             let known =
@@ -92,7 +93,30 @@ impl Scanner<'_> {
             Diagnostic::warning(span, message)
                 .label("this call fails unless the host adds the function")
                 .maybe_help(did_you_mean(text, known))
+                .maybe_help(
+                    usual_name(text)
+                        .filter(|_| class.is_none())
+                        .map(|name| format!("did you mean `{name}`?")),
+                )
+                .maybe_help(
+                    is_class.then(|| format!("for an instance of the class, write `{text}{{field: value}}`")),
+                )
                 .maybe_help(method.map(|class| format!("did you mean `{}.{text}`?", &names[class])))
         });
     }
+}
+
+/// The standard function that does what one of this name does in other languages.
+fn usual_name(foreign: &str) -> Option<&'static str> {
+    Some(match foreign {
+        "len" | "length" | "count" | "size" => "bltCount",
+        "int" | "parseInt" | "tonumber" => "bltInt",
+        "float" | "parseFloat" => "bltFloat",
+        "str" | "tostring" => "bltStr",
+        "type" | "typeof" => "typeOf",
+        "append" | "push" => "listPush",
+        "input" => "read",
+        "exit" => "osExit",
+        _ => return None,
+    })
 }

@@ -208,6 +208,12 @@ impl<'a> Scanner<'a> {
             self.error(node, "`self` stands for a class only inside that class", "write the class's name");
         } else if class.is_none() && name != Name::SELF {
             let (what, help) = match self.tree[node].kind {
+                NodeKind::Declare if matches!(text, "import" | "require") => {
+                    ("class or struct", "load a module with `use`, and a file with `inc 'name.zl';`")
+                }
+                NodeKind::Declare if matches!(text, "var" | "let") => {
+                    ("class or struct", "a variable needs no declaration: just assign to it")
+                }
                 NodeKind::Instance => ("class", "define the class, or leave its name out to make a map"),
                 _ => {
                     ("class or struct", "a class may be defined anywhere, a struct only before its first use")

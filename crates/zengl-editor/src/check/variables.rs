@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use zengl_bytecode::{Constant, Variable};
 use zengl_compiler::symbols::{Meaning, Usage, VariableSymbol};
-use zengl_compiler::{Analysis, Diagnostic, NodeId, NodeKind, TokenId, did_you_mean};
+use zengl_compiler::{Analysis, Diagnostic, NodeId, NodeKind, TokenId, TokenKind, did_you_mean};
 
 /// Looking for a similar name takes time for each variable, and only so many warnings are shown.
 const MOST_SUGGESTIONS: usize = 100;
@@ -22,7 +22,9 @@ pub(super) fn check(analysis: &Analysis, is_fragment: bool, warnings: &mut Vec<D
         let span = |token: TokenId| syntax.tokens[token].span;
         match variable.usage {
             Usage { first_read: Some(read), first_write: None, .. } => {
-                let help = suggestions.next().and_then(|_| similar_name(analysis, variable));
+                let help = suggestions
+                    .next()
+                    .and_then(|_| unpacking(analysis, read).or_else(|| similar_name(analysis, variable)));
                 // The script that includes a fragment may set the name as a global.
                 if !is_fragment || (help.is_some() && variable.function.is_some()) {
                     let warning = Diagnostic::warning(span(read), format!("`{name}` is read but never set"));
@@ -46,11 +48,26 @@ pub(super) fn check(analysis: &Analysis, is_fragment: bool, warnings: &mut Vec<D
     }
 }
 
+/// For `a, b = pair;`, which only reads `a`.
+fn unpacking(Analysis { syntax, .. }: &Analysis, read: TokenId) -> Option<String> {
+    let kind = |token: TokenId| syntax.tokens[token].kind;
+    let starts_statement = read == 0 || kind(read - 1) == TokenKind::Semicolon;
+    (starts_statement && kind(read + 1) == TokenKind::Comma)
+        .then(|| "to set several variables, write `[a, b] = values;`".into())
+}
+
 fn similar_name(Analysis { syntax, symbols }: &Analysis, variable: &VariableSymbol) -> Option<String> {
     let name = &syntax.tokens.names[variable.name];
     let lower = name.to_lowercase();
     if Constant::named(&lower).is_some() {
         return Some(format!("did you mean `{lower}`?"));
+    }
+    match &*lower {
+        "none" | "nil" | "undefined" => return Some("did you mean `null`?".into()),
+        "this" | "self" => {
+            return Some("a method gets its object as its first parameter: `fun area(shape)`".into());
+        }
+        _ => {}
     }
     if let Some(class) = symbols.classes.keys().find(|&&class| class == variable.name) {
         let methods: Vec<_> =
