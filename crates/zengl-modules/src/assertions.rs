@@ -40,7 +40,7 @@ module_functions! {
     /// Fails unless the two are equal as for `listEqual`: at every depth and by kind, so that `1` is not `'1'`. The message
     /// shows both, and where they first differ.
     /// ```zengl
-    /// assertEqual(array(1, 6 / 3), array(1, 2));
+    /// assertEqual([1, 6 / 3], [1, 2]);
     /// tryCall('assertEqual', &problem, 1, '1');
     /// print problem; // assertEqual: got 1, but wanted '1'
     /// ```

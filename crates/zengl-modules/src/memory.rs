@@ -77,7 +77,7 @@ module_functions! {
     /// ```zengl
     /// p = malloc(4);
     /// p[0] = 300;
-    /// print p[0] + ' ' + p[1]; // 44 0
+    /// print p[0], p[1]; // 44 0
     /// ```
     "malloc" [Reads] => fn(cx, n: Size) -> Result<Pointer> { cx.malloc(n.0) }
 

@@ -94,7 +94,7 @@ module_functions! {
 
     /// The elements as text, with `sep` between them. An element that is an array is an error.
     /// ```zengl
-    /// print strJoin(array('a', 1, 2.5), '-'); // a-1-2.5
+    /// print strJoin(['a', 1, 2.5], '-'); // a-1-2.5
     /// ```
     "strJoin" [Reads] => fn(cx, arr: Array, sep: Str) -> Result<Str> {
         cx.build_string(|cx, out| {

@@ -16,7 +16,7 @@ module_functions! {
 
     /// Stores the values in slots 0, 1, ... of `arr`. Other slots and all keys stay.
     /// ```zengl
-    /// row = array(1, 2, 3);
+    /// row = [1, 2, 3];
     /// bltSetArray(row, 'a', 'b');
     /// print strJoin(row, ''); // ab3
     /// ```
@@ -28,9 +28,9 @@ module_functions! {
     /// Makes each variable or element, given as `&place`, unset. If it holds a reference, only the reference
     /// goes. Elements that were stored by number do not move, and a key is given up.
     /// ```zengl
-    /// row = array(1, 2, 3);
+    /// row = [1, 2, 3];
     /// unset(&row[1]);
-    /// print bltCount(row) + ' ' + row[2]; // 2 3
+    /// print bltCount(row), row[2]; // 2 3
     /// ```
     "unset" | "bltUnset" [Writes] => fn(cx, place: Rest<1>) -> Result<()> {
         place.0.iter().try_for_each(|&place| Reference::check(place, "place")?.unset(cx))
@@ -39,13 +39,13 @@ module_functions! {
     /// Whether the variable or element, at the end of any chain of references, is unset or null.
     /// ```zengl
     /// zero = 0;
-    /// print bltIsNone(&zero) + ' ' + bltIsNone(&other); // 0 1
+    /// print bltIsNone(&zero), bltIsNone(&other); // 0 1
     /// ```
     "bltIsNone" [Reads] => fn(_, r: Reference) -> Result<bool> { Ok(r.get()?.is_none_or(Value::is_null)) }
 
     /// The number of elements of an array or a map, the length of a string, and else 0.
     /// ```zengl
-    /// print bltCount(array(4, 5)) + ' ' + bltCount('abc'); // 2 3
+    /// print bltCount([4, 5]), bltCount('abc'); // 2 3
     /// ```
     "bltCount" [Reads, Count] => fn(_, v: Value) -> usize {
         v.as_table().map(Array::count).or(v.as_str().map(Str::len)).unwrap_or(0)
@@ -62,7 +62,7 @@ module_functions! {
     /// sets `i` to the next slot and gives true. Gives false when there is none. With three arguments, the third gets
     /// the value. `for(key, value in v)` does the same.
     /// ```zengl
-    /// ages['Li'] = 30;
+    /// ages = {Li: 30};
     /// for(i = 0; bltIterArray(ages, &i, &name, &age);) print name + ' ' + age; endfor // Li 30
     /// ```
     "bltIterArray" [Writes, Iterate] => fn(
@@ -82,7 +82,7 @@ module_functions! {
     /// `'null'`, `'bool'`, `'int'`, `'float'`, `'string'`, `'array'`, `'map'`, `'function'`, `'pointer'`, or `'object'` for something of
     /// the host's; `'none'` for a reference to something unset.
     /// ```zengl
-    /// print typeOf(1 / 2) + ' ' + typeOf(&nothing); // float none
+    /// print typeOf(1 / 2), typeOf(&nothing); // float none
     /// ```
     "typeOf" [Reads, KindName] => fn(cx, v: Passed) -> Result<Str> {
         cx.new_string(value_if_set(v)?.map_or(Tag::Unset, Value::tag).name().as_bytes())

@@ -53,8 +53,8 @@ module_functions! {
 
     /// Writes a line for each element, with its slot, or its position in a map, and any key. Inner arrays are indented.
     /// ```zengl
-    /// row = array(7);
-    /// row['tags'] = array('red');
+    /// row = [7];
+    /// row['tags'] = ['red'];
     /// bltPrintArray(row);
     /// // [0] 7
     /// // [1]{tags} <array or class obj type> begin:

@@ -14,7 +14,7 @@ module_functions! {
     /// An integer. A float is truncated. A string is read as white space, a sign and decimal digits. Out of
     /// range gives the nearest 64-bit value; NaN and arrays give 0.
     /// ```zengl
-    /// print bltInt(' 42nd') + ' ' + bltInt(-2.9); // 42 -2
+    /// print bltInt(' 42nd'), bltInt(-2.9); // 42 -2
     /// ```
     "bltInt" [Writes, ToInt] => fn(cx, v: Passed, set: bool = false) -> Result<Value> {
         give(cx, v, set, integer(v.0.read()?))

@@ -76,7 +76,7 @@ module_functions! {
     /// Stores the decoded bytes in `out` and gives their number. White space is skipped and padding is optional;
     /// anything else that is not Base64 is an error.
     /// ```zengl
-    /// print bltBase64Decode('emVuZ2w', &text) + ' ' + text; // 5 zengl
+    /// print bltBase64Decode('emVuZ2w', &text), text; // 5 zengl
     /// ```
     "bltBase64Decode" [Writes] => fn(cx, s: &[u8], out: Reference) -> Result<usize> {
         let decoded = cx.build_string(|cx, decoded| {

@@ -58,7 +58,7 @@ module_functions! {
 
     /// Creates one folder and gives true; gives false when the path exists. A failure is an error.
     /// ```zengl
-    /// print bltMkdir('out') + ' ' + bltMkdir('out'); // 1 0
+    /// print bltMkdir('out'), bltMkdir('out'); // 1 0
     /// ```
     "bltMkdir" [Reads] => fn(cx, path: &[u8], _mode: i64 = 0o755) -> Result<bool> {
         let (path, builder) = (&system::path(cx, path)?, &mut DirBuilder::new());
@@ -70,7 +70,7 @@ module_functions! {
     /// Removes a file and gives true; gives false when there is none. A failure is an error.
     /// ```zengl
     /// bltWriteFile('old.txt', '');
-    /// print bltUnlink('old.txt') + ' ' + bltUnlink('old.txt'); // 1 0
+    /// print bltUnlink('old.txt'), bltUnlink('old.txt'); // 1 0
     /// ```
     "bltUnlink" [Reads] => fn(cx, path: &[u8]) -> Result<bool> {
         let path = &system::path(cx, path)?;

@@ -33,7 +33,7 @@ module_functions! {
     /// limits that the host has set pass through.
     /// ```zengl
     /// fun ratio(a, b) return a / b; endfun
-    /// print tryCall('ratio', &r, 1, 4) + ' ' + r; // 1 0.25
+    /// print tryCall('ratio', &r, 1, 4), r; // 1 0.25
     /// print tryCall('ratio', &r, 1, 0);           // 0
     /// ```
     "tryCall" [Reenters] => fn(caller, f: Value, result: Reference, v: Rest) -> Result<bool> {

@@ -59,8 +59,7 @@ module_functions! {
 
     /// The list of the rows in a string.
     /// ```zengl
-    /// plain['header'] = false;
-    /// print csvParse('1,2\n3,4', plain); // [['1', '2'], ['3', '4']]
+    /// print csvParse('1,2\n3,4', {header: false}); // [['1', '2'], ['3', '4']]
     /// ```
     "csvParse" [Reads] => fn(cx, s: Str, options: Option<Value>) -> Result<Array> {
         let options = Options::new(cx, options, READING)?;
@@ -93,14 +92,13 @@ module_functions! {
     /// The text for a list of rows, which are maps or lists. A missing field and null are empty. A key that is not in the
     /// first row is an error, unless `columns` chooses.
     /// ```zengl
-    /// print show(csvFormat(array(array('a,b', 2), array('=1+2', -5)))); // '"a,b",2\n\'=1+2,-5\n'
+    /// print show(csvFormat([['a,b', 2], ['=1+2', -5]])); // '"a,b",2\n\'=1+2,-5\n'
     /// ```
     "csvFormat" [Reads] => fn(cx, rows: Array, options: Option<Value>) -> Result<Str> { write::format(cx, rows, options) }
 
     /// Replaces a file by what `csvFormat` gives.
     /// ```zengl
-    /// row['name'] = 'Li';
-    /// csvWrite('people.csv', array(row));
+    /// csvWrite('people.csv', [{name: 'Li'}]);
     /// print fileLines('people.csv'); // ['name', 'Li']
     /// ```
     "csvWrite" [Reads] => fn(cx, path: &[u8], rows: Array, options: Option<Value>) -> Result<()> {

@@ -122,8 +122,7 @@ module_functions! {
     /// Removes a file, a link or an empty folder; with the option `recursive`, also a folder and all in it.
     /// ```zengl
     /// fileMakeDirs('build/cache');
-    /// all['recursive'] = true;
-    /// fileRemove('build', all);
+    /// fileRemove('build', {recursive: true});
     /// print fileInfo('build') ?? 'gone'; // gone
     /// ```
     "fileRemove" [Reads] => fn(cx, path: &[u8], options: Option<Value>) -> Result<()> {

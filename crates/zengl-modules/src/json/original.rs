@@ -12,8 +12,7 @@ module_functions! {
 
     /// As [`jsonEncode`](json.md) without white space, but with a `\` before every `/`.
     /// ```zengl
-    /// user['name'] = 'Li';
-    /// user['scores'] = array(9, 7.5);
+    /// user = {name: 'Li', scores: [9, 7.5]};
     /// print bltJsonEncode(user); // {"name":"Li","scores":[9,7.5]}
     /// ```
     "bltJsonEncode" [Reads] => fn(cx, v: Passed) -> Result<Str> {

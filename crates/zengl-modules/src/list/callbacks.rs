@@ -14,8 +14,7 @@ module_functions! {
 
     /// A new list of what `f` gives for each element. A map gives a map with the same keys.
     /// ```zengl
-    /// fun square(n) return n * n; endfun
-    /// print listMap(array(1, 2, 3), 'square'); // [1, 4, 9]
+    /// print listMap([1, 2, 3], n => n * n); // [1, 4, 9]
     /// ```
     "listMap" [Reenters, Loop(Map)] => fn(caller, arr: Array, f: Value) -> Result<Root> {
         let mapped = new_like(caller, &arr, true)?;
@@ -25,8 +24,7 @@ module_functions! {
 
     /// A new list of the elements for which `f` gives something true. A map gives a map.
     /// ```zengl
-    /// fun isOdd(n) return n % 2 == 1; endfun
-    /// print listFilter(array(1, 2, 3), 'isOdd'); // [1, 3]
+    /// print listFilter([1, 2, 3], n => n % 2 == 1); // [1, 3]
     /// ```
     "listFilter" [Reenters, Loop(Filter)] => fn(caller, arr: Array, f: Value) -> Result<Root> {
         let kept = new_like(caller, &arr, false)?;
@@ -38,8 +36,7 @@ module_functions! {
 
     /// The first element for which `f` gives something true, or null.
     /// ```zengl
-    /// fun isLarge(n) return n > 10; endfun
-    /// print listFind(array(4, 40, 400), 'isLarge'); // 40
+    /// print listFind([4, 40, 400], n => n > 10); // 40
     /// ```
     "listFind" [Reenters, Loop(Find)] => fn(caller, arr: Array, f: Value) -> Result<Option<Root>> {
         first_with_truth(caller, &arr, Some(&f), true)
@@ -47,8 +44,7 @@ module_functions! {
 
     /// Whether `f` gives something true for any element; without `f`, whether any element is true.
     /// ```zengl
-    /// fun isNegative(n) return n < 0; endfun
-    /// print listAny(array(1, -2), 'isNegative'); // 1
+    /// print listAny([1, -2], n => n < 0); // 1
     /// ```
     "listAny" [Reenters, Loop(Any)] => fn(caller, arr: Array, f: Option<Value>) -> Result<bool> {
         Ok(first_with_truth(caller, &arr, f.as_ref(), true)?.is_some())
@@ -56,8 +52,7 @@ module_functions! {
 
     /// As `listAny`, for all elements. It is true if there are none.
     /// ```zengl
-    /// fun isNegative(n) return n < 0; endfun
-    /// print listAll(array(1, -2), 'isNegative'); // 0
+    /// print listAll([1, -2], n => n < 0); // 0
     /// ```
     "listAll" [Reenters, Loop(All)] => fn(caller, arr: Array, f: Option<Value>) -> Result<bool> {
         Ok(first_with_truth(caller, &arr, f.as_ref(), false)?.is_none())
@@ -65,8 +60,7 @@ module_functions! {
 
     /// Calls `f` with the result so far, at first `start`, and each element. Gives the last result.
     /// ```zengl
-    /// fun times(product, n) return product * n; endfun
-    /// print listReduce(array(2, 3, 4), 'times', 1); // 24
+    /// print listReduce([2, 3, 4], (product, n) => product * n, 1); // 24
     /// ```
     "listReduce" [Reenters, Loop(Reduce)] => fn(caller, arr: Array, f: Value, start: Value) -> Result<Root> {
         let (function, mut so_far, mut walk) = (callee(caller, &f, "f")?, start, self::start(caller, &arr)?);
@@ -82,7 +76,7 @@ module_functions! {
 
     /// A new map from each result of `key` to the list of the elements that gave it.
     /// ```zengl
-    /// print listGroupBy(array('a', 'bc', 'd'), 'strLen'); // {1: ['a', 'd'], 2: ['bc']}
+    /// print listGroupBy(['a', 'bc', 'd'], strLen); // {1: ['a', 'd'], 2: ['bc']}
     /// ```
     "listGroupBy" [Reenters] => fn(caller, arr: Array, key: Value) -> Result<Root> {
         let groups = caller.scope(|cx| cx.new_map(0).map(|map| cx.root(map.finish())))?;
@@ -101,8 +95,8 @@ module_functions! {
     /// `reverse` is true. Either way, elements with equal keys keep their order. The keys are all numbers, all strings,
     /// or all lists, which compare element by element.
     /// ```zengl
-    /// print listSortBy(array('pear', 'fig', 'plum'), 'strLen');       // ['fig', 'pear', 'plum']
-    /// print listSortBy(array('pear', 'fig', 'plum'), 'strLen', true); // ['pear', 'plum', 'fig']
+    /// print listSortBy(['pear', 'fig', 'plum'], strLen);       // ['fig', 'pear', 'plum']
+    /// print listSortBy(['pear', 'fig', 'plum'], strLen, true); // ['pear', 'plum', 'fig']
     /// ```
     "listSortBy" [Reenters] => fn(caller, arr: Array, key: Value, reverse: bool = false) -> Result<Root> {
         // The function may change the array, but not this copy.
@@ -121,7 +115,7 @@ module_functions! {
     /// The least element, or the first for which `key` gives the least, in the order of `listSortBy`. No element is
     /// an error.
     /// ```zengl
-    /// print listMin(array(3, 1, 2)); // 1
+    /// print listMin([3, 1, 2]); // 1
     /// ```
     "listMin" [Reenters] => fn(caller, arr: Array, key: Option<Value>) -> Result<Root> {
         extreme(caller, &arr, key.as_ref(), Ordering::Less)
@@ -129,7 +123,7 @@ module_functions! {
 
     /// As `listMin`, for the greatest.
     /// ```zengl
-    /// print listMax(array('fig', 'banana', 'pear'), 'strLen'); // banana
+    /// print listMax(['fig', 'banana', 'pear'], strLen); // banana
     /// ```
     "listMax" [Reenters] => fn(caller, arr: Array, key: Option<Value>) -> Result<Root> {
         extreme(caller, &arr, key.as_ref(), Ordering::Greater)

@@ -19,7 +19,7 @@ pub const MODULE: Module = module!(
 
 The *elements* of an array are its set slots in slot order, with references followed. A *list* has elements in
 slots 0 to n-1 and no keys. `listPush`, `listPop`, `listInsert` and `listRemove` change their argument, which
-must be an array already (`array()` makes one); the others leave it alone. A map goes wherever no slot numbers are needed.
+must be an array already (`[]` makes one); the others leave it alone. A map goes wherever no slot numbers are needed.
 
 `f` and `key` are functions, or the names of functions, that get one element.",
     [FUNCTIONS, callbacks::FUNCTIONS, queries::FUNCTIONS]
@@ -42,7 +42,7 @@ module_functions! {
 
     /// Stores the values after the last slot that has a value or a key. Gives the new number of elements.
     /// ```zengl
-    /// stack = array('a');
+    /// stack = ['a'];
     /// print listPush(stack, 'b', 'c'); // 3
     /// ```
     "listPush" [Writes, Push] => fn(cx, arr: Array, v: Rest<1>) -> Result<usize> {
@@ -53,7 +53,7 @@ module_functions! {
 
     /// Removes the last element, with its slot and key, and gives it. No element is an error.
     /// ```zengl
-    /// print listPop(array(1, 2, 3)); // 3
+    /// print listPop([1, 2, 3]); // 3
     /// ```
     "listPop" [Writes, Pop] => fn(cx, arr: Array) -> Result<Value> {
         arr.pop(cx)?.ok_or_else(|| fault!("the array has no elements"))
@@ -62,7 +62,7 @@ module_functions! {
     /// Stores `v` in slot `n`, after moving that slot and the later ones up by one, with their keys. `n` runs
     /// from 0 to the slot that `listPush` would use. Gives the new number of elements.
     /// ```zengl
-    /// row = array('a', 'c');
+    /// row = ['a', 'c'];
     /// listInsert(row, 1, 'b');
     /// print strJoin(row, ''); // abc
     /// ```
@@ -77,7 +77,7 @@ module_functions! {
     /// Removes the element with that key or slot number, and gives it. After a slot number, the later slots move down by
     /// one, with their keys. No such element is an error.
     /// ```zengl
-    /// row = array('a', 'b', 'c');
+    /// row = ['a', 'b', 'c'];
     /// print listRemove(row, 0) + row[0]; // ab
     /// ```
     "listRemove" [Writes] => fn(cx, arr: Array, key: Value) -> Result<Value> {
@@ -93,14 +93,14 @@ module_functions! {
 
     /// Whether there is an element with that key or slot number.
     /// ```zengl
-    /// stock['tea'] = 0;
-    /// print listHasKey(stock, 'tea') + ' ' + listHasKey(stock, 'rice'); // 1 0
+    /// stock = {tea: 0};
+    /// print listHasKey(stock, 'tea'), listHasKey(stock, 'rice'); // 1 0
     /// ```
     "listHasKey" [Reads, HasKey] => fn(_, arr: Array, key: Value) -> Result<bool> { Ok(find(arr, key)?.is_some()) }
 
     /// A new list: each element's key, or its slot number when it has none.
     /// ```zengl
-    /// row = array('x');
+    /// row = ['x'];
     /// row['name'] = 'y';
     /// print strJoin(listKeys(row), ' '); // 0 name
     /// ```
@@ -117,7 +117,7 @@ module_functions! {
 
     /// A new list of the elements, last first.
     /// ```zengl
-    /// print strJoin(listReverse(array(1, 2, 3)), ''); // 321
+    /// print strJoin(listReverse([1, 2, 3]), ''); // 321
     /// ```
     "listReverse" [Reads] => fn(cx, arr: Array) -> Result<Array> {
         arr.elements_in(cx, 0..arr.count(), true)
@@ -126,7 +126,7 @@ module_functions! {
     /// A new list of at most `n` elements (default: the rest) from number `start`, which counts from the end
     /// when it is negative.
     /// ```zengl
-    /// print strJoin(listSlice(array(1, 2, 3, 4), -3, 2), ''); // 23
+    /// print strJoin(listSlice([1, 2, 3, 4], -3, 2), ''); // 23
     /// ```
     "listSlice" [Reads] => fn(cx, arr: Array, start: i64, n: Option<usize>) -> Result<Array> {
         arr.elements_in(cx, part(arr.count(), start, n), false)
@@ -139,9 +139,9 @@ module_functions! {
     /// negative when the first goes first, positive when it goes last, and 0 for a tie.
     /// ```zengl
     /// fun longestFirst(a, b) return bltStrLen(b) - bltStrLen(a); endfun
-    /// words = array('pear', 'fig', 'banana');
+    /// words = ['pear', 'fig', 'banana'];
     /// print strJoin(listSort(words), ' ');                 // banana fig pear
-    /// print strJoin(listSort(words, 'longestFirst'), ' '); // banana pear fig
+    /// print strJoin(listSort(words, longestFirst), ' ');   // banana pear fig
     /// ```
     "listSort" [Reenters] => fn(caller, arr: Array, compare: Option<Value>) -> Result<Root> {
         let Some(compare) = compare else {
@@ -156,10 +156,10 @@ module_functions! {
 
     /// A new array, or map, with the same elements in the same slots under the same keys. Nested arrays are shared.
     /// ```zengl
-    /// old['size'] = 1;
+    /// old = {size: 1};
     /// new = listCopy(old);
-    /// new['size']++;
-    /// print old['size'] + ' ' + new['size']; // 1 2
+    /// new.size++;
+    /// print old.size, new.size; // 1 2
     /// ```
     "listCopy" [Reads] => fn(cx, arr: Array) -> Result<Array> { arr.copy(cx) }
 

@@ -13,7 +13,7 @@ module_functions! {
     /// The index of the first element that is `v`, or in a map its key; -1 if there is none. Values are the same if they
     /// would be one key of a map: `1` is `1.0` but not `'1'`, and an array is only itself.
     /// ```zengl
-    /// print listIndexOf(array('a', 'b'), 'b'); // 1
+    /// print listIndexOf(['a', 'b'], 'b'); // 1
     /// ```
     "listIndexOf" [Reads] => fn(cx, arr: Array, v: Value) -> Result<Value> {
         let name = |index| if arr.is_map() { arr.name_of(index) } else { Value::int(index as i64) };
@@ -22,13 +22,13 @@ module_functions! {
 
     /// Whether `listIndexOf` finds `v`.
     /// ```zengl
-    /// print listContains(array(1, 2), 2); // 1
+    /// print listContains([1, 2], 2); // 1
     /// ```
     "listContains" [Reads] => fn(cx, arr: Array, v: Value) -> Result<bool> { Ok(index_of(cx, arr, v)?.is_some()) }
 
     /// A new list of the elements, without those that are the same as an earlier one, as for `listIndexOf`.
     /// ```zengl
-    /// print listUnique(array(2, 1, 2, '2')); // [2, 1, '2']
+    /// print listUnique([2, 1, 2, '2']); // [2, 1, '2']
     /// ```
     "listUnique" [Reads] => fn(cx, arr: Array) -> Result<Array> {
         let (mut seen, mut unique) = (cx.new_map(0)?, cx.new_array(0)?);
@@ -45,14 +45,14 @@ module_functions! {
     /// Whether two values are of one kind and the same at every depth. An integer equals the same float, and the order
     /// of keys does not count.
     /// ```zengl
-    /// print listEqual(array(1, array(2)), array(1, array(2))); // 1
-    /// print listEqual(array(1), array('1'));                   // 0
+    /// print listEqual([1, [2]], [1, [2]]); // 1
+    /// print listEqual([1], ['1']);         // 0
     /// ```
     "listEqual" [Reads] => fn(cx, a: Value, b: Value) -> Result<bool> { Ok(difference(cx, a, b)?.is_none()) }
 
     /// The sum of the elements, which must be numbers. Integers give an integer.
     /// ```zengl
-    /// print listSum(array(1, 2, 3)); // 6
+    /// print listSum([1, 2, 3]); // 6
     /// ```
     "listSum" [Reads] => fn(cx, arr: Array) -> Result<Value> {
         arr.entries().try_fold(Value::ZERO, |sum, (name, element)| {
@@ -71,7 +71,7 @@ module_functions! {
 
     /// A new list of the elements of all the arrays.
     /// ```zengl
-    /// print listConcat(array(1), array(2, 3)); // [1, 2, 3]
+    /// print listConcat([1], [2, 3]); // [1, 2, 3]
     /// ```
     "listConcat" [Reads] => fn(cx, arr: Rest<1>) -> Result<Array> {
         let arrays = arr.0.iter().map(|&array| Array::check(array, "arr")).collect::<Result<Vec<_>>>()?;
@@ -80,7 +80,7 @@ module_functions! {
 
     /// A new list in which each inner array gives way to its elements, down to `depth` levels. Maps stay whole.
     /// ```zengl
-    /// print listFlatten(array(1, array(2, array(3)))); // [1, 2, [3]]
+    /// print listFlatten([1, [2, [3]]]); // [1, 2, [3]]
     /// ```
     "listFlatten" [Reads] => fn(cx, arr: Array, depth: usize = 1) -> Result<Array> {
         let (mut flat, mut walk) = (cx.new_array(arr.count())?, Walk::new());
@@ -112,7 +112,7 @@ module_functions! {
 
     /// A new list with a pair for each element: its key, or else its index, and its value.
     /// ```zengl
-    /// ages['Li'] = 30;
+    /// ages = {Li: 30};
     /// print listItems(ages); // [['Li', 30]]
     /// ```
     "listItems" [Reads] => fn(cx, arr: Array) -> Result<Array> {

@@ -28,9 +28,7 @@ module_functions! {
     /// | null | the same, for a string that has no default |
     /// | a list | the same, for strings, as often as need be |
     /// ```zengl
-    /// defaults['top'] = 10;
-    /// defaults['verbose'] = false;
-    /// print osOptions(defaults); // {'top': 10, 'verbose': false, 'args': []}
+    /// print osOptions({top: 10, verbose: false}); // {'top': 10, 'verbose': false, 'args': []}
     /// ```
     "osOptions" [Reads] => fn(cx, description: Array) -> Result<Array> {
         let invocation = cx.state::<RefCell<Invocation>>();

@@ -34,8 +34,7 @@ module_functions! {
     /// | `capture` | false lets it use the script's own streams; `out` and `err` are then empty |
     /// | `check` | false makes any status a result |
     /// ```zengl
-    /// how['input'] = 'pear\nfig\n';
-    /// print strLines(osRun(array('sort'), how)['out']); // ['fig', 'pear']
+    /// print strLines(osRun(['sort'], {input: 'pear\nfig\n'}).out); // ['fig', 'pear']
     /// ```
     "osRun" [Reads] => fn(cx, argv: Value, options: Option<Value>) -> Result<Array> {
         cx.require_system_access()?;

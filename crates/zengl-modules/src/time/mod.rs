@@ -70,9 +70,7 @@ module_functions! {
 
     /// The time with those parts. Only `year` is needed, and `weekday` is ignored. A date that does not exist is an error.
     /// ```zengl
-    /// parts['year'] = 2024;
-    /// parts['month'] = 3;
-    /// print timeFormat(timeMake(parts), '%F %R'); // 2024-03-01 00:00
+    /// print timeFormat(timeMake({year: 2024, month: 3}), '%F %R'); // 2024-03-01 00:00
     /// ```
     "timeMake" [Reads] => fn(cx, parts: Array, zone: Option<Value>) -> Result<i64> {
         let parts = Options::named(cx, "parts", Some(parts.into()), &PARTS)?;
@@ -85,8 +83,7 @@ module_functions! {
     /// The time that is `span` later: a map of any of `years`, `months`, `weeks`, `days`, `hours`, `minutes` and `seconds`,
     /// which may be negative. Days and larger units keep the time of day. A month from 31 January is the end of February.
     /// ```zengl
-    /// span['months'] = 1;
-    /// print timeFormat(timeAdd(timeParse('2024-01-31'), span), '%F'); // 2024-02-29
+    /// print timeFormat(timeAdd(timeParse('2024-01-31'), {months: 1}), '%F'); // 2024-02-29
     /// ```
     "timeAdd" [Reads] => fn(cx, t: Value, span: Array, zone: Option<Value>) -> Result<i64> {
         let (span, zone) = (Options::named(cx, "span", Some(span.into()), &UNITS)?, find_zone(cx, zone)?);

@@ -30,8 +30,7 @@ module_functions! {
     /// is kept, also on a line that holds only a tag. A malformed template, or a missing partial, is an error with its line.
     /// ```zengl
     /// bltWriteFile('list.tpl', '{{title}}:{{#items}} <i>{{.}}</i>{{/items}}');
-    /// page['title'] = 'Q&A';
-    /// page['items'] = array(1, 2);
+    /// page = {title: 'Q&A', items: [1, 2]};
     /// print bltMustacheFileRender('list.tpl', page); // Q&amp;A: <i>1</i> <i>2</i>
     /// ```
     "bltMustacheFileRender" [Reads] => fn(cx, name: &[u8], data: Option<Value>) -> Result<Str> {
