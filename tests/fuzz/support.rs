@@ -3,7 +3,7 @@
 use std::io;
 use std::time::Duration;
 
-use zengl::{Bytes, Compiler, Jit, Limits, Program, Vm};
+use zengl::{Bytes, Compiler, ErrorKind, Jit, Limits, Program, Vm};
 
 fn limited(program: &Program, jit: Jit, sandbox: bool) -> Option<Vm> {
     let mut vm = Vm::with_jit(program, jit).ok()?;
@@ -22,12 +22,21 @@ pub fn run(program: &Program) {
     }
 }
 
+/// Whatever compiles must verify, survive the `.zlc` file, and run safely.
+pub fn compile_and_run(source: &[u8]) {
+    match Compiler::new().compile("fuzz.zl", source) {
+        Ok(program) => run(&Program::from_bytes(&program.to_bytes()).unwrap()),
+        Err(error) => assert_eq!(error.kind(), ErrorKind::Compile, "{error}"),
+    }
+}
+
 /// Calls `check(a, b)` of a fixed script with two untrusted strings. A result of 0 is a finding.
 pub fn check(script: &str, sandbox: bool, a: &[u8], b: &[u8]) {
     // Each target has one script.
     static PROGRAM: std::sync::OnceLock<Program> = std::sync::OnceLock::new();
     let program = PROGRAM.get_or_init(|| Compiler::new().compile("fuzz.zl", script).unwrap());
     let mut vm = limited(program, Jit::Off, sandbox).unwrap();
+    vm.allow_ffi();
     let outcome = vm.run().and_then(|()| vm.call("check", (Bytes(a.to_vec()), Bytes(b.to_vec()))));
     assert!(outcome.unwrap_or(true));
 }

@@ -1,9 +1,4 @@
-//! Whatever compiles must verify, survive the `.zlc` file, and run safely.
+//! Any text as a script.
 #![no_main]
 
-use zengl::{Compiler, ErrorKind, Program};
-
-libfuzzer_sys::fuzz_target!(|source: &[u8]| match Compiler::new().compile("fuzz.zl", source) {
-    Ok(program) => zengl_fuzz::run(&Program::from_bytes(&program.to_bytes()).unwrap()),
-    Err(error) => assert_eq!(error.kind(), ErrorKind::Compile, "{error}"),
-});
+libfuzzer_sys::fuzz_target!(|source: &[u8]| zengl_fuzz::compile_and_run(source));
