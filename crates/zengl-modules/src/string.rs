@@ -101,7 +101,9 @@ module_functions! {
             for (_, element) in arr.elements() {
                 cx.poll()?;
                 cx.append_text(out, element)?;
-                cx.append_text(out, sep.into())?;
+                if !sep.is_empty() {
+                    cx.append_text(out, sep.into())?;
+                }
             }
             out.truncate(out.len().saturating_sub(sep.len()));
             Ok(())

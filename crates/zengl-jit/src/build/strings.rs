@@ -196,8 +196,12 @@ impl Builder<'_> {
             )
         };
         let difference = self.choose(is_short, Otherwise::Seldom, by_words, |this| {
-            let same = this.compute_with(helpers::EQUAL_STRINGS, [a, b], Memory::NONE);
-            Val::Typed(Tag::Int, this.binary_with(Binary::Xor, same, 1))
+            let lengths_differ = this.test(first, Condition::NotEqual, second);
+            let by_bytes = |this: &mut Self| {
+                let same = this.compute_with(helpers::EQUAL_STRINGS, [a, b], Memory::NONE);
+                Val::Typed(Tag::Int, this.binary_with(Binary::Xor, same, 1))
+            };
+            this.choose(lengths_differ, Otherwise::Often, |this| this.integer(1), by_bytes)
         });
         self.bits_of(difference)
     }

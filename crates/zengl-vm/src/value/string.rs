@@ -163,9 +163,17 @@ impl PartialEq for Str {
             || (self.len() == other.len()
                 && match self.packed() {
                     Some(packed) => Some(packed) == other.packed(),
-                    None => self.bytes() == other.bytes(),
+                    None => are_same_bytes(self.bytes(), other.bytes()),
                 })
     }
+}
+
+/// For two of one length above [`SHORT`]. Their ends mostly decide, without a call of `memcmp`.
+#[inline(always)]
+fn are_same_bytes(a: &[u8], b: &[u8]) -> bool {
+    a.first_chunk::<SHORT>() == b.first_chunk()
+        && a.last_chunk::<SHORT>() == b.last_chunk()
+        && (a.len() <= 2 * SHORT || a == b)
 }
 
 impl Eq for Str {}

@@ -139,9 +139,24 @@ impl Array {
     /// The slot of each element, in order of index.
     #[inline(always)]
     fn slots(self) -> impl Iterator<Item = usize> {
-        std::iter::successors(self.next_slot(0, 0), move |&slot| {
-            self.next_slot(self.index_at(slot) + 1, slot)
-        })
+        let mut previous = None;
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let slot = match previous {
+                    _ if self.header().holes != 0 => self.slot_after_holes(previous),
+                    None => (self.len() > 0).then_some(0),
+                    Some(slot) => Some(slot + 1).filter(|&next| next < self.len()),
+                }?;
+                previous = Some(slot);
+                previous
+            },
+        )
+    }
+
+    #[inline(never)]
+    fn slot_after_holes(self, previous: Option<usize>) -> Option<usize> {
+        self.next_slot(previous.map_or(0, |slot| self.index_at(slot) + 1), previous.unwrap_or(0))
     }
 
     /// Each element in order, with its index. Use [`Value::read`] to follow a reference. The array must not change
