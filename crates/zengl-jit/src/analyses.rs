@@ -15,6 +15,7 @@ use zengl_vm::{Effects, Tag};
 
 use crate::inline_cache::InlineCache;
 use crate::ir::Memory;
+use crate::renewal::Renewals;
 use crate::runtime::CallCache;
 
 /// A call that can reach more ops than this is taken to touch everything.
@@ -25,6 +26,7 @@ pub(crate) struct AnalysisCache {
     /// Whether code that has never run is left to the interpreter until it does.
     pub skips_unseen_code: bool,
     pub compiles_cold_code: bool,
+    pub renewals: Renewals,
     effect_summaries: HashMap<FunctionId, Rc<EffectSummary>>,
     /// The kinds that each variable has had when native code loaded it. Globals are the top level's.
     locations: HashMap<(FunctionId, Reg), TagSet>,

@@ -12,6 +12,7 @@ mod inline_cache;
 mod ir;
 mod log;
 mod passes;
+mod renewal;
 mod runtime;
 
 use std::cell::{Cell, OnceCell, RefCell};

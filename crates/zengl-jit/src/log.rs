@@ -117,6 +117,7 @@ fn name(vm: &Internals, code: &Code, region: Region) -> String {
 
 fn reason(vm: &mut Internals, cause: DeoptCause) -> Option<String> {
     Some(match cause {
+        DeoptCause::Renewal(_) => "its type profiles may be out of date".into(),
         DeoptCause::Location { function, register } => {
             format!(
                 "`{}` has a new kind of value",

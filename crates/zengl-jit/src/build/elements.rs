@@ -144,6 +144,7 @@ impl Builder<'_> {
         match index {
             Index::Key { key, must_exist } => self.get_key(table, key, must_exist),
             Index::Number(index) if self.profile().events.any(Events::SPARSE) => {
+                self.count_costly_turn();
                 let array = self.bits_of(table);
                 let (slot, row) = (self.slot_of_index(array, index), self.row(array));
                 Some(self.get_or_null(row, slot, |_| {}))

@@ -7,8 +7,8 @@ use zengl_vm::code::{OpIndex, TagSet};
 use super::state::{Key, Val, VirtualKind};
 use super::{Builder, Frame};
 use crate::ir::{
-    Condition, DeoptCause, End, Exit, ExitKind, Inst, Memory, Saved, SavedFrame, SavedObject, Snapshot,
-    SnapshotId, V, Width,
+    Binary, Condition, DeoptCause, End, Exit, ExitKind, Inst, Memory, Saved, SavedFrame, SavedObject,
+    Snapshot, SnapshotId, V, Width,
 };
 
 impl Builder<'_> {
@@ -118,6 +118,22 @@ impl Builder<'_> {
         let is_quiet = self.test_with(requests, Condition::Equal, 0);
         let snapshot = self.resume_here();
         self.guard_with(is_quiet, Exit { kind: ExitKind::Poll, snapshot, cause: None });
+    }
+
+    /// Counts a turn towards the [renewal](crate::renewal) of the loop around the op, which has done nothing yet.
+    pub(super) fn count_costly_turn(&mut self) {
+        let Frame { code, op, .. } = *self.frame();
+        let next = code.loop_around(op).and_then(|index| self.analyses.renewals.next(code.id, index));
+        let Some((renewal, address)) = next.filter(|(renewal, _)| !self.renewals.contains(renewal)) else {
+            return;
+        };
+        self.renewals.push(renewal);
+        let address = self.word(address);
+        let before = self.load(Memory::VOLATILE, Width::I64, address, 0);
+        let left = self.binary_with(Binary::Sub, before, 1);
+        self.store(Memory::VOLATILE, Width::I64, address, 0, left);
+        let may_go_on = self.is_natural(left);
+        self.guard_for(may_go_on, DeoptCause::Renewal(renewal));
     }
 
     /// Leaves at once if the calls in this code might pass the depth limit or the end of the stack, or if

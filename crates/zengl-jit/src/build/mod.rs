@@ -49,6 +49,7 @@ use zengl_vm::native::{Internals, Region};
 
 use crate::analyses::AnalysisCache;
 use crate::ir::{BlockId, Graph, SnapshotId, Type, V};
+use crate::renewal::Renewal;
 use crate::runtime::{ARGUMENT_REGISTERS, Entries};
 
 const MAX_ROUNDS: usize = 16;
@@ -92,6 +93,8 @@ struct Builder<'a> {
     had_effect: bool,
     /// The floats that are quotients of two integers.
     quotients: HashMap<V, [V; 2]>,
+    /// Those whose turns this code counts.
+    renewals: Vec<Renewal>,
     virtual_count: u32,
     inlined_ops: usize,
     refusal: Option<Refusal>,
@@ -149,16 +152,19 @@ pub(crate) fn build(
             resume_point: None,
             had_effect: false,
             quotients: HashMap::default(),
+            renewals: Vec::new(),
             virtual_count: 0,
             inlined_ops: 0,
             refusal: None,
         };
         builder.run(&params[2..]);
-        let Builder { graph, refusal, .. } = builder;
+        let Builder { graph, refusal, renewals, .. } = builder;
         if let Some(refusal) = refusal {
             return Err(refusal);
         }
         if assumptions.have_held() {
+            let size = (!analyses.compiles_cold_code).then(|| graph.size());
+            renewals.into_iter().for_each(|renewal| analyses.renewals.prolong(renewal, size));
             return Ok(graph);
         }
     }

@@ -135,18 +135,31 @@ impl Builder<'_> {
 
     /// The value in a slot, guarded to be among `kinds`.
     pub(super) fn read_slot_of(&mut self, slot: Slot, kinds: TagSet) -> Val {
+        if kinds.has(Tag::Float) && kinds.meets(TagSet::INTEGRAL) && kinds.within(TagSet::NUMBER) {
+            self.count_costly_turn();
+        }
         let tag = self.load_tag(slot);
+        if kinds == TagSet::INT | TagSet::FLOAT && self.profile().nearly_always_gives_integer() == Some(false)
+        {
+            return self.read_likely_float(slot, tag);
+        }
         let is_expected = self.is_kind(tag, kinds);
         let guard = self.guard(is_expected);
-        let value = self.load_value(slot, kinds, tag, guard);
-        if kinds != TagSet::INT | TagSet::FLOAT || self.profile().nearly_always_gives_integer() != Some(false)
-        {
-            return value;
-        }
-        // A branch that is predicted is quicker than working out both floats.
-        let (bits, is_float) = (self.bits_of(value), self.is_kind(tag, TagSet::FLOAT));
-        let held = self.emit(Inst::Load(self.address(slot, Memory::contents(kinds), Width::F64, 8, 0)));
-        let converted = |this: &mut Self| Val::Typed(Tag::Float, this.unary(Unary::IntToFloat, bits));
+        self.load_value(slot, kinds, tag, guard)
+    }
+
+    /// A float, or now and then an integer. A branch that is predicted is quicker than working out both floats.
+    fn read_likely_float(&mut self, slot: Slot, tag: V) -> Val {
+        let kinds = TagSet::INT | TagSet::FLOAT;
+        let [bits, held] = [Width::I64, Width::F64]
+            .map(|width| self.emit(Inst::Load(self.address(slot, Memory::contents(kinds), width, 8, 0))));
+        let converted = |this: &mut Self| {
+            // This holds in both arms, so it may be hoisted.
+            let is_number = this.is_kind(tag, kinds);
+            this.guard(is_number);
+            Val::Typed(Tag::Float, this.unary(Unary::IntToFloat, bits))
+        };
+        let is_float = self.is_kind(tag, TagSet::FLOAT);
         let float = self.choose(is_float, Otherwise::Seldom, |_| Val::Typed(Tag::Float, held), converted);
         Val::Tagged { kinds, tag, bits, apart: Some(Apart { integer: bits, float: self.float_of(float) }) }
     }
@@ -183,7 +196,7 @@ impl Builder<'_> {
     /// Guards that every slot of an array is of one kind. Unlike a slot's own tag, that can be checked once
     /// for a whole loop.
     fn guard_uniform(&mut self, array: V, kind: Tag) -> V {
-        let uniform = self.load(Memory::UNIFORM, Width::U8, array, offsets::ARRAY_UNIFORM);
+        let uniform = self.load(Memory::uniform(TagSet::of(kind)), Width::U8, array, offsets::ARRAY_UNIFORM);
         let holds = self.test_with(uniform, Condition::Equal, kind as i64);
         self.guard(holds)
     }
@@ -300,6 +313,10 @@ impl Builder<'_> {
             };
             return self.store_bits(slot, value, TagSet::EMPTY);
         }
+        // Where only numbers are replaced, a loop need not look up its rows and records again.
+        let may_be_handle =
+            self.profile().runs == 0 || self.profile().deopts > 0 || events.any(Events::REPLACES_HANDLE);
+        let replaced = if may_be_handle { TagSet::PLAIN } else { TagSet::NUMBER };
         let old = self.load_tag(slot);
         let is_same = self.test(old, Condition::Equal, tag);
         self.choose(
@@ -308,7 +325,7 @@ impl Builder<'_> {
             |_| value,
             |this| {
                 let vacant = if events.any(Events::HOLE) { TagSet::of(Tag::Vacant) } else { TagSet::EMPTY };
-                let is_replaceable = this.is_kind(old, TagSet::PLAIN | vacant);
+                let is_replaceable = this.is_kind(old, replaced | vacant);
                 this.guard(is_replaceable);
                 if !vacant.is_empty() {
                     let (holes, was_hole) = (this.holes(slot.array), this.is_kind(old, vacant));
@@ -318,12 +335,12 @@ impl Builder<'_> {
                     this.store(Memory::SIZE, Width::U32, slot.array, offsets::ARRAY_HOLES, fewer);
                 }
                 let mixed = this.int(offsets::MIXED as i64);
-                this.store(Memory::UNIFORM, Width::U8, slot.array, offsets::ARRAY_UNIFORM, mixed);
+                this.store(Memory::uniform(replaced), Width::U8, slot.array, offsets::ARRAY_UNIFORM, mixed);
                 this.emit(Inst::Store(this.tag_address(slot), tag));
                 value
             },
         );
-        self.store_bits(slot, value, TagSet::PLAIN);
+        self.store_bits(slot, value, replaced);
     }
 
     /// Stores a plain value at an index that is likely not below the length.

@@ -5,6 +5,7 @@ use zengl_vm::Tag;
 use zengl_vm::code::{OpIndex, Reg, TypeProfile};
 
 use super::{SnapshotId, V};
+use crate::renewal::Renewal;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Exit {
@@ -32,6 +33,8 @@ pub(crate) enum DeoptCause {
     Op { function: FunctionId, op: OpIndex, profile: TypeProfile, is_hoisted: bool },
     /// A global, or a register of the interpreter's frame, holds an unexpected kind of value.
     Location { function: FunctionId, register: Reg },
+    /// Nothing has failed, but a loop is due to be profiled anew.
+    Renewal(Renewal),
 }
 
 impl Exit {

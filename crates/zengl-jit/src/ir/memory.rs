@@ -19,18 +19,27 @@ impl Memory {
     pub const SIZE: Self = Self(1 << 17);
     /// The address of an array's slots.
     pub const STORAGE: Self = Self(1 << 18);
-    pub const UNIFORM: Self = Self(1 << 19);
+    /// The one kind that all of an array's slots have, if there is one.
+    pub const UNIFORM: Self = Self(Self::UNIFORM_NUMBER.0 | Self::UNIFORM_HANDLE.0);
+    const UNIFORM_NUMBER: Self = Self(1 << 19);
+    const UNIFORM_HANDLE: Self = Self(1 << 23);
     pub const KEYS: Self = Self(1 << 20);
     /// What pointers point to.
     pub const RAW: Self = Self(1 << 21);
     /// Whether that has been freed.
     pub const FREED: Self = Self(1 << 22);
     /// What must be read anew each time: variables in memory, the allocator, the request to stop.
-    pub const VOLATILE: Self = Self(1 << 23);
+    pub const VOLATILE: Self = Self(1 << 24);
     pub const ALL: Self = Self(Self::VOLATILE.0 - 1);
 
     pub fn contents(kinds: TagSet) -> Self {
         Self(kinds.mask().into())
+    }
+
+    /// [`Self::UNIFORM`] in the arrays that have a slot of one of these kinds.
+    pub fn uniform(kinds: TagSet) -> Self {
+        let part = |of, memory| if kinds.meets(of) { memory } else { Self::NONE };
+        part(TagSet::NUMBER, Self::UNIFORM_NUMBER) | part(TagSet::HANDLES, Self::UNIFORM_HANDLE)
     }
 
     /// What an op changes by itself, apart from any callee.

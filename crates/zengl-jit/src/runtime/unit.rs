@@ -121,6 +121,14 @@ impl Unit {
         if self.is_dropped.get() {
             return;
         }
+        if let DeoptCause::Renewal(renewal) = cause {
+            if jit.analyses.borrow_mut().renewals.finish(renewal)
+                && let Ok(code) = vm.code(renewal.function)
+            {
+                vm.renew_profiles(code, Some(renewal.loop_index));
+            }
+            return self.retire(jit, vm, cause);
+        }
         // By now the interpreter has seen what the earlier deoptimisations were about, but not yet this one.
         let count = self.deopt_count.replace(self.deopt_count.get() + 1);
         let bytes = self.compiled.get().map_or(0, |compiled| compiled.pages.len());
@@ -138,6 +146,7 @@ impl Unit {
                     vm.reprofile_from(code, op);
                 }
             }
+            DeoptCause::Renewal(_) => {}
             DeoptCause::Location { function, register } => {
                 let held = match vm.program().program().globals.len() as u32 {
                     globals if function == FunctionId::TOP_LEVEL && register < globals => {
@@ -152,17 +161,9 @@ impl Unit {
     }
 
     fn drop_code(&self, jit: &Jit, vm: &mut Internals) {
-        self.is_dropped.set(true);
         let causes = self.causes.take();
         causes.iter().for_each(|&cause| distrust(vm, cause));
-        let failures = match &self.owner {
-            Owner::Frame(slot) => slot.upgrade().map(|slot| slot.empty()),
-            Owner::Entry(entry) => entry.upgrade().map(|entry| {
-                entry.code.set(jit.entries.to_uncompiled.get());
-                entry.slot.empty()
-            }),
-        };
-        let (Some(failures), Ok(code)) = (failures, vm.code(self.function)) else { return };
+        let (Some(failures), Ok(code)) = (self.withdraw(jit, 1), vm.code(self.function)) else { return };
         jit.log_drop(vm, code, self.region, &causes);
         if failures >= MAX_COMPILATIONS {
             jit.refuse(vm, code, self.region, "it keeps deoptimising");
@@ -170,13 +171,32 @@ impl Unit {
             vm.cool(code, self.region, failures - PATIENCE);
         }
     }
+
+    /// Gives the region back to the interpreter until it is hot again, which counts as no failure.
+    fn retire(&self, jit: &Jit, vm: &mut Internals, cause: DeoptCause) {
+        if let (Some(_), Ok(code)) = (self.withdraw(jit, 0), vm.code(self.function)) {
+            jit.log_drop(vm, code, self.region, &[cause]);
+            vm.cool(code, self.region, 0);
+        }
+    }
+
+    /// Takes the code from its owner, and gives the failures that the owner then has.
+    fn withdraw(&self, jit: &Jit, failures: u32) -> Option<u32> {
+        self.is_dropped.set(true);
+        match &self.owner {
+            Owner::Frame(slot) => slot.upgrade().map(|slot| slot.empty(failures)),
+            Owner::Entry(entry) => entry.upgrade().map(|entry| {
+                entry.code.set(jit.entries.to_uncompiled.get());
+                entry.slot.empty(failures)
+            }),
+        }
+    }
 }
 
 impl CodeSlot {
-    /// Gives the number of times that it has been emptied.
-    fn empty(&self) -> u32 {
+    fn empty(&self, new_failures: u32) -> u32 {
         self.unit.take();
-        self.failures.update(|failures| failures + 1);
+        self.failures.update(|failures| failures + new_failures);
         self.failures.get()
     }
 }

@@ -120,3 +120,18 @@ fn a_table_that_keeps_changing_its_keys_stays_small() {
         }
     }
 }
+
+/// Each phase is long enough for the eager modes to renew the profiles, and then ends what those show.
+#[test]
+fn a_loop_whose_kinds_settle_and_change_again_gives_the_same() {
+    let script = format!(
+        "{USE} grid = [[0, 0.5, 0, 0], [0, 0, 0, 0]]; best = []; sum = 0;
+        for(i = 0; i < 1200; i++)
+            if(i % 400 == 399) grid[0] = i < 500 ? [1, 2, 3, 4] : [[1], 2.5, 'x', 4]; best = []; endif
+            for(j = 0; j < 4; j++) grid[0, j] = j + 0.5; grid[1, j] = grid[1, j] + grid[0, j]; endfor
+            for(c = 40000 + i % 3; c > 0; c -= 9999) best[c] = best[c] + 1; sum += best[c] > 0; endfor
+        endfor
+        print listSum(grid[1]), sum;"
+    );
+    assert_eq!(agreed("phases.zl", &script, &Limits::default()).0.output, b"9600 6000\n");
+}

@@ -5,7 +5,10 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
-use crate::TagSet;
+use crate::{Tag, TagSet};
+
+/// The runs that it takes for [`TypeProfile::lean`] to tell.
+const ENOUGH_RUNS: u8 = 32;
 
 /// The record of one op.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,7 +51,16 @@ impl TypeProfile {
 
     /// Whether the op gives an integer, unless it does so only now and then.
     pub fn nearly_always_gives_integer(self) -> Option<bool> {
-        (self.lean.unsigned_abs() > 100 || self.runs < 32).then_some(self.lean > 0)
+        (self.lean.unsigned_abs() > 100 || self.runs < ENOUGH_RUNS).then_some(self.lean > 0)
+    }
+
+    pub(crate) fn note_kind(&mut self, result: Option<Tag>) {
+        if self.age != Age::Renewed || self.runs < ENOUGH_RUNS || self.result == TagSet::FLOAT {
+            self.note_branch(result == Some(Tag::Int));
+        } else if result == Some(Tag::Float) && self.nearly_always_gives_integer() == Some(true) {
+            // Numbers start as integers and become floats far more often than the other way round.
+            self.lean = -i8::MAX;
+        }
     }
 
     pub(crate) fn note_branch(&mut self, jumped: bool) {
@@ -58,13 +70,17 @@ impl TypeProfile {
 }
 
 /// What an op meets in its first runs, such as arrays that are still being filled, it may never meet again.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Age {
     #[default]
     WarmUp,
     /// Its events are forgotten at its next run.
     Stale,
+    /// So are its kinds.
+    Outdated,
     Steady,
+    /// It has been outdated. A short sample of a long run says little about how its kinds are mixed.
+    Renewed,
 }
 
 /// A set of things that an op can meet.
@@ -98,6 +114,9 @@ impl Events {
 
     /// A string that is compared, and is not short.
     pub const LONG_STRING: Self = Self(1 << 11);
+
+    /// A store that changes the kind of a slot which held more than a number.
+    pub const REPLACES_HANDLE: Self = Self(1 << 12);
 
     /// Whether it has any of `others`.
     pub fn any(self, others: Self) -> bool {

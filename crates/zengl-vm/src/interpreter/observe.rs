@@ -18,7 +18,11 @@ impl Vm {
         operands: [Option<Value>; 3],
     ) -> TypeProfile {
         let mut profile = code.profiles[index as usize].get();
-        if profile.age == Age::Stale {
+        if profile.age == Age::Outdated {
+            (profile.operands, profile.result, profile.events) = Default::default();
+            profile.age = Age::Renewed;
+            code.profiles[index as usize].set(profile);
+        } else if profile.age == Age::Stale {
             (profile.age, profile.events) = (Age::Steady, Events::default());
         }
         let (op, is_first) = (code.ops[index as usize], profile.events == Events::default());
@@ -106,11 +110,11 @@ impl Vm {
         }
         let is_news = profile != before;
         let has_value = code.ops[index as usize].result().is_some();
-        profile.note_branch(if has_value {
-            result.is_some_and(|value| value.tag == Tag::Int)
+        if has_value {
+            profile.note_kind(result.map(|value| value.tag));
         } else {
-            jumped
-        });
+            profile.note_branch(jumped);
+        }
         (profile.runs, profile.runs_to_record) =
             (profile.runs.saturating_add(1), profile.runs_to_record.saturating_sub(1));
         cell.set(profile);
@@ -123,11 +127,7 @@ impl Vm {
     pub(crate) fn reprofile(&mut self, code: &Code, ops: std::ops::Range<OpIndex>, runs: u8, age: Age) {
         for index in ops {
             let cell = &code.profiles[index as usize];
-            cell.update(|profile| TypeProfile {
-                runs_to_record: runs,
-                age: if profile.age == Age::Steady { profile.age } else { age },
-                ..profile
-            });
+            cell.update(|profile| TypeProfile { runs_to_record: runs, age: profile.age.max(age), ..profile });
             choose_handler(self, code, index);
         }
     }
@@ -153,7 +153,10 @@ fn slot_events(array: Array, slot: Option<usize>, stored: Option<Value>) -> Even
         Some((slot, Tag::Vacant | Tag::Unset)) if slot < array.len() => Events::HOLE,
         None | Some((_, Tag::Vacant | Tag::Unset)) => Events::ABSENT,
         Some((_, Tag::Reference)) => Events::LINK,
-        Some((_, tag)) if stored.is_some_and(|value| value.tag != tag) => Events::PRESENT | Events::RETAG,
+        Some((_, tag)) if stored.is_some_and(|value| value.tag != tag) => {
+            let replaced = if TagSet::HANDLES.has(tag) { Events::REPLACES_HANDLE } else { Events::default() };
+            Events::PRESENT | Events::RETAG | replaced
+        }
         Some(_) => Events::PRESENT,
     };
     if array.uniform_tag().is_none() && array.len() > 0 { found | Events::MIXED } else { found }

@@ -10,7 +10,7 @@ use zengl_bytecode::FunctionId;
 
 use super::{Eagerness, Internals, Region};
 use crate::Vm;
-use crate::code::{Age, Code, Heat, Op, OpIndex};
+use crate::code::{Age, Code, Heat, Op, OpIndex, TypeProfile};
 use crate::interpreter::choose_handler;
 
 /// The runs of each op that are profiled at first, and again shortly before it is compiled.
@@ -195,5 +195,16 @@ impl Internals {
     pub fn reprofile_from(&mut self, code: &Code, op: OpIndex) {
         let end = code.ops.len().min(op as usize + 256) as OpIndex;
         self.0.reprofile(code, op..end, FIRST_PROFILED_RUNS, Age::Steady);
+    }
+
+    /// Gives a region back to the interpreter, where each op that runs again starts its type profile afresh.
+    pub fn renew_profiles(&mut self, code: &Code, region: Region) {
+        for op in code.ops_of(region) {
+            code.profiles[op as usize].update(|profile| TypeProfile { age: Age::Outdated, ..profile });
+        }
+        self.0.reprofile(code, code.ops_of(region), SECOND_PROFILED_RUNS, Age::Outdated);
+        if code.is_native(region) {
+            self.cool(code, region, 0);
+        }
     }
 }

@@ -77,7 +77,10 @@ pub(crate) fn target(array: Array, by: Selector, index: Value) -> Result<Target>
 #[inline(always)]
 fn array_target(index: Value) -> Result<Target> {
     let index = index.read()?;
-    index.as_str().map_or_else(|| number_of(index).map(Target::Index), |key| Ok(Target::Key(key.into())))
+    match index.as_str() {
+        Some(key) => Ok(Target::Key(key.into())),
+        None => number_of(index).map(Target::Index),
+    }
 }
 
 #[inline(always)]

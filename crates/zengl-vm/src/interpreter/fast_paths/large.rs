@@ -4,7 +4,7 @@
 
 use std::marker::PhantomData;
 
-use super::small::{iteration_state, operator};
+use super::small::{Get, Set, iteration_state, operator, whole};
 use super::{FastPath, Flow, R, Source, branch, fast_paths, give, put};
 use crate::code::{Op, Operand, Selector};
 use crate::interpreter::dynamic_call::Progress;
@@ -129,7 +129,7 @@ large_fast_paths! {
         branch(at, u64::from(cursor.is_some()) == at.instr().constant)
     }
     IterCharacter |at, vm| { give(at, iteration::value(vm, iteration_state(at)).ok()?) }
-    GetAny |at, vm| { give(at, path::get(vm, R::<1>::get(at), Selector::Index, R::<2>::get(at)).ok()?) }
+    GetSlowly |at, vm| { give(at, path::get(vm, R::<1>::get(at), Selector::Index, R::<2>::get(at)).ok()?) }
     /// The constant is the op.
     GetConst |at, vm| {
         let Some((by, Operand::Const(index))) = constant::<Op>(at).index() else { return None };
@@ -141,7 +141,7 @@ large_fast_paths! {
         let index = if let Operand::Const(index) = index { index } else { R::<2>::get(at) };
         give(at, path::descend(vm, R::<1>::get(at).as_table()?.into(), by, index, new).ok()?)
     }
-    SetAny<V> |at, vm| { store(at, vm, Selector::Index, R::<1>::get(at), false, V::get(at)) }
+    SetSlowly<V> |at, vm| { store(at, vm, Selector::Index, R::<1>::get(at), false, V::get(at)) }
     /// The constant is the op.
     SetConst |at, vm| {
         let &Op::Set { by, index: Operand::Const(index), value, .. } = constant(at) else { return None };
@@ -151,7 +151,13 @@ large_fast_paths! {
     AccessAny |at, vm| {
         let op @ &(Op::Set { container, index, .. } | Op::ElementAddress { container, index, .. }) = constant(at) else { return None };
         let value = if let Op::Set { value, .. } = *op { operand(at, value) } else { Value::ZERO };
-        evaluate(at, vm, op, [at.get(container).as_table()?.into(), operand(at, index), value])
+        let (table, index) = (at.get(container).as_table()?, operand(at, index));
+        if let (Op::Set { by: Selector::Index, .. }, Tag::Array, None) = (op, table.kind(), table.keys())
+            && index.as_int().and_then(|index| put(table, index as usize, value)).is_some()
+        {
+            return give(at, value);
+        }
+        evaluate(at, vm, op, [table.into(), index, value])
     }
     /// Any op that makes a value of one register. The constant is the op.
     UnaryAny |at, vm| { evaluate(at, vm, constant(at), [R::<1>::get(at), Value::ZERO, Value::ZERO]) }
@@ -164,7 +170,7 @@ large_fast_paths! {
         member::set_member(vm, R::<0>::get(at), Strides::get(at), constant(at), R::<2>::get(at)).ok().map(|_| Flow::Next)
     }
     ElementAddress<I> |at, vm| {
-        let (array, index) = (R::<1>::get(at).table_among(TagSet::ARRAY)?, I::get(at).as_int()?);
+        let (array, index) = (R::<1>::get(at).table_among(TagSet::ARRAY)?, whole(I::get(at))?);
         let place = Place::at(array, index.try_into().ok()?);
         give(at, vm.new_reference(place).ok()?)
     }
@@ -193,6 +199,9 @@ large_fast_paths! {
 }
 
 fast_paths! {
+    /// An op that has met other cases may still meet the plain one most.
+    GetAny |at, vm| { Get::<R<2>>::run(at, vm).or_else(|| GetSlowly::run(at, vm)) }
+    SetAny<V> |at, vm| { Set::<R<1>, V>::run(at, vm).or_else(|| SetSlowly::<V>::run(at, vm)) }
     CallAny |at, vm| {
         #[inline(never)]
         fn run(at: Cursor, vm: &mut Vm) -> Cursor {

@@ -138,14 +138,14 @@ fast_paths! {
         give(at, element(subject.as_table()?.row(), cursor.bits as u32 as usize)?)
     }
 
-    Get<I> |at, _| { give(at, element(array_in(R::<1>::get(at))?, I::get(at).as_int()? as usize)?) }
+    Get<I> |at, _| { give(at, element(array_in(R::<1>::get(at))?, whole(I::get(at))? as usize)?) }
     Descend<I> |at, _| {
-        let held = array_in(R::<1>::get(at))?.raw(I::get(at).as_int()? as usize);
+        let held = array_in(R::<1>::get(at))?.raw(whole(I::get(at))? as usize);
         held.as_table().and_then(|_| give(at, held))
     }
     Set<I, V> |at, _| {
         let array = array_in(R::<0>::get(at)).filter(|array| array.header().keys.is_none())?;
-        put(array, I::get(at).as_int()? as usize, V::get(at))
+        put(array, whole(I::get(at))? as usize, V::get(at))
     }
     Append<V> |at, vm| {
         let array = array_in(R::<0>::get(at)).filter(|array| array.header().holes == 0)?;
@@ -305,6 +305,16 @@ fn number(value: Value) -> Option<f64> {
     value.as_int().map(|n| n as f64)
 }
 
+/// A number as an index, or as the operand of an operator on integers.
+#[inline(always)]
+pub(super) fn whole(value: Value) -> Option<i64> {
+    if let Some(n) = value.as_int() {
+        return Some(n);
+    }
+    std::hint::cold_path();
+    value.as_float().map(|_| semantics::truncate(value))
+}
+
 #[inline(always)]
 pub(super) fn operator(code: u8) -> BinaryOperator {
     // SAFETY: const parameters and fields get such numbers only from `code`.
@@ -319,6 +329,10 @@ fn numeric(code: u8, left: Value, right: Value) -> Option<Value> {
         && let (Some(a), Some(b)) = (left.as_int(), right.as_int())
     {
         return semantics::on_integers(operation, a, b);
+    }
+    if let Operation::Integer(_) = operation {
+        std::hint::cold_path();
+        return semantics::on_integers(operation, whole(left)?, whole(right)?);
     }
     semantics::on_floats(operation, number(left)?, number(right)?)
 }

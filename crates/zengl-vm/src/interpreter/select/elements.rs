@@ -32,7 +32,7 @@ pub(super) fn element(vm: &Vm, code: &Code, at: OpIndex) -> Option<Encoding> {
     let is_dense =
         !kinds.meets(TagSet::STR | TagSet::MAP | TagSet::INSTANCE) && !profile.events.any(Events::SPARSE);
     let by_number =
-        kinds.has(Tag::Array) && is_dense && profile.operands[1].within(TagSet::INTEGRAL) && !makes_array;
+        kinds.has(Tag::Array) && is_dense && profile.operands[1].within(TagSet::NUMBER) && !makes_array;
     let (sets_by_number, address) =
         (by_number && !profile.events.any(Events::KEYS), std::ptr::from_ref(op) as u64);
     let is_field =
