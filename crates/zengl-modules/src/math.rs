@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use zengl_vm::module::{Argument, Number, Rest, Value};
-use zengl_vm::semantics::number::truncate_exactly;
+use zengl_vm::semantics::number::{power, truncate_exactly};
 use zengl_vm::{Module, Result, fault, module, module_functions};
 
 pub const MODULE: Module = module!(
@@ -88,7 +88,7 @@ module_functions! {
     /// ```zengl
     /// print pow(2, 10); // 1024
     /// ```
-    "pow" [Reads, Pow] => fn(_, x: f64, y: f64) -> f64 { x.powf(y) }
+    "pow" [Reads, Pow] => fn(_, x: f64, y: f64) -> f64 { power(x, y) }
 
     /// The angle of the point (`x`, `y`), from -pi to pi.
     /// ```zengl

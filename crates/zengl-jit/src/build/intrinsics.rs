@@ -14,13 +14,14 @@ use crate::ir::{Binary, Callee, Condition, Memory, Type, Unary, V, Width};
 const SHRINK_INTERVAL: i64 = 1 << 10;
 
 macro_rules! float_function {
-    ($method:ident($($x:ident),*)) => {{
+    ($method:ident($($x:ident),*)) => { float_function!($method = f64::$method, $($x),*) };
+    ($name:ident = $function:path, $($x:ident),*) => {{
         native_abi! {
             fn run($($x: f64),*) -> f64 {
-                f64::$method($($x),*)
+                $function($($x),*)
             }
         }
-        Callee::Helper(stringify!($method), run as *const () as usize)
+        Callee::Helper(stringify!($name), run as *const () as usize)
     }};
 }
 
@@ -112,6 +113,7 @@ impl Builder<'_> {
 
     fn on_numbers(&mut self, intrinsic: Intrinsic, numbers: &[Val]) -> Option<Val> {
         let floats: Vec<V> = numbers.iter().map(|&number| self.float_of(number)).collect();
+        let is_square = floats.get(1).and_then(|&y| self.graph.known(y)) == Some(2.0_f64.to_bits());
         let mut call = |function| self.call_pure(function, &floats, Type::Float, Memory::NONE);
         let result = match (intrinsic, numbers) {
             (Intrinsic::Sin, [_]) => call(float_function!(sin(x))),
@@ -127,7 +129,10 @@ impl Builder<'_> {
             }
             (Intrinsic::Exp, [_]) => call(float_function!(exp(x))),
             (Intrinsic::Log, [_]) => call(float_function!(ln(x))),
-            (Intrinsic::Pow, [_, _]) => call(float_function!(powf(x, y))),
+            (Intrinsic::Pow, [_, _]) if is_square => self.binary(Binary::FloatMul, floats[0], floats[0]),
+            (Intrinsic::Pow, [_, _]) => {
+                call(float_function!(power = zengl_vm::semantics::number::power, x, y))
+            }
             (Intrinsic::Sqrt, [_]) => self.unary(Unary::Sqrt, floats[0]),
             (Intrinsic::ToFloat, [_]) => floats[0],
             (Intrinsic::Abs, &[Val::Typed(Tag::Float, x)]) => self.unary(Unary::Abs, x),

@@ -92,7 +92,13 @@ impl Builder<'_> {
             let (tag, bits) = (self.tag_of(key), self.bits_of(key));
             let is_by_bits = self.kinds(key).within(TagSet::INTEGRAL | TagSet::IDENTITIES);
             let helper = if is_by_bits { helpers::FIND_KEY } else { helpers::FIND_VALUE };
-            return self.compute_with(helper, [array, tag, bits], Memory::KEYS);
+            let search = |this: &mut Self| {
+                Val::Typed(Tag::Int, this.compute_with(helper, [array, tag, bits], Memory::KEYS))
+            };
+            let is_indexed =
+                self.kinds(key) == TagSet::INT && self.profile().events.any(Events::NUMBER_INDEX);
+            let slot = if is_indexed { self.find_number(array, bits, search) } else { search(self) };
+            return self.bits_of(slot);
         }
         let (constant, key) = (self.known(key), self.bits_of(key));
         let Some(cache) = constant.map(|key| self.analyses.inline_cache(key)) else {
@@ -117,6 +123,28 @@ impl Builder<'_> {
             Val::Typed(Tag::Int, this.call_pure(look, &[base, array, key], Type::Int, Memory::KEYS))
         });
         self.bits_of(slot)
+    }
+
+    /// The slot of an integer key, without a call if the table has an entry for that number.
+    fn find_number(&mut self, array: V, key: V, search: impl FnOnce(&mut Self) -> Val) -> Val {
+        let (keys, none) = (self.shape_of(array), self.word(self.vm.no_keys_address()));
+        let is_empty = self.test_with(keys, Condition::Equal, 0);
+        let keys = self.select(is_empty, none, keys);
+        let [entries, len] = [offsets::KEYS_BY_NUMBER, offsets::KEYS_BY_NUMBER_LEN]
+            .map(|offset| self.load(Memory::KEYS, Width::I64, keys, offset));
+        let is_covered = self.test(key, Condition::Below, len);
+        let look_up = |this: &mut Self| {
+            let (base, index) = (this.checked_here(entries), Some((key, 4)));
+            let entry = this.emit(Inst::Load(Address {
+                memory: Memory::KEYS,
+                width: Width::U32,
+                base,
+                index,
+                offset: 0,
+            }));
+            Val::Typed(Tag::Int, this.binary_with(Binary::Sub, entry, 1))
+        };
+        self.choose(is_covered, Otherwise::Seldom, look_up, search)
     }
 
     pub(super) fn set_key(&mut self, table: Val, key: Val, value: Val, must_exist: bool) {

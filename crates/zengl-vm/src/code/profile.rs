@@ -118,6 +118,9 @@ impl Events {
     /// A store that changes the kind of a slot which held more than a number.
     pub const REPLACES_HANDLE: Self = Self(1 << 12);
 
+    /// A map that finds small integer keys without hashing.
+    pub const NUMBER_INDEX: Self = Self(1 << 13);
+
     /// Whether it has any of `others`.
     pub fn any(self, others: Self) -> bool {
         self.0 & others.0 != 0

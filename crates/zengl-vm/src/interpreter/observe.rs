@@ -57,8 +57,9 @@ impl Vm {
         if array.header().holes & (IS_SPARSE | HAS_SHIFT_LOG) != 0 {
             profile.events |= Events::SPARSE;
         }
-        if array.keys().is_some() {
-            profile.events |= Events::KEYS;
+        if let Some(keys) = array.keys() {
+            profile.events |=
+                if keys.by_number.len > 0 { Events::KEYS | Events::NUMBER_INDEX } else { Events::KEYS };
         }
         if let Some((by, operand)) = op.index() {
             let target = path::target(array, by, second.unwrap_or(Value::ZERO));

@@ -46,6 +46,10 @@ offsets! {
     RUN_END = Run, end;
 }
 
+/// The offset in a table of keys of the address of its `u32`s by integer key, each a slot plus 1.
+pub const KEYS_BY_NUMBER: i32 = offset_of!(crate::value::keys::Keys, by_number.entries) as i32;
+/// The offset of their count.
+pub const KEYS_BY_NUMBER_LEN: i32 = offset_of!(crate::value::keys::Keys, by_number.len) as i32;
 /// The offset of a string's bytes, or of their address if it is a long one.
 pub const STRING_CONTENT: i32 = size_of::<string::Header>() as i32;
 /// The longest string that is padded with zeros.
@@ -155,6 +159,11 @@ impl Internals {
     /// The address of the byte that is not 0 while stores need the write barrier.
     pub fn marking_address(&self) -> usize {
         (&raw const self.0.heap.marker().is_active) as usize
+    }
+
+    /// The address of a table that has no keys.
+    pub fn no_keys_address(&self) -> usize {
+        (&raw const *self.0.heap.shapes.empty) as usize
     }
 
     /// The slot of `key` in a shared shape, where 0 is the empty one.

@@ -150,6 +150,12 @@ pub fn truncate_exactly(x: f64) -> Option<i64> {
     (i64::MIN as f64..-(i64::MIN as f64)).contains(&x).then_some(x as i64)
 }
 
+/// `pow`. A square is a product, which is quicker and always correctly rounded.
+#[inline]
+pub fn power(x: f64, y: f64) -> f64 {
+    if y == 2.0 { x * x } else { x.powf(y) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 
 use super::array::sparse::Sparse;
 use super::key_index::KeyIndex;
+use super::number_index::NumberIndex;
 use super::string::{HASHER, hash_bytes};
 use crate::semantics::number::truncate_exactly;
 use crate::{Result, Str, Tag, Value, View, fault};
@@ -92,6 +93,8 @@ pub(crate) struct Keys {
     pub by_slot: Vec<Key>,
     /// Only a shape has this while its slots are [few](FEW).
     by_key: KeyIndex,
+    /// The keys that this covers are not in `by_key`.
+    pub by_number: NumberIndex,
     pub count: usize,
     /// Whether this is a [shape](super::shapes).
     pub is_shared: bool,
@@ -117,6 +120,9 @@ impl Keys {
 
     #[inline(always)]
     pub fn find(&self, key: Key) -> Option<usize> {
+        if let Some(slot) = self.by_number.find(key) {
+            return slot;
+        }
         self.search(
             key.hash,
             #[inline(always)]
@@ -153,7 +159,7 @@ impl Keys {
     pub fn add(&mut self, key: Key, slot: usize) -> usize {
         if slot == self.by_slot.len() && slot < self.by_slot.capacity() && self.by_key.has_room_for(slot) {
             self.by_slot.push(key);
-            self.by_key.insert(key.hash, slot);
+            self.index(key, slot);
             self.count += 1;
             return 0;
         }
@@ -171,19 +177,30 @@ impl Keys {
         self.count += 1;
         let grown = (self.by_slot.capacity() - before) * size_of::<Key>();
         if self.by_key.has_room_for(slot) {
-            self.by_key.insert(key.hash, slot);
+            self.index(key, slot);
             return grown;
         }
         self.reindex();
-        grown + self.by_key.bytes_used()
+        grown + self.by_key.bytes_used() + self.by_number.bytes_used()
+    }
+
+    #[inline(always)]
+    fn index(&mut self, key: Key, slot: usize) {
+        if !self.by_number.set(key, Some(slot)) {
+            self.by_key.insert(key.hash, slot);
+        }
     }
 
     fn reindex(&mut self) {
-        self.by_key = KeyIndex::default();
+        (self.by_key, self.by_number) = Default::default();
         if self.is_shared || self.by_slot.len() > FEW {
             self.by_key = KeyIndex::new(self.count, self.by_slot.len());
-            let keys = self.by_slot.iter().enumerate().filter(|(_, key)| key.tag != Tag::Vacant);
-            keys.for_each(|(slot, key)| self.by_key.insert(key.hash, slot));
+            self.by_number = NumberIndex::suited_to(&self.by_slot, self.count);
+            for slot in 0..self.by_slot.len() {
+                if let Some(key) = self.at(slot) {
+                    self.index(key, slot);
+                }
+            }
         }
     }
 
@@ -191,7 +208,9 @@ impl Keys {
     #[inline]
     pub fn remove(&mut self, slot: usize) {
         let Some(key) = self.at(slot) else { return };
-        self.by_key.remove(key.hash, slot);
+        if !self.by_number.set(key, None) {
+            self.by_key.remove(key.hash, slot);
+        }
         self.by_slot[slot] = Key::NONE;
         self.count -= 1;
     }
@@ -209,7 +228,7 @@ impl Keys {
         self.reindex();
     }
 
-    /// A copy that has room for more.
+    /// A copy of a shape that has room for more.
     pub fn unshared(&self) -> Self {
         let mut by_slot = Vec::with_capacity(FEW.max(2 * self.count));
         by_slot.extend_from_slice(&self.by_slot);
@@ -228,6 +247,7 @@ impl Keys {
     pub fn bytes_used(&self) -> usize {
         size_of::<Self>()
             + self.by_key.bytes_used()
+            + self.by_number.bytes_used()
             + self.by_slot.capacity() * size_of::<Key>()
             + self.sparse.as_ref().map_or(0, |sparse| size_of::<Sparse>() + sparse.bytes_used())
     }

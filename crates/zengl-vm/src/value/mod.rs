@@ -12,6 +12,7 @@ pub(crate) mod class;
 pub(crate) mod function;
 mod key_index;
 pub(crate) mod keys;
+mod number_index;
 pub(crate) mod object;
 pub(crate) mod pointer;
 pub(crate) mod reference;

@@ -28,6 +28,8 @@ struct Transition {
 pub(crate) struct Shapes {
     transitions: HashTable<Transition>,
     computed: usize,
+    /// What native code looks in for a table that has no keys.
+    pub empty: Box<Keys>,
 }
 
 impl Shapes {

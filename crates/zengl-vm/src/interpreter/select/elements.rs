@@ -33,8 +33,10 @@ pub(super) fn element(vm: &Vm, code: &Code, at: OpIndex) -> Option<Encoding> {
         !kinds.meets(TagSet::STR | TagSet::MAP | TagSet::INSTANCE) && !profile.events.any(Events::SPARSE);
     let by_number =
         kinds.has(Tag::Array) && is_dense && profile.operands[1].within(TagSet::NUMBER) && !makes_array;
-    let (sets_by_number, address) =
-        (by_number && !profile.events.any(Events::KEYS), std::ptr::from_ref(op) as u64);
+    let (sets_by_number, address) = (
+        by_number && !profile.events.any(Events::KEYS | Events::HOLE | Events::ABSENT),
+        std::ptr::from_ref(op) as u64,
+    );
     let is_field =
         profile.shape != 0 && !makes_array && !profile.events.any(Events::MANY_SHAPES | Events::ABSENT);
     let (shape, slot) = (profile.shape as u64, u32::from(profile.slot));

@@ -185,7 +185,8 @@ impl Array {
         if is_plain && usize::try_from(index).is_ok_and(|slot| self.try_put(slot, value)) {
             return Ok(value);
         }
-        if is_plain && index == self.len() as u64 && !self.is_sparse() {
+        let has_no_key = self.keys().is_none() || (index == self.len() as u64 && !self.is_sparse());
+        if is_plain && has_no_key && self.held(index).tag != Tag::Reference {
             return self.put(vm, index, value).map(|_| value);
         }
         Place::at(self, index).assign(vm, value)
