@@ -135,3 +135,21 @@ fn a_loop_whose_kinds_settle_and_change_again_gives_the_same() {
     );
     assert_eq!(agreed("phases.zl", &script, &Limits::default()).0.output, b"9600 6000\n");
 }
+
+#[test]
+fn integer_keys_are_found_whether_or_not_they_are_close_together() {
+    let script = format!(
+        "{USE} wrong = 0;
+        for(spread in [1, 3, 100003, -1, 1])
+            counts = {{true: 7, name: 8}};
+            for(i = 0; i < 900; i++)
+                counts[i % 300 * spread] += 1;
+                if(i % 3 == 0 && i >= 600) listRemove(counts, i % 300 * spread * 1.0); endif
+            endfor
+            for(i = 0; i < 2000; i++) wrong += (counts[i * spread] ?? 0) != (i < 300 && i % 3 ? 3 : 0); endfor
+            wrong += {{}}[spread] != null || counts[true] != 7 || bltCount(counts) != 202;
+        endfor
+        print wrong;"
+    );
+    assert_eq!(agreed("keys.zl", &script, &Limits::default()).0.output, b"0\n");
+}
