@@ -130,7 +130,7 @@ module_functions! {
     /// ```zengl
     /// print round(2.5); // 3
     /// ```
-    "round" [Reads, Round] => fn(_, x: Number) -> Value { to_integer(x, f64::round) }
+    "round" [Reads, Round] => fn(_, x: Number) -> Value { to_integer(x, round) }
 
     /// `x` without its sign, and of the same type. The smallest integer stays as it is.
     /// ```zengl
@@ -192,4 +192,9 @@ fn extreme<'v>(arguments: &[Value<'v>], wanted: Ordering) -> Result<Value<'v>> {
         }
     }
     Ok(best)
+}
+
+/// As `f64::round`, which with MinGW's library takes the float just below a half to 1.
+fn round(x: f64) -> f64 {
+    (x + 0.5_f64.next_down().copysign(x)).trunc()
 }
