@@ -25,7 +25,7 @@ const common = { bundle: true, minify: true, format: "iife", target: "es2022", l
 const worker = await esbuild.build({ ...common, entryPoints: [here("src/worker.js")], write: false });
 const embedded = {
   worker: worker.outputFiles?.[0].text,
-  wasm: gzipSync(wasm, { level: 9 }).toString("base64"),
+  wasm: gzipSync(wasm, { level: 9 }).toString("base64url"),
   examples: { "To step through": examples(here("examples")), Programs: examples(here("../../../examples")) },
 };
 const site = await esbuild.context({

@@ -1,11 +1,10 @@
 // Bytes as text, and through the browser's own compression.
 
-/** @param {string} text in either alphabet of base64 */
-export const fromBase64 = (text) => Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (each) => each.charCodeAt(0));
+/** @param {string} text in the alphabet for links */
+export const fromBase64 = (text) => Uint8Array.fromBase64(text, { alphabet: "base64url" });
 
-/** In the alphabet for links. @param {Uint8Array} bytes */
-export const toBase64 = (bytes) =>
-  btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+/** @param {Uint8Array} bytes */
+export const toBase64 = (bytes) => bytes.toBase64({ alphabet: "base64url", omitPadding: true });
 
 /**
  * @param {BlobPart} input @param {CompressionStream | DecompressionStream} coder

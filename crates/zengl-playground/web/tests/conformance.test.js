@@ -31,7 +31,8 @@ for (const name of fs.readdirSync(CASES, { recursive: true, encoding: "utf8" }).
     const file = path.join(CASES, name.replace(/zl$/, suffix));
     return fs.existsSync(file) ? fs.readFileSync(file) : Buffer.alloc(0);
   };
-  const text = new TextDecoder().decode(beside("zl"));
+  // The playground has one name for every script.
+  const text = new TextDecoder().decode(beside("zl")).replaceAll(`'${path.basename(name)}'`, "'main.zl'");
   test(name, { skip: NEEDS_SYSTEM.test(text) && "it needs an operating system" }, () => {
     const [phase, place = ""] = beside("err").toString().trim().split(" ");
     const line = Number(place.split(":").at(-1));
