@@ -112,7 +112,7 @@ fn expression() -> impl Strategy<Value = String> {
 }
 
 fn fill(form: &str, parts: &[(char, &str)]) -> String {
-    let part = |letter| {
+    let part = |letter: char| {
         parts.iter().find(|part| part.0 == letter).map_or(letter.to_string(), |part| part.1.to_owned())
     };
     form.chars().map(part).collect()

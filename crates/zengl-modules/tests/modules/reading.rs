@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use crate::harness::{new_vm, run, run_on, unlimited};
+use crate::harness::{new_vm, run_on, unlimited};
 
 /// Gives one byte for each read, and fails rather than end: a script that reads too far is caught.
 struct Trickle(&'static [u8]);
@@ -53,7 +53,7 @@ fn replacing_a_file_swaps_it_whole_and_keeps_link_and_permissions() {
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
     symlink(&real, &link).unwrap();
     let earlier_reader = fs::File::open(&real).unwrap();
-    run(&format!("bltWriteFile('{}', 'new');", link.display())).unwrap();
+    crate::harness::run(&format!("bltWriteFile('{}', 'new');", link.display())).unwrap();
     assert_eq!(io::read_to_string(earlier_reader).unwrap(), "old");
     assert_eq!(fs::read_to_string(&real).unwrap(), "new");
     assert!(link.is_symlink());
@@ -70,6 +70,6 @@ fn a_file_is_read_whole_whatever_size_it_claims() {
         .filter(|path| std::fs::exists(path).unwrap())
     {
         let script = format!("bltReadFile('{path}', &text); print text;");
-        assert_eq!(run(&script).unwrap(), std::fs::read_to_string(path).unwrap().trim_end());
+        assert_eq!(crate::harness::run(&script).unwrap(), std::fs::read_to_string(path).unwrap().trim_end());
     }
 }
