@@ -104,9 +104,14 @@ impl zengl_error {
     }
 
     /// Takes over what a host's function has given.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check(given: Option<Box<Self>>) -> Result<()> {
-        given.map_or(Ok(()), |failure| Err(failure.error))
+        #[cold]
+        #[allow(clippy::boxed_local, reason = "it is freed here, out of line")]
+        fn opened(failure: Box<zengl_error>) -> Error {
+            failure.error
+        }
+        if let Some(failure) = given { Err(opened(failure)) } else { Ok(()) }
     }
 }
 

@@ -8,7 +8,7 @@ use zengl::{AsModule, Context, Error, Gathered, Incoming, Module, Reference, Res
 
 use crate::boundary::{give, guard, items, required, text};
 use crate::error::zengl_error;
-use crate::value::{zengl_null, zengl_value};
+use crate::value::zengl_value;
 use crate::vm::zengl_vm;
 
 /// Functions that a script loads with `use`.
@@ -41,10 +41,10 @@ pub(crate) struct HostFunction(pub Code, pub *mut c_void);
 impl HostFunction {
     #[inline(always)]
     pub fn call(self, context: &mut Context, Passed { values, places }: &Passed) -> Result<zengl_value> {
-        let (mut vm, mut result) = (zengl_vm::Lent(context.context(), places), zengl_null());
+        let (mut vm, mut result) = (zengl_vm::Lent(context.context(), places), zengl_value::NULL);
         // SAFETY: this is how the host has promised that its function may be called.
         zengl_error::check(unsafe { self.0(&mut vm, values.as_ptr(), values.len(), &mut result, self.1) })?;
-        Ok(result)
+        Ok(result.take())
     }
 }
 
@@ -62,7 +62,13 @@ impl Gathered for Passed {
         if let Some(place) = place {
             self.places.push((self.values.len(), place));
         }
-        argument.get().map(|value| self.values.push(value))
+        // Apart, so that a number goes straight to its slot.
+        match (argument.as_int(), argument.as_float()) {
+            (Some(n), _) => self.values.push(zengl_value::int(n)),
+            (_, Some(x)) => self.values.push(zengl_value::float(x)),
+            _ => self.values.push(argument.get()?),
+        }
+        Ok(())
     }
 }
 

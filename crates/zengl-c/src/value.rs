@@ -71,8 +71,8 @@ impl FromScript for zengl_value {
             value.get::<Value>().map(Into::into)
         }
         match (value.as_int(), value.as_float()) {
-            (Some(n), _) => Ok(zengl_int(n)),
-            (_, Some(x)) => Ok(zengl_float(x)),
+            (Some(n), _) => Ok(Self::int(n)),
+            (_, Some(x)) => Ok(Self::float(x)),
             _ => other(value),
         }
     }
@@ -83,14 +83,33 @@ impl IntoScript for zengl_value {
     fn to_script<'v>(&self, packer: &mut Packer<'_, 'v>) -> Result<Outgoing<'v>> {
         match (&self.handle, self.kind) {
             (Some(handle), _) => handle.0.to_script(packer),
-            (None, zengl_kind::ZenglInt) => self.integer.to_script(packer),
             (None, zengl_kind::ZenglFloat) => self.real.to_script(packer),
-            (None, _) => self.to_value().to_script(packer),
+            (None, zengl_kind::ZenglNull) => ().to_script(packer),
+            (None, zengl_kind::ZenglBool) => (self.integer != 0).to_script(packer),
+            (None, _) => self.integer.to_script(packer),
         }
     }
 }
 
+/// The exported functions are not inlined, and a value that is copied whole just after it was written stalls the processor.
 impl zengl_value {
+    pub(crate) const NULL: Self = Self { kind: zengl_kind::ZenglNull, integer: 0, real: 0.0, handle: None };
+
+    #[inline(always)]
+    pub(crate) fn int(integer: i64) -> Self {
+        Self { kind: zengl_kind::ZenglInt, integer, real: integer as f64, handle: None }
+    }
+
+    #[inline(always)]
+    pub(crate) fn float(real: f64) -> Self {
+        Self { kind: zengl_kind::ZenglFloat, integer: real as i64, real, handle: None }
+    }
+
+    #[inline(always)]
+    pub(crate) fn take(&mut self) -> Self {
+        Self { kind: self.kind, integer: self.integer, real: self.real, handle: self.handle.take() }
+    }
+
     #[inline]
     pub(crate) fn to_value(&self) -> Value {
         match (&self.handle, self.kind) {
@@ -117,12 +136,12 @@ fn array(value: Option<&zengl_value>) -> Result<&Array> {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn zengl_int(integer: i64) -> zengl_value {
-    zengl_value { kind: zengl_kind::ZenglInt, integer, real: integer as f64, handle: None }
+    zengl_value::int(integer)
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn zengl_float(real: f64) -> zengl_value {
-    zengl_value { kind: zengl_kind::ZenglFloat, integer: real as i64, real, handle: None }
+    zengl_value::float(real)
 }
 
 #[unsafe(no_mangle)]
@@ -132,7 +151,7 @@ pub extern "C" fn zengl_bool(truth: bool) -> zengl_value {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn zengl_null() -> zengl_value {
-    zengl_value { kind: zengl_kind::ZenglNull, ..zengl_int(0) }
+    zengl_value::NULL
 }
 
 /// A string with a copy of the bytes.

@@ -76,21 +76,21 @@ impl Vm {
         closure: Option<Function>,
         arguments: &[Value],
     ) -> Result<Value> {
-        let call = |vm: &mut Self| match vm.call_back_natively(function, closure, arguments) {
-            Outcome::Returned(result) => Ok(result),
-            Outcome::Raised(fault) => Err(fault),
-            _ => vm.enter(function, closure, arguments),
-        };
         if self.frames.is_running() {
-            return call(self).map_err(Fault::resume_panic)?.read();
+            let result = match self.call_back_natively(function, closure, arguments) {
+                Outcome::Returned(result) => Ok(result),
+                Outcome::Raised(fault) => Err(fault),
+                _ => self.enter(function, closure, arguments),
+            };
+            return result.map_err(Fault::resume_panic)?.read();
         }
         self.begin_run()?;
-        let result = Fault::catch_panic(|| call(self));
+        let result = self.enter(function, closure, arguments);
         self.end_run(result)?.read()
     }
 
     /// Runs a function or the top level, with room on the machine stack. A panic comes back as a fault.
-    #[inline(never)]
+    #[inline]
     fn enter(
         &mut self,
         function: FunctionId,

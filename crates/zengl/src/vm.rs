@@ -101,7 +101,7 @@ impl<H: Holder> Vm<H> {
     }
 
     /// Calls the script's `function` or `Class.function`.
-    #[inline]
+    #[inline(always)]
     pub fn call<T: FromScript>(&mut self, name: &str, arguments: impl Arguments) -> Result<T> {
         let id = self.0.find_function(name).ok_or_else(|| Error::missing("function", name))?;
         self.call_callee(&Callee::Script(id), arguments)

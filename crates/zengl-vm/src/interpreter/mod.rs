@@ -82,7 +82,7 @@ impl Vm {
         unsafe { self.interpret_call(function, &all) }
     }
 
-    /// The short way from a module function or a host into native code, which looks after its own stack and faults.
+    /// The short way from a module function into native code, which looks after its own stack and faults.
     #[inline(always)]
     pub(crate) fn call_back_natively(
         &mut self,
