@@ -54,7 +54,7 @@ impl<'v, T: Copy> Walk<'v, T> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self) -> Option<Step<'v, T>> {
         let &mut Level { array, ref mut next, ref mut given, note } = self.open.last_mut()?;
         if let Some(index) = array.next_set(*next) {

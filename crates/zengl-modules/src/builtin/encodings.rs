@@ -81,11 +81,15 @@ module_functions! {
     "bltBase64Decode" [Writes] => fn(cx, s: &[u8], out: Reference) -> Result<usize> {
         let decoded = cx.build_string(|cx, decoded| {
             cx.reserve(decoded, s.len())?;
+            if s.len() <= STRETCH && BASE64.decode_vec(s, decoded).is_ok() {
+                return Ok(());
+            }
+            decoded.clear();
             cx.check_memory(s.len().saturating_mul(2))?;
             let mut letters = Vec::new();
             for chunk in s.chunks(STRETCH) {
                 cx.poll()?;
-                letters.extend(chunk.iter().copied().filter(|&byte| !is_space(byte)));
+                chunk.split(|&byte| is_space(byte)).for_each(|piece| letters.extend_from_slice(piece));
             }
             BASE64.decode_vec(letters, decoded).map_err(|error| fault!("`s` is not Base64: {error}"))
         })?;

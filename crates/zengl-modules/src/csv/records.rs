@@ -1,11 +1,22 @@
 //! Cuts text into records and fields.
 
+use std::cell::RefCell;
+
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
 use zengl_vm::Result;
 use zengl_vm::module::Context;
 
+const MOST_SPARE: usize = 4;
+
+thread_local! {
+    /// Readers by separator. Making one takes as long as reading a hundred rows.
+    static SPARE: RefCell<Vec<(u8, Box<Reader>)>> = const { RefCell::new(Vec::new()) };
+}
+
 pub struct Records {
-    reader: Box<Reader>,
+    separator: u8,
+    /// `None` only while it is dropped.
+    reader: Option<Box<Reader>>,
     /// The fields of the latest record, one after another, and where each ends. Both have room to spare.
     bytes: Vec<u8>,
     ends: Vec<usize>,
@@ -16,8 +27,18 @@ pub struct Records {
 
 impl Records {
     pub fn new(separator: u8) -> Self {
-        let reader = Box::new(ReaderBuilder::new().delimiter(separator).build());
-        Self { reader, bytes: vec![0; 256], ends: vec![0; 16], filled: 0, width: 0, is_complete: true }
+        let spare = SPARE.with_borrow_mut(|spare| spare.extract_if(.., |it| it.0 == separator).next());
+        let reader =
+            spare.map_or_else(|| Box::new(ReaderBuilder::new().delimiter(separator).build()), |it| it.1);
+        Self {
+            separator,
+            reader: Some(reader),
+            bytes: vec![0; 256],
+            ends: vec![0; 16],
+            filled: 0,
+            width: 0,
+            is_complete: true,
+        }
     }
 
     /// Takes text off `input`, and tells whether that has completed a record.
@@ -26,9 +47,12 @@ impl Records {
         if std::mem::take(&mut self.is_complete) {
             (self.filled, self.width) = (0, 0);
         }
-        while !input.is_empty() && !self.is_complete {
+        while let Some(reader) = &mut self.reader
+            && !input.is_empty()
+            && !self.is_complete
+        {
             let (result, read, bytes, ends) =
-                self.reader.read_record(input, &mut self.bytes[self.filled..], &mut self.ends[self.width..]);
+                reader.read_record(input, &mut self.bytes[self.filled..], &mut self.ends[self.width..]);
             (*input, self.filled, self.width) = (&input[read..], self.filled + bytes, self.width + ends);
             match result {
                 ReadRecordResult::OutputFull => double(cx, &mut self.bytes)?,
@@ -54,6 +78,17 @@ impl Records {
     #[inline]
     pub fn is_blank(&self, raw: &[u8]) -> bool {
         self.bytes[..self.filled].iter().all(u8::is_ascii_whitespace) && !raw.contains(&b'"')
+    }
+}
+
+impl Drop for Records {
+    fn drop(&mut self) {
+        let Some(mut reader) = self.reader.take() else { return };
+        reader.reset();
+        SPARE.with_borrow_mut(|spare| {
+            spare.truncate(MOST_SPARE - 1);
+            spare.insert(0, (self.separator, reader));
+        });
     }
 }
 

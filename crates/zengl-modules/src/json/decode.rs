@@ -24,7 +24,7 @@ struct Container {
 }
 
 pub fn decode<'v>(cx: &mut Context<'v>, text: &[u8], max_depth: usize) -> Result<Value<'v>> {
-    let (items, keys, models) = Default::default();
+    let (items, keys, models) = (Vec::new(), Vec::with_capacity(16), Vec::new());
     let mut decoder = Decoder { cx, tokens: Tokens::new(text), items, keys, recent_keys: [None; _], models };
     let mut open = Vec::<Container>::new();
     loop {

@@ -114,6 +114,17 @@ fn write_value<'v>(
 }
 
 fn write_exact_float(x: f64, out: &mut Vec<u8>) {
+    // Most are prices and measurements. Fifteen digits or fewer that read back are the shortest.
+    let thousandths = (x.abs() * 1e3 + 0.5) as i64;
+    if (1..10_i64.pow(15)).contains(&thousandths) && thousandths as f64 / 1e3 == x.abs() {
+        out.extend((x < 0.0).then_some(b'-'));
+        write_int(thousandths / 1000, out);
+        let digit = |unit| b'0' + (thousandths / unit % 10) as u8;
+        out.extend_from_slice(&[b'.', digit(100), digit(10), digit(1)]);
+        while out.pop_if(|last| *last == b'0').is_some() {}
+        out.pop_if(|last| *last == b'.');
+        return;
+    }
     let start = out.len();
     write_float(x, out);
     if fast_float2::parse(&out[start..]) != Ok(x) {

@@ -94,6 +94,7 @@ impl<'t> Tokens<'t> {
 
     fn escaped_string(&mut self, start: &[u8]) -> Result<&[u8]> {
         self.unescaped.clear();
+        self.unescaped.reserve(64);
         self.unescaped.extend_from_slice(start);
         while !self.take_word(b"\"") {
             let escape @ [_, letter, rest @ ..] = self.rest else {

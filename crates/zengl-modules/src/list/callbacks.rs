@@ -76,7 +76,7 @@ module_functions! {
 
     /// A new map from each result of `key` to the list of the elements that gave it.
     /// ```zengl
-    /// print listGroupBy(['a', 'bc', 'd'], strLen); // {1: ['a', 'd'], 2: ['bc']}
+    /// print listGroupBy(['a', 'bc', 'd'], s => strLen(s)); // {1: ['a', 'd'], 2: ['bc']}
     /// ```
     "listGroupBy" [Reenters] => fn(caller, arr: Array, key: Value) -> Result<Root> {
         let groups = caller.scope(|cx| cx.new_map(0).map(|map| cx.root(map.finish())))?;
@@ -95,8 +95,8 @@ module_functions! {
     /// `reverse` is true. Either way, elements with equal keys keep their order. The keys are all numbers, all strings,
     /// or all lists, which compare element by element.
     /// ```zengl
-    /// print listSortBy(['pear', 'fig', 'plum'], strLen);       // ['fig', 'pear', 'plum']
-    /// print listSortBy(['pear', 'fig', 'plum'], strLen, true); // ['pear', 'plum', 'fig']
+    /// print listSortBy(['pear', 'fig', 'plum'], s => strLen(s));       // ['fig', 'pear', 'plum']
+    /// print listSortBy(['pear', 'fig', 'plum'], s => strLen(s), true); // ['pear', 'plum', 'fig']
     /// ```
     "listSortBy" [Reenters] => fn(caller, arr: Array, key: Value, reverse: bool = false) -> Result<Root> {
         // The function may change the array, but not this copy.
@@ -123,7 +123,7 @@ module_functions! {
 
     /// As `listMin`, for the greatest.
     /// ```zengl
-    /// print listMax(['fig', 'banana', 'pear'], strLen); // banana
+    /// print listMax(['fig', 'banana', 'pear'], s => strLen(s)); // banana
     /// ```
     "listMax" [Reenters] => fn(caller, arr: Array, key: Option<Value>) -> Result<Root> {
         extreme(caller, &arr, key.as_ref(), Ordering::Greater)

@@ -80,7 +80,7 @@ fn compare_exactly(n: i64, x: f64) -> Option<Ordering> {
 }
 
 /// Whether two plain values would be one key of a map.
-#[inline]
+#[inline(always)]
 pub fn is_same<'v>(left: Value<'v>, right: Value<'v>) -> bool {
     match (left.view(), right.view()) {
         (View::Str(left), View::Str(right)) => left == right,

@@ -142,6 +142,7 @@ module_functions! {
     "pcreQuote" [Reads] => fn(cx, s: &[u8]) -> Result<Str> {
         cx.build_string(|cx, out| {
             s.iter().try_for_each(|&byte| match byte {
+                _ if byte.is_ascii_alphanumeric() => cx.append(out, &[byte]),
                 _ if br" !#$&()*+-.:<=>?[\]^{|}".contains(&byte) => cx.append(out, &[b'\\', byte]),
                 _ if byte.is_ascii_control() => cx.append(out, format!("\\x{byte:02x}").as_bytes()),
                 _ => cx.append(out, &[byte]),

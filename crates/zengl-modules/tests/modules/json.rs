@@ -21,3 +21,12 @@ fn what_would_change_is_an_error() {
         r#"{"0.3":1,"0.30000000000000004":2}"#,
     );
 }
+
+#[test]
+fn short_decimals_keep_their_digits() {
+    let text = "[0.001,-2.5,100,10.01,999999999999.999,0.0001,0.30000000000000004,1e+20]";
+    crate::harness::assert_prints(
+        &format!("print jsonEncode(jsonDecode('{text}')), jsonEncode(100.0);"),
+        &format!("{text} 100"),
+    );
+}

@@ -59,7 +59,7 @@ impl<'v> Array<'v> {
     }
 
     /// The first index from `index` on that is set. From now on, removing an element renumbers no other.
-    #[inline]
+    #[inline(always)]
     pub fn next_set(self, index: u64) -> Option<u64> {
         self.0.header().is_iterated |= self.is_map();
         self.0.next_set(index)
