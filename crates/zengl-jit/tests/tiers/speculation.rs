@@ -153,3 +153,20 @@ fn integer_keys_are_found_whether_or_not_they_are_close_together() {
     );
     assert_eq!(agreed("keys.zl", &script, &Limits::default()).0.output, b"0\n");
 }
+
+/// `END_TRY` makes no op, which leaves a label between a branch and the jump after it.
+#[test]
+fn a_branch_is_not_turned_over_across_a_label() {
+    for (guarded, printed) in [
+        ("try if(i > 2 && i < 9) break; endif catch endtry", "3\n"),
+        ("try if(i > 2 && i < 9) continue; endif catch endtry if(i > 2) break; endif", "9\n"),
+        ("try if(i > 2) if(i < 9) break; endif endif catch endtry", "3\n"),
+    ] {
+        let script = format!("for(i = 0; i < 20; i++) {guarded} endfor print i;");
+        assert_eq!(
+            agreed("labels.zl", &script, &Limits::default()).0.output,
+            printed.as_bytes(),
+            "{guarded}"
+        );
+    }
+}

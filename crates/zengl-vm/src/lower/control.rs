@@ -39,8 +39,8 @@ impl Lowering<'_> {
 
     /// If the last op branches just over this forward jump, as in `if(c) break; endif`, makes one of them.
     fn turn_branch_over(&mut self, label: u32) -> bool {
-        let is_alone =
-            self.label_places[self.position].is_none() && self.label_places[label as usize].is_none();
+        let is_alone = (self.latest_label as usize) < self.machine.ops.len()
+            && self.label_places[label as usize].is_none();
         match self.machine.ops.last_mut().and_then(Op::condition_mut) {
             Some((when, target)) if is_alone && *target as usize == self.position + 1 => {
                 (*when, *target) = (!*when, label);

@@ -45,6 +45,8 @@ struct Lowering<'a> {
     /// its label: jumps hold labels until all ops have their places.
     labels: HashMap<Address, u32>,
     label_places: Vec<Option<OpIndex>>,
+    /// The op at the latest label that has been passed. An instruction may make no op, so that can be the next one.
+    latest_label: OpIndex,
     live: Vec<Live>,
     /// The position of the instruction being lowered.
     position: usize,
@@ -107,6 +109,7 @@ fn lower_along(vm: &mut Vm, function: FunctionId, trail: &mut Option<Box<RefCell
         live: accumulators::liveness(program, &addresses, &labels),
         labels,
         label_places: vec![None; addresses.len()],
+        latest_label: 0,
         position: 0,
         switches: Vec::new(),
         call_sites: 0,
@@ -187,7 +190,8 @@ impl Lowering<'_> {
                     self.land(at, is_reached);
                 }
                 self.machine.arrive();
-                self.label_places[position] = Some(self.machine.ops.len() as OpIndex);
+                self.latest_label = self.machine.ops.len() as OpIndex;
+                self.label_places[position] = Some(self.latest_label);
             }
             self.machine.origin = at;
             self.machine.record(|trail| trail.begin(at..at + self.program.width(at)));
