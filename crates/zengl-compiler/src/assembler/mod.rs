@@ -56,7 +56,7 @@ enum Task {
     /// Joins this part of a formatted string and those after it to the text in AX.
     FormatParts(NodeId),
     /// Joins this part of a `print` and those after it to the text in AX.
-    PrintParts(NodeId),
+    PrintParts(NodeId, NodeId),
     /// Pushes this step of a path and those after it.
     Steps(NodeId),
     /// Begins the element sequence of a path, after keeping its head if that needs a temporary.
@@ -184,7 +184,7 @@ impl<'a> Assembler<'a> {
             Task::Places(node) => self.places(node),
             Task::Unpack(node) => self.unpack(node),
             Task::FormatParts(node) => self.format_parts(node),
-            Task::PrintParts(node) => self.print_parts(node),
+            Task::PrintParts(statement, part) => self.print_parts(statement, part),
             Task::Steps(node) => self.steps(node),
             Task::StartPath(node) => self.start_path(node),
             Task::OpenPath(node) => self.open_path(node),

@@ -18,17 +18,17 @@ impl Assembler<'_> {
         self.walker.schedule([Task::Finish(statement)]);
         match second {
             Some(second) => {
-                self.walker.schedule([Task::PrintParts(second)]);
+                self.walker.schedule([Task::PrintParts(statement, second)]);
                 self.shown(first);
             }
             None => self.value(first),
         }
     }
 
-    pub fn print_parts(&mut self, part: NodeId) {
-        self.origin = part;
+    pub fn print_parts(&mut self, statement: NodeId, part: NodeId) {
+        self.origin = statement;
         if let Some(next) = self.tree[part].next {
-            self.walker.schedule([Task::PrintParts(next)]);
+            self.walker.schedule([Task::PrintParts(statement, next)]);
         }
         let space = self.pool.string(b" ");
         self.emit(Instruction::Load(Register::Bx, Source::Constant(space)));

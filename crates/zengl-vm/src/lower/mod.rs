@@ -177,16 +177,16 @@ impl Lowering<'_> {
         }
         let code = &self.program.program().code;
         let handler_of =
-            |&at: &Address| if let I::Try(handler) = code[at as usize] { Some(handler) } else { None };
-        let handlers: HashSet<Address> = addresses.iter().filter_map(handler_of).collect();
+            |&at: &Address| if let I::Try(handler) = code[at as usize] { Some((handler, at)) } else { None };
+        let tries: HashMap<Address, Address> = addresses.iter().filter_map(handler_of).collect();
         for (position, &at) in addresses.iter().enumerate() {
             self.position = position;
             if self.labels.contains_key(&at) {
                 if is_reached {
                     self.machine.settle(self.live[position]);
                 }
-                if handlers.contains(&at) {
-                    self.machine.record(|trail| trail.begin(at..at + 1));
+                if let Some(&opening) = tries.get(&at) {
+                    self.machine.record(|trail| trail.begin(opening..opening + 1));
                     self.land(at, is_reached);
                 }
                 self.machine.arrive();
