@@ -1,6 +1,6 @@
 //! The zengl virtual machine.
 //!
-//! Module functions are written against [`module`], which is safe. Bare handles leave this crate only through
+//! Module functions are written against [`mod@module`], which is safe. Bare handles leave this crate only through
 //! [`native`], which is not. To embed zengl, use the `zengl` crate.
 mod alarm;
 pub mod code;

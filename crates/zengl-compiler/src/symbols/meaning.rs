@@ -2,7 +2,7 @@
 
 use crate::NodeId;
 
-/// What a node stands for. The numbers index the tables of [`Symbols`].
+/// What a node stands for. The numbers index the tables of [`super::Symbols`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Meaning {
     /// Nothing, or something that was reported. For a call: not one of the script's functions.
@@ -45,9 +45,9 @@ pub enum Meaning {
 /// What a declaration says of a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
-    /// An index into [`Symbols::classes`].
+    /// An index into [`super::Symbols::classes`].
     Class(u32),
-    /// An index into [`Symbols::structs`].
+    /// An index into [`super::Symbols::structs`].
     Struct(u32),
 }
 

@@ -180,7 +180,7 @@ macro_rules! handles {
         }
 
         impl Value {
-            #[doc = concat!("The [`", stringify!($kind), "`], if it is one.")]
+            #[doc = concat!("The `", stringify!($kind), "`, if it is one.")]
             #[inline(always)]
             pub fn $getter(self) -> Option<$kind> {
                 (self.tag == Tag::$kind).then(|| $kind(self.handle()))
