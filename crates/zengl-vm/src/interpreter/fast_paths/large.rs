@@ -4,7 +4,7 @@
 
 use std::marker::PhantomData;
 
-use super::small::{Get, Set, iteration_state, operator, whole};
+use super::small::{Get, Set, iteration_state, operator, slot_number, whole};
 use super::{FastPath, Flow, R, Source, branch, fast_paths, give, put};
 use crate::code::{Op, Operand, Selector};
 use crate::interpreter::dynamic_call::Progress;
@@ -153,7 +153,7 @@ large_fast_paths! {
         let value = if let Op::Set { value, .. } = *op { operand(at, value) } else { Value::ZERO };
         let (table, index) = (at.get(container).as_table()?, operand(at, index));
         if let (Op::Set { by: Selector::Index, .. }, Tag::Array, None) = (op, table.kind(), table.keys())
-            && index.as_int().and_then(|index| put(table, index as usize, value)).is_some()
+            && slot_number(index).and_then(|slot| put(table, slot, value)).is_some()
         {
             return give(at, value);
         }

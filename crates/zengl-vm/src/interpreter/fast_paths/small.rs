@@ -138,14 +138,14 @@ fast_paths! {
         give(at, element(subject.as_table()?.row(), cursor.bits as u32 as usize)?)
     }
 
-    Get<I> |at, _| { give(at, element(array_in(R::<1>::get(at))?, whole(I::get(at))? as usize)?) }
+    Get<I> |at, _| { give(at, element(array_in(R::<1>::get(at))?, slot_number(I::get(at))?)?) }
     Descend<I> |at, _| {
-        let held = array_in(R::<1>::get(at))?.raw(whole(I::get(at))? as usize);
+        let held = array_in(R::<1>::get(at))?.raw(slot_number(I::get(at))?);
         held.as_table().and_then(|_| give(at, held))
     }
     Set<I, V> |at, _| {
         let array = array_in(R::<0>::get(at)).filter(|array| array.header().keys.is_none())?;
-        put(array, whole(I::get(at))? as usize, V::get(at))
+        put(array, slot_number(I::get(at))?, V::get(at))
     }
     Append<V> |at, vm| {
         let array = array_in(R::<0>::get(at)).filter(|array| array.header().holes == 0)?;
@@ -313,6 +313,12 @@ pub(super) fn whole(value: Value) -> Option<i64> {
     }
     std::hint::cold_path();
     value.as_float().map(|_| semantics::truncate(value))
+}
+
+/// An index as a slot. It must not wrap where addresses have 32 bits.
+#[inline(always)]
+pub(super) fn slot_number(index: Value) -> Option<usize> {
+    usize::try_from(whole(index)? as u64).ok()
 }
 
 #[inline(always)]
